@@ -1,0 +1,1 @@
+"""Measures of naming systems: arrays and DataFrames in, DataFrames out."""

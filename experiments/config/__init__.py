@@ -1,0 +1,1 @@
+"""From a config file to checked settings. Nothing here loads Mesa, Numba or seaborn."""

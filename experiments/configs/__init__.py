@@ -1,0 +1,1 @@
+"""The shipped experiments, and the tree of Xu & Tenenbaum."""

@@ -1,0 +1,16 @@
+"""What the package raises and warns of when the fault is in its input."""
+
+import warnings
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file, the key or row, and the remedy."""
+
+
+class InputWarning(UserWarning):
+    """Input that was usable, but not whole or not as its author may have meant."""
+
+
+def warn(message: str) -> None:
+    """Tell the user of an `InputWarning`."""
+    warnings.warn(message, InputWarning, stacklevel=2)

@@ -1,0 +1,1 @@
+"""Runs an experiment: on this machine, on an executor or on a cluster."""

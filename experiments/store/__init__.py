@@ -1,0 +1,1 @@
+"""The results folder: how it is written, resumed and read."""

@@ -1,0 +1,1 @@
+"""Colour spaces, hypothesis spaces and learners."""

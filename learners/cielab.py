@@ -1,0 +1,44 @@
+"""Conversions between CIELAB and sRGB, under the D65 white."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from huechain.learners.arrays import Floats
+
+_RGB_TO_XYZ = np.array(
+    [
+        [0.4124564, 0.3575761, 0.1804375],
+        [0.2126729, 0.7151522, 0.0721750],
+        [0.0193339, 0.1191920, 0.9503041],
+    ]
+)
+_WHITE = _RGB_TO_XYZ.sum(axis=1)
+_KNEE = 6 / 29
+
+
+def srgb_to_lab(rgb: Floats) -> Floats:
+    """Convert rows of red, green and blue in 0 to 1 to rows of L*, a* and b*."""
+    linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+    xyz = linear @ _RGB_TO_XYZ.T / _WHITE
+    x, y, z = np.where(xyz > _KNEE**3, np.cbrt(xyz), xyz / (3 * _KNEE**2) + 4 / 29).T
+    return np.column_stack([116 * y - 16, 500 * (x - y), 200 * (y - z)])
+
+
+def lab_to_srgb(lab: Floats) -> Floats:
+    """Invert `srgb_to_lab`, clipping the colours that a screen cannot show."""
+    y = (lab[:, 0] + 16) / 116
+    roots = np.column_stack([y + lab[:, 1] / 500, y, y - lab[:, 2] / 200])
+    xyz = np.where(roots > _KNEE, roots**3, 3 * _KNEE**2 * (roots - 4 / 29)) * _WHITE
+    linear = np.clip(xyz @ np.linalg.inv(_RGB_TO_XYZ).T, 0, 1)
+    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def srgb_to_hex(rgb: Floats) -> list[str]:
+    """Write rows of red, green and blue in 0 to 1 as `#rrggbb`."""
+    return ["#" + bytes(row).hex() for row in np.rint(rgb * 255).astype(np.uint8)]
+
+
+def hex_to_srgb(codes: Iterable[str]) -> Floats:
+    """Invert `srgb_to_hex`."""
+    return np.array([list(bytes.fromhex(code.removeprefix("#"))) for code in codes]) / 255

@@ -1,0 +1,22 @@
+"""The one way a function becomes a compiled kernel.
+
+Importing this loads Numba, which takes a second, so whatever checks a config imports kernels late.
+Kernels draw no random numbers, because NumPy's seed does not reach them, and use no `fastmath`,
+because sums must not depend on the processor. Numba's cache does not notice a change in another
+file, so a kernel calls only kernels of its own module.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` at its first call, and keep the code on disk if any folder is writable."""
+    try:
+        return cast(Function, numba.njit(function, cache=True, error_model="numpy"))
+    except RuntimeError:
+        return cast(Function, numba.njit(function, error_model="numpy"))
