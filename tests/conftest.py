@@ -1,0 +1,31 @@
+"""Fixtures that every part of the suite shares."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from made_up_survey import write_survey
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Keep the tests away from the user's cache and their copy of the survey."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HUECHAIN_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("HUECHAIN_WCS", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared_data() -> Path:
+    """The public data that may not be redistributed: `wcs/` and `efficiency/`."""
+    if not os.environ.get("HUECHAIN_DATA"):
+        pytest.skip("needs the public data: set HUECHAIN_DATA to the folder that holds wcs/")
+    return Path(os.environ["HUECHAIN_DATA"])
+
+
+@pytest.fixture(scope="session")
+def made_up_survey(tmp_path_factory) -> Path:
+    """A folder to pass as `wcs`, with 46 chips and 8 languages."""
+    return write_survey(tmp_path_factory.mktemp("made-up-survey"))

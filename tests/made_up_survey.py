@@ -1,0 +1,55 @@
+"""A small invented survey, in the format of the World Color Survey's archive."""
+
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+HUE_COLUMNS = 10
+LIGHTNESS = {"A": 95.0, "B": 78.0, "C": 60.0, "D": 42.0, "E": 25.0, "F": 12.0}
+CELLS = [(row, 0) for row in LIGHTNESS] + [
+    (row, column) for row in "BCDE" for column in range(1, HUE_COLUMNS + 1)
+]
+CHIPS = len(CELLS)
+SPEAKERS = 5
+TERMS = {1: 2, 2: 3, 3: 3, 4: 4, 5: 4, 6: 5, 7: 6, 8: 6}
+"""How many terms each language has."""
+WORDS = ["NA", "LB", "7", "WK", "G", "F"]
+UNNAMED = (4, 9)
+"""A language, and a chip that none of its speakers named."""
+
+
+def write_survey(folder: Path) -> Path:
+    """Write the zip and the CIELAB table into `folder`, and return it."""
+    rng = np.random.default_rng(0)
+    cells = [CELLS[index] for index in rng.permutation(CHIPS)]
+    lab = np.array([_position(row, column) for row, column in cells]).round(2)
+    chips = [
+        f"{number}\t{row}\t{column}\t0\t10.00RP\t5\t" + "\t".join(map(str, lab[number - 1]))
+        for number, (row, column) in enumerate(cells, 1)
+    ]
+    folder.mkdir(parents=True, exist_ok=True)
+    header = "#cnum\tV\tH\tC\tMunH\tMunV\tL*\ta*\tb*"
+    (folder / "cnum-vhcm-lab-new.txt").write_text("\n".join([header, *chips[::-1], ""]))
+    with zipfile.ZipFile(folder / "WCS-Data-20110316.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("WCS-Data-20110316/term.txt", "".join(_answers(lab, rng)))
+    return folder
+
+
+def _position(row, column):
+    angle = 2 * np.pi * column / HUE_COLUMNS
+    # Uneven chroma, as in the Munsell solid, so that turning the hues changes a system's fit.
+    chroma = 24 + 12 * np.cos(angle - 1) + LIGHTNESS[row] / 10 * np.sin(angle) if column else 0
+    return LIGHTNESS[row], chroma * np.cos(angle), chroma * np.sin(angle)
+
+
+def _answers(lab, rng):
+    """Each speaker names a chip, a little misperceived, after the nearest prototype."""
+    for language, terms in TERMS.items():
+        prototypes = lab[rng.choice(CHIPS, terms, replace=False)]
+        for speaker in range(1, SPEAKERS + 1):
+            seen = lab + rng.normal(0, 4, lab.shape)
+            nearest = np.linalg.norm(seen[:, None] - prototypes, axis=2).argmin(axis=1)
+            for chip, term in enumerate(nearest, 1):
+                silent = (language, chip) == UNNAMED or rng.random() < 0.01
+                yield f"{language}\t{speaker}\t{chip}\t{'*' if silent else WORDS[term]}\n"
