@@ -1,0 +1,81 @@
+"""The settings of the Bayesian learner. Every extension is off by default."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from huechain.learners.learner import LearnerSettings, Section, Share
+from huechain.learners.spaces import Label, Space
+
+Decision = Literal["average", "sample", "map"]
+Sampling = Literal["strong", "weak"]
+
+
+class HypothesisSpace(Section):
+    """One member of a union of hypothesis spaces."""
+
+    name: str = Field("", description="A label for the reader.")
+    weight: float = Field(1.0, gt=0, description="Its share of the prior, before any cue.")
+    sets: list[Annotated[list[Label], Field(min_length=1)]] = Field(
+        [], description="Each hypothesis as a list of colours. Empty means the space's own."
+    )
+    prior: list[Annotated[float, Field(gt=0)]] = Field(
+        [], description="A weight for each of `sets`. Empty means equal weights."
+    )
+    cues: dict[str, Annotated[float, Field(gt=0, le=1)]] = Field(
+        {}, description="The chance of each linguistic cue, if the word's meaning is of this kind."
+    )
+
+
+class BayesSettings(LearnerSettings):
+    reliability: Share | Literal["infer"] = Field(
+        0.8,
+        description="The paper's p: what the learner assumes of its input, whatever the noise "
+        'really is. `"infer"` sums it out. On a taxonomy the default is 1.',
+    )
+    knows_need: bool = Field(False, description="Whether sizes are sums of the need.")
+    decision: Decision = Field(
+        "average", description="Average over, draw from, or take the top of the posterior."
+    )
+    exponent: float = Field(
+        1.0, gt=0, le=1000, description="The power to which the posterior is raised first."
+    )
+    sampling: Sampling = Field("strong", description='`"weak"` drops the size principle.')
+    near_miss: float = Field(
+        0.0, ge=0, description="Above 0, a wrong example strays by a Gaussian of this deviation."
+    )
+    exclusivity: float = Field(
+        0.0, ge=0, le=1000, description="The weight of other terms' examples, as negative ones."
+    )
+    secondary: list[str] = Field([], description="Terms that neither exert nor feel exclusivity.")
+    contrast: Share = Field(0.0, description="The bias against the meanings of earlier words.")
+    basic_bias: float = Field(
+        1.0, gt=0, le=1e6, description="Multiplies the prior of a taxonomy's basic-level nodes."
+    )
+    hypotheses: list[HypothesisSpace] = Field(
+        [], description="A union of hypothesis spaces, in place of the space's own."
+    )
+
+    def unused(self, space: Space) -> dict[str, str]:
+        unused = super().unused(space)
+        if not self.exclusivity:
+            unused["secondary"] = "learner.exclusivity is 0"
+        if self.decision == "map":
+            unused["exponent"] = "the best hypothesis is the same at any power"
+        if self.reliability == 1:
+            unused["near_miss"] = "no example is taken to be wrong at learner.reliability = 1"
+        if not space.has_basic_level:
+            unused["basic_bias"] = "the space marks no basic level"
+        if self.sampling == "weak":
+            unused["knows_need"] = "weak sampling ignores sizes"
+        elif space.kind == "taxonomy" and not self.hypotheses and not self.near_miss:
+            unused["knows_need"] = "a node's size is its height"
+        return unused
+
+
+class WeakSettings(BayesSettings):
+    sampling: Sampling = "weak"
+
+
+class MapSettings(BayesSettings):
+    decision: Decision = "map"

@@ -1,0 +1,80 @@
+"""The one test that every learner must pass."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from huechain.learners.examples import Examples
+from huechain.learners.learner import Blueprint, Learner
+from huechain.learners.spaces import HueCircle, Palette, Space
+from huechain.learners.taxonomy import Node, Taxonomy
+
+
+def check_learner(learner: type[Learner], **settings: Any) -> None:
+    """Raise `AssertionError` if a learner breaks the contract on a kind of space that it claims.
+
+    Its memberships must have one row for each term and lie from 0 to 1. They must depend only on
+    its examples and its seed: not on being looked at, nor on whether the examples came at once.
+    """
+    _require(
+        isinstance(learner, type) and issubclass(learner, Learner), "it must subclass `Learner`"
+    )
+    spaces = [space for space in _small_spaces() if space.kind in learner.spaces]
+    _require(bool(spaces), "`spaces` must name hue, chips or taxonomy")
+    for space in spaces:
+        need = np.full(space.size, 1 / space.size)
+        check_blueprint(Blueprint(learner, learner.Settings(**settings), space, need))
+
+
+def check_blueprint(blueprint: Blueprint) -> None:
+    """Test the contract with the settings and the space that a run will have."""
+    size, new = blueprint.space.size, blueprint.learner
+    colours = np.random.default_rng(0).permutation(size)[:7]
+    terms = np.array([5, 2, 5, 5, 9, 2, 5])[: len(colours)]
+    _require(new(blueprint).lexicon().membership.shape == (0, size), "it must start with no terms")
+
+    at_once, watched = new(blueprint, 1), new(blueprint, 1)
+    given = Examples(terms.copy(), colours.copy())
+    at_once.learn(given)
+    known, membership = at_once.lexicon()
+    _require(known.tolist() == sorted(set(terms)), "it must know just the terms that it heard")
+    unchanged = np.array_equal(given.colour, colours) and np.array_equal(given.term, terms)
+    _require(unchanged, "it must not change its examples")
+    for term, colour in zip(terms.tolist(), colours.tolist(), strict=True):
+        watched.hear(term, colour)
+        watched.lexicon()
+    with_unheard, with_none_heard = new(blueprint, 1, [0]), new(blueprint, 1, [0])
+    with_unheard.learn(given)
+    for learner in (at_once, with_unheard, with_none_heard):
+        values = learner.lexicon().membership
+        _require(bool(((values >= 0) & (values <= 1)).all()), "memberships must lie from 0 to 1")
+    _require(
+        np.allclose(watched.lexicon().membership, membership, rtol=1e-9, atol=0),
+        "the same examples and seed must give the same memberships. "
+        "Keep no state, and draw only from `self.rng()`",
+    )
+    offered = dict(zip(*watched.candidates(0), strict=True))
+    _require(
+        np.allclose([offered[term] for term in known], membership[:, 0], rtol=1e-9, atol=0),
+        "`candidates` must agree with `lexicon`",
+    )
+
+
+def _require(holds: bool, rule: str) -> None:
+    if not holds:
+        raise AssertionError(rule)
+
+
+def _small_spaces() -> Iterator[Space]:
+    yield HueCircle(100)
+    axes = np.meshgrid([5.0, 35, 65, 95], [-50.0, 0, 50], [-50.0, 0, 50])
+    yield Palette(range(1, 37), np.column_stack([axis.ravel() for axis in axes]))
+    yield Taxonomy(
+        [
+            Node("all", 1.0, ("left", "right")),
+            Node("left", 0.4, ("inner", "3", "4"), basic=True),
+            Node("inner", 0.1, ("1", "2")),
+            Node("right", 0.5, ("5", "6", "7", "8")),
+        ]
+    )

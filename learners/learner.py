@@ -1,0 +1,187 @@
+"""The interface that every learner has, built in or plugged in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field
+
+from huechain.learners.arrays import Floats, Ints
+from huechain.learners.examples import NO_EXAMPLES, Examples
+from huechain.learners.spaces import Label, Space
+
+Share = Annotated[float, Field(ge=0, le=1)]
+TIE = 1 - 1e-12
+"""A value that reaches this part of the best one ties with it."""
+
+
+class Section(BaseModel):
+    """Settings that refuse unknown keys, NaN, and values of the wrong type."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True)
+
+
+class LearnerSettings(Section):
+    """The `[learner]` keys that every learner has. Subclass it to add your own."""
+
+    salient_hues: list[Label] = Field([], description="Colours that are always remembered.")
+    background_salience: Share = Field(
+        0.05, description="The chance of remembering any other colour, once some are salient."
+    )
+
+    def unused(self, space: Space) -> dict[str, str]:
+        """Keys that have no effect beside the other settings, each with the reason."""
+        return {} if self.salient_hues else {"background_salience": "no hue is salient"}
+
+
+class Lexicon(NamedTuple):
+    """A learner's terms, oldest first, and a row of memberships for each."""
+
+    terms: Ints
+    membership: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Blueprint:
+    """What the learners of one group have in common. Raises `ValueError` if it does not fit."""
+
+    learner: type["Learner"]
+    settings: Any
+    """An instance of the learner's own `Settings`."""
+    space: Space
+    need: Floats
+    words: tuple[str, ...] = ()
+    """The spellings of the first terms: those of the start system or of a table of examples."""
+
+    def __post_init__(self) -> None:
+        if self.space.kind not in self.learner.spaces:
+            raise ValueError(
+                f"this learner does not fit the {self.space.kind} space. "
+                f"Set space.kind to {' or '.join(self.learner.spaces)}, or choose another learner"
+            )
+        if not self.salience @ self.need > 0:
+            raise ValueError("no colour is both needed and remembered. Raise background_salience")
+        self.learner.check(self)
+
+    def indices(self, key: str) -> list[int]:
+        """The colours that a setting lists."""
+        try:
+            return [self.space.index(label) for label in getattr(self.settings, key)]
+        except ValueError as error:
+            raise ValueError(f"in learner.{key}, {error}") from None
+
+    @cached_property
+    def salience(self) -> Floats:
+        """The chance that each colour is remembered."""
+        salient = self.indices("salient_hues")
+        salience = np.full(self.space.size, self.settings.background_salience if salient else 1.0)
+        salience[salient] = 1
+        return salience
+
+    @cached_property
+    def shared(self) -> Any:
+        return self.learner.prepare(self)
+
+
+class Learner:
+    """Remembers examples, and turns them into the membership of each colour in each term.
+
+    A subclass writes `curve`, or `fit` if its terms affect one another. Either must depend only
+    on its arguments, the settings and `self.rng()`, so that looking at an agent changes nothing.
+    """
+
+    Settings: ClassVar[type[LearnerSettings]] = LearnerSettings
+    spaces: ClassVar[tuple[str, ...]] = ("hue", "chips", "taxonomy")
+    """The kinds of space that it fits."""
+    reads: ClassVar[tuple[str, ...]] = ()
+    """Which of the columns `reliability`, `positive` and `cue` it understands."""
+    real_hues: ClassVar[bool] = False
+    """Whether it takes hues between the whole numbers."""
+
+    def __init__(self, blueprint: Blueprint, seed: int = 0, known: Sequence[int] = ()) -> None:
+        self.blueprint = blueprint
+        self.space = blueprint.space
+        self.settings = blueprint.settings
+        self.seed = seed
+        self._known = known
+        self._examples = NO_EXAMPLES
+        self._singly: list[tuple[int, float]] = []
+        self._lexicon: Lexicon | None = None
+
+    def curve(self, colours: NDArray[Any]) -> Floats:
+        """The membership of every colour in a term, given one or more examples of it."""
+        raise NotImplementedError(f"{type(self).__name__} must define `curve` or `fit`")
+
+    def fit(self, examples: Examples, terms: Ints) -> Floats:
+        """A row of memberships for each of `terms`. One that was never heard is 0.5 throughout."""
+        membership = np.full((len(terms), self.space.size), 0.5)
+        for row, term in enumerate(terms):
+            colours = examples.colour[examples.term == term]
+            if len(colours):
+                membership[row] = self._checked(self.curve(colours), (self.space.size,))
+        return membership
+
+    @classmethod
+    def check(cls, blueprint: Blueprint) -> None:
+        """Raise `ValueError` if the settings do not fit the space. Runs before any run starts."""
+
+    @classmethod
+    def check_input(cls, blueprint: Blueprint, most: int, whole_hues: bool) -> None:
+        """Raise `ValueError` if a life of `most` examples, whole hues or not, could fail."""
+
+    @classmethod
+    def prepare(cls, blueprint: Blueprint) -> Any:
+        """Compute, once, what every learner will read as `self.shared` and never change."""
+
+    @property
+    def shared(self) -> Any:
+        return self.blueprint.shared
+
+    def rng(self) -> np.random.Generator:
+        """A generator of this learner's own, which starts alike until it hears something more."""
+        return np.random.default_rng([self.seed, len(self.examples.term)])
+
+    def learn(self, examples: Examples) -> None:
+        """Remember a batch of examples."""
+        earlier = self.examples
+        self._examples = examples if earlier is NO_EXAMPLES else Examples.joined([earlier, examples])
+        self._lexicon = None
+
+    def hear(self, term: int, colour: Any) -> None:
+        """Remember one example."""
+        self._singly.append((term, colour))
+        self._lexicon = None
+
+    @property
+    def examples(self) -> Examples:
+        """All that it remembers."""
+        if self._singly:
+            terms, colours = zip(*self._singly, strict=True)
+            self._singly = []
+            batch = Examples(np.array(terms), np.array(colours))
+            self._examples = Examples.joined([self._examples, batch])
+        return self._examples
+
+    def lexicon(self) -> Lexicon:
+        """Every term that it knows, with its memberships."""
+        if self._lexicon is None:
+            examples = self.examples
+            terms = np.array(sorted({*examples.term.tolist(), *self._known}), dtype=np.int64)
+            shape = (len(terms), self.space.size)
+            membership = self.fit(examples, terms) if len(terms) else np.zeros(shape)
+            self._lexicon = Lexicon(terms, self._checked(membership, shape))
+        return self._lexicon
+
+    def candidates(self, colour: int) -> tuple[Sequence[int], list[float]]:
+        """Its terms, and the membership of one colour in each."""
+        terms, membership = self.lexicon()
+        return terms.tolist(), membership[:, colour].tolist()
+
+    def _checked(self, membership: Floats, shape: tuple[int, ...]) -> Floats:
+        membership = np.ascontiguousarray(membership, dtype=float)
+        if membership.shape != shape:
+            raise ValueError(f"memberships have the shape {membership.shape}, and must have {shape}")
+        return membership

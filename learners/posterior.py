@@ -1,0 +1,129 @@
+"""The Bayesian learner's general sum, in logarithms, with every extension."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from huechain.learners import set_kernels
+from huechain.learners.arrays import Floats, Ints
+from huechain.learners.bayes_settings import BayesSettings, HypothesisSpace
+from huechain.learners.examples import NO_EXAMPLES, Examples
+from huechain.learners.hypotheses import Hypotheses
+from huechain.learners.learner import Blueprint
+from huechain.learners.likelihood import Evidence, Likelihood
+from huechain.learners.spaces import Space
+
+
+def colour_weights(blueprint: Blueprint) -> Floats:
+    """What each colour adds to the size of a hypothesis."""
+    return blueprint.salience * (blueprint.need if blueprint.settings.knows_need else 1)
+
+
+def _hypotheses(space: Space, settings: BayesSettings) -> Hypotheses:
+    def one(part: HypothesisSpace) -> Hypotheses:
+        if not part.sets:
+            own = space.hypotheses
+            return replace(own, prior=own.prior * space.basic_level_bias(settings.basic_bias))
+        holds = np.zeros((len(part.sets), space.size), dtype=bool)
+        for row, colours in zip(holds, part.sets, strict=True):
+            row[[space.index(label) for label in colours]] = True
+        return Hypotheses.from_sets(holds, np.array(part.prior) if part.prior else None)
+
+    if not settings.hypotheses:
+        return one(HypothesisSpace())
+    weights = [part.weight for part in settings.hypotheses]
+    return Hypotheses.union([one(part) for part in settings.hypotheses], weights)
+
+
+class Posterior:
+    """Turns any examples into memberships. `shortcuts` has faster ways for the plain cases."""
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        self._settings: BayesSettings = blueprint.settings
+        self._space = blueprint.space
+        self._secondary = [blueprint.words.index(term) for term in self._settings.secondary]
+        self.hypotheses = _hypotheses(self._space, self._settings)
+        self.likelihood = Likelihood(
+            self._settings, self._space, self.hypotheses, colour_weights(blueprint)
+        )
+        self.prior = self.hypotheses.prior * self.likelihood.possible
+        if not self.prior.any():
+            raise ValueError("no hypothesis holds a colour that is needed and remembered")
+        self.decision = set_kernels.DECISIONS[self._settings.decision]
+
+    def fit(self, examples: Examples, terms: Ints, seed: int) -> Floats:
+        belief = self._belief_in_reliability(examples)
+        curves = np.empty((len(terms), self._space.size))
+        contrast = np.ones(len(self.hypotheses))
+        in_order_heard = dict.fromkeys([*examples.term.tolist(), *terms.tolist()])
+        for term in in_order_heard:
+            evidence, heard = self._evidence(examples, term)
+            # Contrast at full strength could rule out every hypothesis; then it has no say.
+            prior = self.prior * contrast if (self.prior * contrast).any() else self.prior
+            joint = _log_joint(evidence, prior)
+            mass = _log_sum(belief[:, None] + joint - _log_sum(joint, axis=1)[:, None], axis=0)
+            mass = np.exp((mass - mass.max()) * self._settings.exponent)
+            if self.decision != set_kernels.AVERAGE:
+                set_kernels.choose(mass, self.decision, set_kernels.private_draw(seed, term, heard))
+            curve = curves[np.searchsorted(terms, term)] = self.hypotheses.average(mass)
+            if self._settings.contrast and heard:
+                contrast = np.minimum(contrast, 1 - self._settings.contrast * self._jaccard(curve))
+        return curves
+
+    def mean_reliability(self, examples: Examples) -> float:
+        return float(np.exp(self._belief_in_reliability(examples)) @ self.likelihood.reliabilities)
+
+    def _belief_in_reliability(self, examples: Examples) -> Floats:
+        """The log posterior of the one p that all terms share."""
+        belief = np.zeros(len(self.likelihood.reliabilities))
+        if len(belief) > 1:
+            for term in np.unique(examples.term):
+                evidence, _ = self._evidence(examples, term)
+                belief += _log_sum(_log_joint(evidence, self.prior), axis=1)
+        return belief - _log_sum(belief, axis=0)
+
+    def _evidence(self, examples: Examples, term: int) -> tuple[Evidence, int]:
+        """Weigh what bears on one term. Also count its own examples."""
+        own, rivals = examples.where(examples.term == term), NO_EXAMPLES
+        if self._settings.exclusivity and term not in self._secondary:
+            others = ~np.isin(examples.term, [term, *self._secondary])
+            rivals = self._counted(examples.where(others & examples.column("positive")))
+        counted = self._counted(own)
+        evidence = self.likelihood.of(counted, rivals, self._settings.exclusivity)
+        for cue in filter(None, own.column("cue").tolist()):
+            evidence.log += np.log(self._cue_chances(cue))[self.hypotheses.source]
+        return evidence, len(counted.term)
+
+    def _counted(self, examples: Examples) -> Examples:
+        """Where repeats do not count, keep the most reliable labelling of each object."""
+        if self._space.counts_repeats:
+            return examples
+        examples = examples.where(np.argsort(-examples.column("reliability"), kind="stable"))
+        labellings = np.column_stack([examples.term, examples.colour, examples.column("positive")])
+        return examples.where(np.unique(labellings, axis=0, return_index=True)[1])
+
+    def _cue_chances(self, cue: str) -> list[float]:
+        parts = self._settings.hypotheses
+        cues = [{name.casefold(): chance for name, chance in part.cues.items()} for part in parts]
+        if not cues or cue.casefold() not in cues[0]:
+            raise ValueError(f"the cue {cue!r} is not among the `cues` of learner.hypotheses")
+        return [chances[cue.casefold()] for chances in cues]
+
+    def _jaccard(self, curve: Floats) -> Floats:
+        held = curve > 0.5
+        return self.hypotheses.totals(held) / (held.sum() + self.hypotheses.totals(~held))
+
+
+def _log_joint(evidence: Evidence, prior: Floats) -> Floats:
+    allowed = prior > 0
+    allowed &= evidence.misses <= evidence.misses[allowed].min() + 1e-9
+    return np.where(allowed, evidence.log + np.log(np.where(allowed, prior, 1)), -np.inf)
+
+
+def _log_sum(logs: Floats, axis: int) -> Floats:
+    """Several times faster than SciPy's `logsumexp`, which this would otherwise be."""
+    if logs.shape[axis] == 1:
+        return logs.squeeze(axis)
+    top = np.nan_to_num(logs.max(axis=axis, keepdims=True), neginf=0)
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(np.exp(logs - top).sum(axis=axis)) + top.squeeze(axis))

@@ -1,0 +1,39 @@
+"""Lammens (1994) as Dowman's section 2.2 describes it. The formulas are ours."""
+
+import numpy as np
+from pydantic import Field
+
+from huechain.learners.arrays import Floats, Ints
+from huechain.learners.learner import Blueprint, Learner, LearnerSettings
+from huechain.learners.spaces import Label
+
+
+class PrototypeSettings(LearnerSettings):
+    prototypes: list[Label] = Field(
+        [],
+        description="The innate foci. Empty means a typical red, orange, yellow, green, blue and "
+        "purple, with black and white on chips.",
+    )
+    min_size: float = Field(1.0, gt=0, description="The least size, in hues or CIELAB units.")
+
+
+class Prototype(Learner):
+    """A term takes the innate focus nearest its examples, and learns only its size."""
+
+    Settings = PrototypeSettings
+    spaces = ("hue", "chips")
+
+    @classmethod
+    def check(cls, blueprint: Blueprint) -> None:
+        blueprint.indices("prototypes")
+
+    @classmethod
+    def prepare(cls, blueprint: Blueprint) -> Floats:
+        foci = blueprint.indices("prototypes") or list(blueprint.space.landmarks().values())
+        return blueprint.space.distances[foci] ** 2
+
+    def curve(self, colours: Ints) -> Floats:
+        squared: Floats = self.shared
+        spread = squared[:, colours].mean(axis=1)
+        variance = max(spread.min(), self.settings.min_size**2)
+        return np.asarray(np.exp(-squared[spread.argmin()] / (2 * variance)))

@@ -1,0 +1,110 @@
+"""Chooses the fastest exact way to a Bayesian learner's memberships.
+
+With plain examples and a fixed p below 1, a hypothesis that holds n examples has the mass
+prior × ratio^n, which a table can hold for as many examples as do not overflow. Anything else takes
+the general sum of `posterior`. All the ways agree to rounding.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from huechain.learners import arc_kernels, set_kernels
+from huechain.learners.arrays import Floats, Ints
+from huechain.learners.examples import Examples
+from huechain.learners.learner import Blueprint
+from huechain.learners.posterior import Posterior, colour_weights
+
+_LARGEST_LOG = 650.0
+_MOST_EXAMPLES = 255  # Counts inside a set are single bytes.
+_MOST_POWERS = 4_000_000
+_MOST_MEMBERS = 50_000_000
+
+
+def _depth(log_ratio: Floats) -> int:
+    return int(min(_MOST_EXAMPLES, _LARGEST_LOG / max(log_ratio.max(), 1.0)))
+
+
+class EvenArcs:
+    """For an averaging learner on a hue circle whose hues all weigh the same."""
+
+    def __init__(self, hues: int, p: float, exponent: float) -> None:
+        log_ratio = exponent * np.log1p(p * hues / np.arange(1, hues + 1) / (1 - p))
+        self.depth = _depth(log_ratio)
+        self._tails = arc_kernels.tail_tables(log_ratio, self.depth)
+
+    def curves(self, counts: Ints, terms: Ints, seed: int) -> Floats:
+        return arc_kernels.even_curves(counts, self._tails)
+
+    def fill(self, counts: Ints, term: int, seed: int, curve: Floats) -> None:
+        curve[:] = arc_kernels.even_curves(counts[None], self._tails)
+
+
+class TabledSets:
+    """For any hypotheses that are few enough to tabulate."""
+
+    def __init__(self, posterior: Posterior, p: float, exponent: float) -> None:
+        sets = posterior.hypotheses
+        within, beyond = posterior.likelihood.chances(p)
+        log_ratio = np.broadcast_to(exponent * np.log(within / beyond), len(sets))
+        self.depth = min(_depth(log_ratio), _MOST_POWERS // len(sets))
+        powers = np.exp(np.outer(np.arange(self.depth + 1), log_ratio))
+        powers *= (posterior.prior / posterior.prior.max()) ** exponent
+        holds = np.empty((sets.n_colours, len(sets)), dtype=np.uint8)
+        for colour, row in enumerate(holds):
+            row[:] = 255 * sets.counts(np.array([colour]))
+        self._tables = (holds, powers, sets.parent, sets.adders, sets.offsets, posterior.decision)
+
+    def curves(self, counts: Ints, terms: Ints, seed: int) -> Floats:
+        return set_kernels.tabled_curves(counts, *self._tables, seed, terms)
+
+    def fill(self, counts: Ints, term: int, seed: int, curve: Floats) -> None:
+        set_kernels.tabled_curve(counts, *self._tables, seed, term, curve)
+
+
+class Inference:
+    """What all the Bayesian learners of one blueprint share."""
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        self._blueprint = blueprint
+        self._size, self._repeats = blueprint.space.size, blueprint.space.counts_repeats
+        self.shortcut = self._find_shortcut()
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        return Posterior(self._blueprint)
+
+    def _find_shortcut(self) -> EvenArcs | TabledSets | None:
+        settings = self._blueprint.settings
+        p = settings.reliability
+        if p in ("infer", 1) or settings.near_miss or settings.exclusivity or settings.contrast:
+            return None
+        even = self._blueprint.space.kind == "hue" and np.ptp(colour_weights(self._blueprint)) == 0
+        usual = (settings.decision, settings.sampling) == ("average", "strong")
+        if even and usual and not settings.hypotheses:
+            return EvenArcs(self._size, p, settings.exponent)
+        if len(self.posterior.hypotheses) * self._size <= _MOST_MEMBERS:
+            return TabledSets(self.posterior, p, settings.exponent)
+        return None
+
+    def fit(self, examples: Examples, terms: Ints, seed: int) -> Floats:
+        if self.shortcut is None or not examples.plain:
+            return self.posterior.fit(examples, terms, seed)
+        counts, most = set_kernels.tally(
+            examples.term, examples.colour, terms, self._size, self._repeats
+        )
+        if most <= self.shortcut.depth:
+            return self.shortcut.curves(counts, terms, seed)
+        curves = np.empty(counts.shape)
+        for row, term in enumerate(terms.tolist()):
+            self.refit(counts[row], term, seed, curves[row])
+        return curves
+
+    def refit(self, counts: Ints, term: int, seed: int, curve: Floats) -> None:
+        """Fill `curve` for one term that no other affects."""
+        if self.shortcut is not None and counts.sum() <= self.shortcut.depth:
+            self.shortcut.fill(counts, term, seed, curve)
+        else:
+            colours = np.repeat(np.arange(self._size), counts)
+            examples = Examples(np.full(len(colours), term), colours)
+            curve[:] = self.posterior.fit(examples, np.array([term]), seed)

@@ -1,0 +1,31 @@
+"""Xu & Tenenbaum's exemplar models. Their ratings are not to hand, so distances stand in."""
+
+from huechain.learners.arrays import Floats, Ints
+from huechain.learners.learner import Blueprint, Learner
+
+
+class _Similarity(Learner):
+    @classmethod
+    def prepare(cls, blueprint: Blueprint) -> Floats:
+        distances = blueprint.space.distances
+        return 1 - distances / (distances.max() or 1.0)
+
+    def _to_examples(self, colours: Ints) -> Floats:
+        similarity: Floats = self.shared
+        return similarity[self.space.counted(colours)]
+
+
+class AverageSimilarity(_Similarity):
+    """Membership is the mean similarity to the term's examples."""
+
+    def curve(self, colours: Ints) -> Floats:
+        curve: Floats = self._to_examples(colours).mean(axis=0)
+        return curve
+
+
+class MaxSimilarity(_Similarity):
+    """Membership is the similarity to the term's nearest example."""
+
+    def curve(self, colours: Ints) -> Floats:
+        curve: Floats = self._to_examples(colours).max(axis=0)
+        return curve

@@ -1,0 +1,19 @@
+"""Xu & Tenenbaum's hypothesis elimination, by the subset principle."""
+
+import numpy as np
+
+from huechain.learners.arrays import Floats, Ints
+from huechain.learners.learner import TIE, Blueprint, Learner
+
+
+class Subset(Learner):
+    """The smallest hypothesis that holds every example; the mean of several that tie."""
+
+    @classmethod
+    def prepare(cls, blueprint: Blueprint) -> Floats:
+        return blueprint.space.hypotheses.sizes(np.ones(blueprint.space.size))
+
+    def curve(self, colours: Ints) -> Floats:
+        held = self.space.hypotheses.counts(np.unique(colours))
+        sizes = np.where(held == held.max(), self.shared, np.inf)
+        return self.space.hypotheses.average((sizes * TIE <= sizes.min()).astype(float))
