@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 import pytest
-
 from made_up_survey import write_survey
 
 

@@ -1,21 +1,42 @@
-"""Naming systems: q(term | colour), with a row for each colour and a column for each term."""
+"""Naming systems: q(term | colour), with a row for each colour and a column for each term.
+
+Where terms tie for a colour, the modal one is the first column.
+"""
 
 import numpy as np
 import pandas as pd
 
+from huechain.learners.arrays import Floats
 
-def naming_shares(colours: pd.Series, terms: pd.Series) -> pd.DataFrame:
+
+def naming_shares(
+    colours: pd.Series, terms: pd.Series, weights: pd.Series | float = 1.0
+) -> pd.DataFrame:
     """Turn answers into a system on the colours that were shown. A null term is no answer.
 
-    A colour that was shown but never named gets a uniform row.
+    A colour that was shown but never named gets a uniform row. The commonest term comes first, so
+    that such a row cannot make a rare term modal.
     """
     rows, shown = pd.factorize(colours, sort=True)
     columns, said = pd.factorize(terms, sort=True)
+    answered = columns >= 0
     counts = np.zeros((len(shown), len(said)))
-    np.add.at(counts, (rows[columns >= 0], columns[columns >= 0]), 1)
+    np.add.at(counts, (rows[answered], columns[answered]), np.asarray(weights * answered)[answered])
+    order = np.argsort(-counts.sum(axis=0), kind="stable")
     counts[~counts.any(axis=1)] = 1
     return pd.DataFrame(
-        counts / counts.sum(axis=1, keepdims=True),
+        counts[:, order] / counts.sum(axis=1, keepdims=True),
         index=pd.Index(shown, name="colour"),
-        columns=pd.Index(list(said), name="term"),
+        columns=pd.Index(list(said[order]), name="term"),
     )
+
+
+def modal_system(system: Floats) -> Floats:
+    """The system that always uses the modal term, with a column for each term that ever is."""
+    modal = system.argmax(axis=1)
+    return np.asarray(modal[:, None] == np.unique(modal), dtype=float)
+
+
+def count_modal_terms(system: Floats) -> int:
+    """How many terms the modal map has."""
+    return len(np.unique(system.argmax(axis=1)))

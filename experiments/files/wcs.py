@@ -44,7 +44,7 @@ class Survey:
     def palette(self) -> Palette:
         """The chips in order of their numbers, with their CIELAB positions and grid cells."""
         types = {"#cnum": int, "V": str, "H": int, "L*": float, "a*": float, "b*": float}
-        chips = _read(self._chips, usecols=list(types), dtype=types, float_precision="round_trip")
+        chips = _read(self._chips, usecols=list(types), dtype=types)
         chips = chips.sort_values("#cnum")
         numbers = chips["#cnum"].tolist()
         lab = np.ascontiguousarray(chips[["L*", "a*", "b*"]], dtype=float)
