@@ -6,7 +6,9 @@ Where terms tie for a colour, the modal one is the first column.
 import numpy as np
 import pandas as pd
 
-from huechain.learners.arrays import Floats
+from huechain.learners.arrays import Floats, Ints
+
+_TIE = 1 - 1e-12
 
 
 def naming_shares(
@@ -31,12 +33,17 @@ def naming_shares(
     )
 
 
+def modal_map(system: Floats) -> Ints:
+    """The column of each colour's commonest term. Rounding error does not break a tie."""
+    return np.asarray((system >= _TIE * system.max(axis=1, keepdims=True)).argmax(axis=1))
+
+
 def modal_system(system: Floats) -> Floats:
     """The system that always uses the modal term, with a column for each term that ever is."""
-    modal = system.argmax(axis=1)
+    modal = modal_map(system)
     return np.asarray(modal[:, None] == np.unique(modal), dtype=float)
 
 
 def count_modal_terms(system: Floats) -> int:
     """How many terms the modal map has."""
-    return len(np.unique(system.argmax(axis=1)))
+    return len(np.unique(modal_map(system)))
