@@ -1,10 +1,14 @@
-"""What the package raises and warns of when the fault is in its input."""
+"""What the package raises and warns of."""
 
 import warnings
 
 
 class InputError(ValueError):
     """Bad input. The message names the file, the key or row, and the remedy."""
+
+
+class RunError(RuntimeError):
+    """Some runs did not finish. The others are stored, and the same call takes up the rest."""
 
 
 class InputWarning(UserWarning):

@@ -1,6 +1,6 @@
 """The settings of the Bayesian learner. Every extension is off by default."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -55,6 +55,10 @@ class BayesSettings(LearnerSettings):
     hypotheses: list[HypothesisSpace] = Field(
         [], description="A union of hypothesis spaces, in place of the space's own."
     )
+
+    @classmethod
+    def defaults_on(cls, space: Space) -> dict[str, Any]:
+        return {"reliability": 1.0} if space.kind == "taxonomy" else {}
 
     def unused(self, space: Space) -> dict[str, str]:
         unused = super().unused(space)

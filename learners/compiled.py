@@ -3,7 +3,7 @@
 Importing this loads Numba, which takes a second, so whatever checks a config imports kernels late.
 Kernels draw no random numbers, because NumPy's seed does not reach them, and use no `fastmath`,
 because sums must not depend on the processor. Numba's cache does not notice a change in another
-file, so a kernel calls only kernels of its own module.
+file: after editing a kernel that another module calls, delete the `__pycache__` folders.
 """
 
 from collections.abc import Callable

@@ -32,6 +32,11 @@ class LearnerSettings(Section):
         0.05, description="The chance of remembering any other colour, once some are salient."
     )
 
+    @classmethod
+    def defaults_on(cls, space: Space) -> dict[str, Any]:
+        """Defaults that differ on this space."""
+        return {}
+
     def unused(self, space: Space) -> dict[str, str]:
         """Keys that have no effect beside the other settings, each with the reason."""
         return {} if self.salient_hues else {"background_salience": "no hue is salient"}
@@ -147,7 +152,9 @@ class Learner:
     def learn(self, examples: Examples) -> None:
         """Remember a batch of examples."""
         earlier = self.examples
-        self._examples = examples if earlier is NO_EXAMPLES else Examples.joined([earlier, examples])
+        self._examples = (
+            examples if earlier is NO_EXAMPLES else Examples.joined([earlier, examples])
+        )
         self._lexicon = None
 
     def hear(self, term: int, colour: Any) -> None:
@@ -183,5 +190,7 @@ class Learner:
     def _checked(self, membership: Floats, shape: tuple[int, ...]) -> Floats:
         membership = np.ascontiguousarray(membership, dtype=float)
         if membership.shape != shape:
-            raise ValueError(f"memberships have the shape {membership.shape}, and must have {shape}")
+            raise ValueError(
+                f"memberships have the shape {membership.shape}, and must have {shape}"
+            )
         return membership

@@ -12,7 +12,9 @@ _LAST_RADIUS = 0.5
 
 
 class SomSettings(LearnerSettings):
-    map_side: int = Field(5, ge=2, le=20, description="The map is a square of this many units a side.")
+    map_side: int = Field(
+        5, ge=2, le=20, description="The map is a square of this many units a side."
+    )
     epochs: int = Field(10, ge=1, le=1000, description="Passes of batch training.")
 
 

@@ -57,7 +57,9 @@ def plain_continuous(hues, point, p, min_width, size):
     """The same by quadrature over the width. For one width, the likelihood is a step function."""
 
     def over_starts(width, must_hold):
-        cuts = sorted({0, size, *((x - back) % size for x in [*hues, point] for back in (0, width))})
+        cuts = sorted(
+            {0, size, *((x - back) % size for x in [*hues, point] for back in (0, width))}
+        )
         total = 0.0
         for low, high in itertools.pairwise(cuts):
             start = (low + high) / 2

@@ -94,7 +94,11 @@ class Table:
         return np.array(self._convert(column, truth), dtype=bool)
 
     def numbers(
-        self, column: str, low: float = -math.inf, high: float = math.inf, empty: float | None = None
+        self,
+        column: str,
+        low: float = -math.inf,
+        high: float = math.inf,
+        empty: float | None = None,
     ) -> Floats:
         """Finite numbers from `low` to `high`. An empty cell is an error unless `empty` is given."""
         cells = self.filled(column) if empty is None else self[column]
@@ -177,7 +181,9 @@ def read_rows(
             # A title such as "term and hue" is not a header split at its spaces.
             if is_header(header) and (separator != " " or _same_width(header, below)):
                 return separator, header, _body(file, lines, start + 1, separator, header)
-    raise InputError(f"{file.name}: line 1 is not the header, and none follows. It needs {expected}.")
+    raise InputError(
+        f"{file.name}: line 1 is not the header, and none follows. It needs {expected}."
+    )
 
 
 def _same_width(header: list[str], rows: Iterator[list[str]]) -> bool:

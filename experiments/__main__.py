@@ -1,0 +1,3 @@
+from huechain.experiments.cli import main
+
+main()

@@ -1,0 +1,38 @@
+"""What takes a whole run to see: the lives of terms, and the moves between types of system."""
+
+from collections import Counter
+
+from huechain.experiments.analysis.measures import Measured
+from huechain.experiments.analysis.typology import Typology
+
+
+class History:
+    """A term is born when an adult first knows it, and dies when no adult knows it again."""
+
+    def __init__(self) -> None:
+        self.births: dict[int, int] = {}
+        self.ever_modal: set[int] = set()
+        self.transitions: Counter[tuple[str, str]] = Counter()
+        self._deaths: dict[int, int] = {}
+        self._alive: set[int] = set()
+        self._system: str | None = None
+
+    def add(self, generation: int, measured: Measured, typology: Typology | None) -> None:
+        system = typology.system if typology else None
+        if system and self._system:
+            self.transitions[self._system, system] += 1
+        self._system = system
+        if not measured.n_agents:
+            return
+        alive = set(measured.terms.tolist())
+        for term in alive - self._alive:
+            self.births.setdefault(term, generation)
+            # In `overlapping` a word can outlive the adults in a child.
+            self._deaths.pop(term, None)
+        for term in self._alive - alive:
+            self._deaths[term] = generation
+        self._alive = alive
+        self.ever_modal.update(measured.terms[measured.modal].tolist())
+
+    def death(self, term: int) -> int | None:
+        return self._deaths.get(term)

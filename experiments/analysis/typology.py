@@ -1,0 +1,60 @@
+"""Kay & Maffi's types of term and of system, from where terms win the four unique hues."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from huechain.learners.learner import TIE
+
+if TYPE_CHECKING:
+    from huechain.simulation.model import Snapshot
+
+LETTERS = "RYGB"
+DERIVED = ("orange", "lime", "turquoise", "purple")
+ATTESTED = ("RY|GB", "R|YGB", "R|Y|GB", "R|YG|B", "R|Y|G|B")
+WALS_COUNTS = {"R": 102, "Y": 98, "G": 32, "B": 33, "RY": 15, "GB": 83, "YG": 1, "YGB": 2}
+"""Terms of each type in the survey's languages, tallied from WALS 134A and 135A (Kay & Maffi)."""
+ENOUGH_EXAMPLES = 4
+
+
+class Typology(NamedTuple):
+    """`types` has each term that some adult has heard often enough."""
+
+    types: dict[int, str]
+    basic: set[int]
+
+    @property
+    def system(self) -> str:
+        """The types of the basic terms, derived ones aside, such as `R|Y|GB`."""
+        types = [self.types[term] for term in self.basic if self.types[term] not in DERIVED]
+        return "|".join(sorted(types, key=lambda t: [LETTERS.index(x) for x in t])) or "none"
+
+
+def classify(snapshot: "Snapshot", unique_hues: Sequence[int]) -> Typology:
+    """A term is basic if half the adults have it, and takes its commonest type among them."""
+    voices = snapshot.voices
+    votes: dict[int, Counter[str]] = defaultdict(Counter)
+    for low, high, heard in zip(voices.first, voices.first[1:], snapshot.heard, strict=False):
+        terms, membership = voices.terms[low:high], voices.membership[low:high]
+        if heard is not None:
+            enough = (terms[:, None] == heard).sum(axis=1) >= ENOUGH_EXAMPLES
+            terms, membership = terms[enough], membership[enough]
+        if not len(terms):
+            continue
+        at_unique = membership[:, unique_hues]
+        winners = (at_unique >= at_unique.max(axis=0) * TIE).argmax(axis=0)
+        for row, term in enumerate(terms.tolist()):
+            won = "".join(x for x, winner in zip(LETTERS, winners, strict=True) if winner == row)
+            peak = int(membership[row].argmax())
+            votes[term][won or _derived(peak, unique_hues, membership.shape[1])] += 1
+    return Typology(
+        {term: counts.most_common(1)[0][0] for term, counts in votes.items()},
+        {term for term, counts in votes.items() if 2 * counts.total() >= len(snapshot.heard)},
+    )
+
+
+def _derived(peak: int, unique_hues: Sequence[int], hues: int) -> str:
+    """Named for the last unique hue at or before its peak."""
+    return DERIVED[int(np.argmin((peak - np.array(unique_hues)) % hues))]

@@ -1,0 +1,152 @@
+"""An experiment's design: which settings it tries, and the runs that follow."""
+
+import hashlib
+import itertools
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from huechain.experiments.config.keys import Document, assigned, dotted, overlap, shown
+from huechain.experiments.config.messages import TOP_LEVEL, suggestion, validated
+from huechain.experiments.config.schema import MAX_RUNS, Experiment
+from huechain.experiments.errors import InputError
+
+MAX_POINTS = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """One combination of swept values, under one condition if there are any."""
+
+    swept: Document
+    condition: str | None
+    changes: Document
+    """The condition's keys."""
+
+    @cached_property
+    def identity(self) -> str:
+        """With the seed and the replicate, all that a run's id depends on. It must never change."""
+        return canonical([self.condition, self.swept | self.changes])
+
+    def __str__(self) -> str:
+        parts = [f"{key} = {shown(value)}" for key, value in self.swept.items()]
+        return ", ".join([f"condition {self.condition!r}"] * bool(self.condition) + parts)
+
+
+class Run(NamedTuple):
+    id: str
+    seed: int
+    replicate: int
+    point: int
+    """Its place in `Design.points`."""
+
+
+def canonical(value: Any) -> str:
+    """One text for equal values, whether a number was typed as 1 or as 1.0."""
+
+    def number(text: str) -> float:
+        return int(float(text)) if float(text).is_integer() else float(text)
+
+    return json.dumps(
+        json.loads(json.dumps(value, default=str), parse_float=number), sort_keys=True
+    )
+
+
+class Design:
+    """Checks the sweep and the conditions. The settings that they give are checked elsewhere."""
+
+    def __init__(self, document: Document) -> None:
+        whole = {key: value for key, value in document.items() if key in Experiment.model_fields}
+        experiment = validated(Experiment, whole)
+        self.seed, self.replicates = experiment.seed, experiment.replicates
+        self.base = {key: value for key, value in document.items() if key not in whole}
+        self.sweep = _axes(experiment.sweep)
+        self.conditions = _conditions(experiment.conditions, self.sweep)
+        self.stored_inputs = experiment.inputs
+        n_points = math.prod(map(len, self.sweep.values())) * (len(self.conditions) or 1)
+        self.n_runs = n_points * self.replicates
+        if n_points > MAX_POINTS or self.n_runs > MAX_RUNS:
+            raise InputError(
+                f"{n_points:,} sets of settings give {self.n_runs:,} runs, and the limits are "
+                f"{MAX_POINTS:,} and {MAX_RUNS:,}. Sweep fewer values, or lower `replicates`."
+            )
+
+    @cached_property
+    def points(self) -> list[Point]:
+        conditions = [*self.conditions.items()] or [(None, {})]
+        return [
+            Point(dict(zip(self.sweep, values, strict=True)), name, changes)
+            for name, changes in conditions
+            for values in itertools.product(*self.sweep.values())
+        ]
+
+    def settings_at(self, point: Point) -> Document:
+        return assigned(self.base, point.changes | point.swept)
+
+    def run(self, point: int, replicate: int) -> Run:
+        digest = hashlib.sha256(f"{self.seed} {replicate} {self.points[point].identity}".encode())
+        # 63 bits fit Parquet's integers. The letter keeps spreadsheets from reading a number.
+        seed = int.from_bytes(digest.digest()[:8]) >> 1
+        return Run(f"r{seed:016x}", seed, replicate, point)
+
+    def runs(self) -> Iterator[Run]:
+        for point in range(len(self.points)):
+            for replicate in range(self.replicates):
+                yield self.run(point, replicate)
+
+    @cached_property
+    def columns(self) -> dict[str, list[Any]]:
+        """The columns that tell points apart, with a value for each point."""
+        columns = (
+            {"condition": [point.condition for point in self.points]} if self.conditions else {}
+        )
+        for key, axis in self.sweep.items():
+            values = [point.swept[key] for point in self.points]
+            types = set(map(type, axis))
+            if types == {int, float}:
+                values = [float(value) for value in values]
+            elif types not in ({int}, {float}, {bool}):
+                values = [
+                    v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in values
+                ]
+            columns[key.replace(".", "_")] = values
+        return columns
+
+
+def _check_variable(key: str, where: str) -> None:
+    if key in TOP_LEVEL and key != "generations":
+        raise InputError(f"{key} cannot vary in {where}.{suggestion(f'{where}.{key}')}")
+
+
+def _axes(sweep: Document) -> dict[str, list[Any]]:
+    axes = dotted(sweep)
+    for key, values in axes.items():
+        _check_variable(key, "[sweep]")
+        if not isinstance(values, list) or not values:
+            moved = suggestion(f"sweep.{key}") if key in TOP_LEVEL else ""
+            raise InputError(f"in [sweep], {key} must be a list of values, such as [1, 2].{moved}")
+        if len(set(map(canonical, values))) < len(values):
+            raise InputError(f"in [sweep], {key} lists a value twice. Raise `replicates` instead.")
+    for key, other in itertools.combinations(axes, 2):
+        if overlap(key, other):
+            raise InputError(f"[sweep] has both {key} and {other}. Keep one.")
+    return axes
+
+
+def _conditions(tables: list[Document], sweep: Document) -> dict[str, Document]:
+    conditions: dict[str, Document] = {}
+    for table in tables:
+        name = table.get("name")
+        if not isinstance(name, str) or not name or name in conditions:
+            raise InputError("each of [[conditions]] needs a `name` of its own, in quotes.")
+        conditions[name] = dotted({key: value for key, value in table.items() if key != "name"})
+        for key in conditions[name]:
+            _check_variable(key, "[[conditions]]")
+            if any(overlap(key, axis) for axis in sweep):
+                raise InputError(
+                    f"{key} is both swept and set by the condition {name!r}. Keep one."
+                )
+    return conditions

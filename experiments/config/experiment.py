@@ -1,0 +1,65 @@
+"""A whole config, checked at every point before anything is written."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from huechain.experiments.config.checks import check_setup
+from huechain.experiments.config.design import Design, Point
+from huechain.experiments.config.inputs import Inputs
+from huechain.experiments.config.keys import Document, assigned, dotted, overlap
+from huechain.experiments.config.setup import Setup
+from huechain.experiments.config.source import ConfigSource, naming, read_source
+from huechain.experiments.config.unused import Usage
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    design: Design
+    inputs: Inputs
+    resolved: Document
+    """The config with every default that all the runs share."""
+
+    def setup(self, point: Point) -> Setup:
+        return Setup(self.design.settings_at(point), self.inputs)
+
+
+def load_experiment(
+    config: ConfigSource, overrides: Sequence[str] = (), wcs: str | Path | None = None
+) -> Experiment:
+    source = read_source(config, overrides)
+    with naming(source.label):
+        design = Design(source.document)
+        inputs = Inputs(source.folder, design.stored_inputs, source.typed, wcs)
+        usage = Usage(design.base)
+        shared: Document = {}
+        varied: set[str] = set()
+        for point in design.points:
+            with naming(f"at {point}" if str(point) else ""):
+                setup = Setup(design.settings_at(point), inputs)
+                check_setup(setup)
+                usage.add(point, setup)
+            resolved = setup.resolved()
+            varied |= {
+                key for key, value in resolved.items() if shared.setdefault(key, value) != value
+            }
+        usage.check()
+    shared = {key: value for key, value in shared.items() if key not in varied}
+    return Experiment(source.name, design, inputs, _resolved(design, shared))
+
+
+def _resolved(design: Design, shared: Document) -> Document:
+    varying = [*design.sweep, *(key for changes in design.conditions.values() for key in changes)]
+    fixed = {
+        key: value
+        for key, value in shared.items()
+        if not key.startswith("population.groups")
+        and not any(overlap(key, axis) for axis in varying)
+    }
+    whole = {"seed": design.seed, "replicates": design.replicates}
+    conditions = [{"name": name} | changes for name, changes in design.conditions.items()]
+    variation = {"sweep": design.sweep, "conditions": conditions}
+    typed = {key: value for key, value in dotted(design.base).items() if key not in fixed}
+    settings = assigned(whole, fixed | typed)
+    return settings | {key: value for key, value in variation.items() if value}

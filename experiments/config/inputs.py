@@ -1,0 +1,89 @@
+"""The files that a config names. Each is read once, so every run sees the bytes that are stored."""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from huechain.experiments.errors import InputError
+from huechain.experiments.files.text import TextFile
+
+if TYPE_CHECKING:
+    from huechain.experiments.files.wcs import Survey
+
+Parsed = TypeVar("Parsed")
+SURVEY = "wcs:"
+
+
+class Inputs:
+    """With no `folder`, only the files already held can be had: so it is on a worker, or in replay.
+
+    What a config takes from the survey becomes a file too, named `wcs:palette`, `wcs:need` or
+    `wcs:12`, so that neither workers nor a replay need the survey.
+    """
+
+    def __init__(
+        self,
+        folder: Path | None = None,
+        redirects: Mapping[str, str] | None = None,
+        typed: frozenset[str] = frozenset(),
+        wcs: str | Path | None = None,
+    ) -> None:
+        self._folder, self._redirects, self._typed, self._wcs = folder, redirects or {}, typed, wcs
+        self.files: dict[str, TextFile] = {}
+        self.plugins: dict[str, str] = {}
+        """The hash of the source of each plug-in."""
+        self._parsed: dict[Hashable, Any] = {}
+
+    @classmethod
+    def holding(cls, files: Mapping[str, TextFile], plugins: Mapping[str, str]) -> "Inputs":
+        inputs = cls()
+        inputs.files, inputs.plugins = dict(files), dict(plugins)
+        return inputs
+
+    def has(self, name: str) -> bool:
+        return name in self.files or self._path(name) is not None
+
+    def file(self, name: str, expected: str = "a file") -> TextFile:
+        """`expected` says what else the name might have been, for the message if it is no file."""
+        if name not in self.files:
+            if path := self._path(name):
+                self.files[name] = TextFile.read(path)
+            elif name.startswith(SURVEY) and self._folder is not None:
+                self.files[name] = TextFile(name, self._from_survey(name.removeprefix(SURVEY)))
+            else:
+                looked = (self._folder or Path()) / self._redirects.get(name, name)
+                raise InputError(f"{name!r} must be {expected}, and there is no file {looked}.")
+        return self.files[name]
+
+    def parsed(self, read: Callable[..., Parsed], file: TextFile, *context: Hashable) -> Parsed:
+        """Call `read` once for each file, however many runs name it."""
+        key = (read, file, context)
+        if key not in self._parsed:
+            self._parsed[key] = read(file, *context)
+        result: Parsed = self._parsed[key]
+        return result
+
+    def _path(self, name: str) -> Path | None:
+        if self._folder is None:
+            return None
+        places = [self._folder / self._redirects.get(name, name)]
+        if name in self._typed:
+            places.append(Path(name))
+        found = [place for place in places if place.is_file()]
+        if len(found) > 1 and not found[0].samefile(found[1]):
+            raise InputError(f"{name} is both here and beside the config. Give its full path.")
+        return found[0] if found else None
+
+    @cached_property
+    def _survey(self) -> "Survey":
+        from huechain.experiments.files.wcs import load_survey
+
+        return load_survey(self._wcs)
+
+    def _from_survey(self, part: str) -> bytes:
+        if part.isdecimal():
+            return self._survey.language_csv(int(part))
+        if part not in ("palette", "need"):
+            raise InputError(f"{SURVEY}{part} is no language. They go by number, as in wcs:12.")
+        return self._survey.palette_csv() if part == "palette" else self._survey.need_csv()

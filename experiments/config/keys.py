@@ -1,0 +1,96 @@
+"""Dotted keys into nested tables. A table in a list goes by its `name`, or by its place from 0."""
+
+import copy
+import json
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Any
+
+from huechain.experiments.errors import InputError
+
+Document = dict[str, Any]
+
+
+def dotted(table: Mapping[str, Any], prefix: str = "") -> Document:
+    """Every value by its dotted key, whether that was typed in quotes or as nested tables."""
+    flat: Document = {}
+    for key, value in table.items():
+        inner = (
+            dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        )
+        for twice in inner.keys() & flat.keys():
+            raise InputError(f"{twice} is given twice. Keep one.")
+        flat |= inner
+    return flat
+
+
+def flatten(document: Mapping[str, Any]) -> Document:
+    """As `dotted`, but with the keys of each group too."""
+    flat = dotted(document)
+    if flat.get("population.groups") and _all_named(flat["population.groups"]):
+        for group in flat.pop("population.groups"):
+            flat |= dotted(group, f"population.groups.{group['name']}.")
+    return flat
+
+
+def _all_named(tables: Any) -> bool:
+    return isinstance(tables, list) and all(
+        isinstance(table, dict) and isinstance(table.get("name"), str) for table in tables
+    )
+
+
+def assigned(document: Document, values: Mapping[str, Any]) -> Document:
+    """A copy of `document` with each dotted key set."""
+    document = copy.deepcopy(document)
+    for key, value in values.items():
+        table, last = _holder(document, key)
+        table[last] = copy.deepcopy(value)
+    return document
+
+
+def without(document: Document, key: str) -> Document:
+    if key not in flatten(document):
+        return document
+    document = copy.deepcopy(document)
+    table, last = _holder(document, key)
+    del table[last]
+    return document
+
+
+def _holder(document: Document, key: str) -> tuple[Document, str]:
+    *path, last = key.split(".")
+    table: Any = document
+    for depth, part in enumerate(path):
+        if isinstance(table, list):
+            tables = {str(n): item for n, item in enumerate(table) if isinstance(item, dict)}
+            tables |= {str(item["name"]): item for item in tables.values() if "name" in item}
+            if part not in tables:
+                raise InputError(f"in {key}, {'.'.join(path[:depth])} has nothing named {part!r}.")
+            table = tables[part]
+        elif isinstance(table, dict):
+            table = table.setdefault(part, {})
+    if not isinstance(table, dict):
+        raise InputError(f"{key} is not a key, because {'.'.join(path)} is not a table.")
+    return table, last
+
+
+def overlap(key: str, other: str) -> bool:
+    """Whether one key is the other, or lies inside it."""
+    return f"{key}.".startswith(f"{other}.") or f"{other}.".startswith(f"{key}.")
+
+
+def plain(value: Any) -> Any:
+    """Turn what a notebook might pass, such as paths, ranges and NumPy values, into TOML's types."""
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if isinstance(value, PurePath):
+        return str(value)
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def shown(value: Any) -> str:
+    """A value as it would be typed, cut short for a message."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= 70 else text[:67] + "..."

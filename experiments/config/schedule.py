@@ -1,0 +1,40 @@
+"""`[[schedule]]`: settings that change partway through a run."""
+
+from fnmatch import fnmatchcase
+
+from huechain.experiments.config.keys import Document, dotted
+from huechain.experiments.config.messages import TOP_LEVEL, suggestion
+from huechain.experiments.errors import InputError
+from huechain.experiments.files.text import listing
+
+_CHANGEABLE = (
+    "transmission.bottleneck",
+    "transmission.examples_per_term",
+    "transmission.invention",
+    "noise.*",
+    "space.need",
+    "space.need_smoothing",
+    "population.size",
+    "population.groups.*.size",
+    "population.contact",
+)
+
+
+def changes_by_generation(schedule: list[Document]) -> dict[int, Document]:
+    """The keys that change at each generation, earliest first."""
+    changes: dict[int, Document] = {}
+    for entry in map(dotted, schedule):
+        generation = entry.pop("generation", None)
+        if type(generation) is not int or generation < 1:
+            raise InputError("each of [[schedule]] needs a `generation`, a whole number from 1.")
+        earlier = changes.setdefault(generation, {})
+        for key in entry:
+            if key in earlier:
+                raise InputError(f"[[schedule]] sets {key} twice at generation {generation}.")
+            if not any(fnmatchcase(key, pattern) for pattern in _CHANGEABLE):
+                moved = suggestion(f"schedule.{key}") if key in TOP_LEVEL else ""
+                raise InputError(
+                    f"[[schedule]] cannot change {key}, only {listing(_CHANGEABLE, most=20)}.{moved}"
+                )
+        earlier |= entry
+    return dict(sorted(changes.items()))

@@ -1,0 +1,136 @@
+"""One set of settings, checked and built into the world that a model needs."""
+
+from typing import Any
+
+import numpy as np
+
+from huechain.experiments.config.inputs import Inputs
+from huechain.experiments.config.keys import Document, assigned, flatten
+from huechain.experiments.config.learners import LearnerChoice, choose_learner
+from huechain.experiments.config.messages import validated
+from huechain.experiments.config.schedule import changes_by_generation
+from huechain.experiments.config.schema import GroupSettings, RunSettings, StartSettings
+from huechain.experiments.config.source import naming
+from huechain.experiments.config.spaces import build_need, build_space, require_survey_chips
+from huechain.experiments.errors import InputError
+from huechain.experiments.files.edges import read_edges
+from huechain.experiments.files.systems import read_start
+from huechain.learners.arrays import Floats, Ints
+from huechain.learners.learner import Lexicon
+from huechain.simulation.settings import NETWORKS
+from huechain.simulation.starts import AtRandom, OneWordEach, Start, Written, english
+from huechain.simulation.world import Group, Phase, World
+
+
+class Setup:
+    """`timeline` has the settings in force from each generation at which they change."""
+
+    def __init__(self, document: Document, inputs: Inputs) -> None:
+        self.document, self._inputs = document, inputs
+        self.settings = settings = _with_defaults(document)
+        self.timeline = {0: settings}
+        for generation, changes in changes_by_generation(settings.schedule).items():
+            with naming(f"[[schedule]] at generation {generation}"):
+                document = assigned(document, changes)
+                self.timeline[generation] = _with_defaults(document)
+        self.space = build_space(settings.space, inputs)
+        groups = _groups(settings)
+        self.learners = [self._learner(group) for group in groups]
+        self.start_settings = [
+            settings.start.model_copy(update=group.start.model_dump(exclude_unset=True))
+            for group in groups
+        ]
+        words: dict[str, int] = {}
+        self._starts = [self._start(start, words) for start in self.start_settings]
+        self._words = tuple(words)
+        phases = {generation: self._phase(then) for generation, then in self.timeline.items()}
+        self.world = World(phases, self._edges(phases))
+
+    def resolved(self) -> Document:
+        """Every setting by its dotted key, defaults included."""
+        document = self.settings.model_dump(mode="json")
+        groups = document["population"]["groups"]
+        if groups:
+            del document["learner"], document["start"]
+        owners = zip(groups or [document], self.learners, self.start_settings, strict=True)
+        for owner, learner, start in owners:
+            owner.update(learner=learner.resolved(), start=start.model_dump())
+        return flatten(document)
+
+    def _learner(self, group: GroupSettings) -> LearnerChoice:
+        with naming(group.name and f"the group {group.name!r}"):
+            return choose_learner(self.settings.learner | group.learner, self.space, self._inputs)
+
+    def _start(self, start: StartSettings, words: dict[str, int]) -> Start:
+        """Any spelling that is new to `words` joins it."""
+        if start.system == "none":
+            return OneWordEach()
+        if start.system == "random":
+            if start.n_terms > self.space.size:
+                raise InputError(f"start.n_terms must be at most the {self.space.size} colours.")
+            return AtRandom(start.n_terms)
+        with naming("start.system"):
+            system = self._system(start.system)
+        terms = np.array([words.setdefault(term, len(words)) for term in system])
+        order = terms.argsort()
+        return Written(Lexicon(terms[order], np.array(list(system.values()))[order]))
+
+    def _system(self, name: str) -> dict[str, Floats]:
+        if name == "english":
+            if self.space.kind != "hue":
+                raise InputError('"english" is on the hue circle only. Use "random" or a file.')
+            return english(self.space.size)
+        require_survey_chips(name, self.settings.space)
+        file = self._inputs.file(name, '"english", "none", "random", "wcs:NUMBER" or a file')
+        return self._inputs.parsed(read_start, file, self.space)
+
+    def _phase(self, settings: RunSettings) -> Phase:
+        need = build_need(settings.space, self.space, self._inputs)
+        groups = [
+            Group(group.name, group.size, learner.blueprint(self.space, need, self._words), start)
+            for group, learner, start in zip(
+                _groups(settings), self.learners, self._starts, strict=True
+            )
+        ]
+        return Phase(tuple(groups), settings.population, settings.transmission, settings.noise)
+
+    def _edges(self, phases: dict[int, Phase]) -> Ints | None:
+        name = self.settings.population.network
+        if name in NETWORKS:
+            return None
+        with naming("population.network"):
+            file = self._inputs.file(name, f"{', '.join(NETWORKS)} or a file of edges")
+            # A file fits one size only, so this refuses groups and schedules with any other.
+            sizes = {group.size for phase in phases.values() for group in phase.groups}
+            return [self._inputs.parsed(read_edges, file, size) for size in sorted(sizes)][0]
+
+
+def dependent_defaults(settings: RunSettings) -> dict[str, Any]:
+    """The defaults that depend on other keys."""
+    defaults: dict[str, Any] = {}
+    population = settings.population
+    if settings.space.kind != "hue":
+        defaults["start.system"] = "random"
+    if population.scheme == "replacement":
+        defaults["population.network"] = "ring"
+    chosen = "network" in population.model_fields_set
+    if (population.network if chosen else defaults.get("population.network")) == "ring":
+        defaults["population.degree"] = 2
+    return defaults
+
+
+def _with_defaults(document: Document) -> RunSettings:
+    settings = validated(RunSettings, document)
+    given = flatten(document)
+    defaults = {
+        key: value for key, value in dependent_defaults(settings).items() if key not in given
+    }
+    return validated(RunSettings, assigned(document, defaults)) if defaults else settings
+
+
+def _groups(settings: RunSettings) -> list[GroupSettings]:
+    """A population with no groups is one group with no name."""
+    groups = settings.population.groups
+    if len({group.name for group in groups}) < len(groups):
+        raise InputError("each of [[population.groups]] needs a `name` of its own.")
+    return groups or [GroupSettings.model_construct(name="", size=settings.population.size)]

@@ -1,0 +1,76 @@
+"""From `[space]` to a colour space and a need."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from huechain.experiments.config.inputs import SURVEY, Inputs
+from huechain.experiments.config.schema import SpaceSettings
+from huechain.experiments.config.source import SHIPPED, naming
+from huechain.experiments.errors import InputError
+from huechain.experiments.files.palettes import read_palette
+from huechain.experiments.files.systems import read_need
+from huechain.experiments.files.text import TextFile
+from huechain.experiments.files.trees import read_similarities, read_tree
+from huechain.learners.arrays import Floats
+from huechain.learners.spaces import HueCircle, Space
+
+_SHIPPED_TREE = "xu-tenenbaum-tree.csv"
+# A space keeps its hypotheses, which are slow to build, so equal settings share one.
+_circle, _palette, _tree, _clusters = map(
+    lru_cache(4), (HueCircle, read_palette, read_tree, read_similarities)
+)
+
+
+def build_space(settings: SpaceSettings, inputs: Inputs) -> Space:
+    if settings.kind == "hue":
+        _check_unique_hues(settings)
+        return _circle(settings.hues)
+    if settings.kind == "chips":
+        return _palette(inputs.file(settings.palette or f"{SURVEY}palette"))
+    if settings.tree and settings.similarities:
+        raise InputError("space.tree and space.similarities are both set. Keep one.")
+    if settings.similarities:
+        return _clusters(inputs.file(settings.similarities))
+    if settings.tree:
+        return _tree(inputs.file(settings.tree))
+    return _tree(TextFile(_SHIPPED_TREE, (SHIPPED / _SHIPPED_TREE).read_bytes()))
+
+
+def build_need(settings: SpaceSettings, space: Space, inputs: Inputs) -> Floats:
+    with naming("space.need"):
+        if settings.need == "uniform":
+            return np.full(space.size, 1 / space.size)
+        if isinstance(settings.need, list):
+            weights = np.array(settings.need, dtype=float)
+        else:
+            name = f"{SURVEY}need" if settings.need == "wcs" else settings.need
+            require_survey_chips(name, settings)
+            file = inputs.file(name, '"uniform", "wcs", a list of weights or a file')
+            weights = inputs.parsed(read_need, file, space)
+        if len(weights) != space.size:
+            raise InputError(f"lists {len(weights)} weights. Give all {space.size} colours one.")
+        if not weights.any():
+            raise InputError("every weight is 0, so nothing would be talked about.")
+    weights = weights / weights.max()
+    smoothing = settings.need_smoothing
+    return np.asarray((1 - smoothing) * weights / weights.sum() + smoothing / space.size)
+
+
+def require_survey_chips(name: str, settings: SpaceSettings) -> None:
+    if name.startswith(SURVEY) and (settings.kind != "chips" or settings.palette):
+        raise InputError('the survey needs its own chips: space.kind = "chips", with no palette.')
+
+
+def _check_unique_hues(settings: SpaceSettings) -> None:
+    hues = settings.unique_hues
+    descents = sum(
+        hue >= following for hue, following in zip(hues, hues[1:] + hues[:1], strict=True)
+    )
+    if hues and not (
+        len(hues) == 4 and descents == 1 and 0 <= min(hues) <= max(hues) < settings.hues
+    ):
+        raise InputError(
+            "space.unique_hues must be red, yellow, green and blue: four hues from 0 to "
+            f"{settings.hues - 1}, in order around the circle."
+        )

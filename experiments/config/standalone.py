@@ -1,0 +1,52 @@
+"""Settings for the commands that run no chain, and so take `--set` alone."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from huechain.experiments.config.design import Design
+from huechain.experiments.config.inputs import Inputs
+from huechain.experiments.config.keys import assigned, flatten
+from huechain.experiments.config.messages import validated
+from huechain.experiments.config.schema import RunSettings
+from huechain.experiments.config.source import read_source
+from huechain.experiments.config.spaces import build_need, build_space
+from huechain.experiments.config.unused import DEFAULTS, idle_in_space, refusal
+from huechain.experiments.files.text import listing
+from huechain.learners.arrays import Floats
+from huechain.learners.spaces import Space
+
+
+class Standalone:
+    """A space and its need. A key outside `sections` is an error."""
+
+    def __init__(
+        self,
+        overrides: Sequence[str],
+        wcs: str | Path | None,
+        defaults: Mapping[str, Any],
+        sections: Sequence[str],
+    ) -> None:
+        typed = read_source({}, overrides).document
+        given = flatten(typed)
+        design = Design(assigned(typed, {k: v for k, v in defaults.items() if k not in given}))
+        self.seed = design.seed
+        self.settings = validated(RunSettings, design.base)
+        idle = idle_in_space(self.settings.space) | {"space.unique_hues": "no chain is run"}
+        for key, value in given.items():
+            if key.split(".")[0] not in sections:
+                raise refusal(key, f"this command reads only {listing(sections)}")
+            if key in idle and value != DEFAULTS[key]:
+                raise refusal(key, idle[key])
+        self.inputs = Inputs(Path(), wcs=wcs)
+        self.space = build_space(self.settings.space, self.inputs)
+        self.need = build_need(self.settings.space, self.space, self.inputs)
+
+
+def resolve_space(
+    overrides: Sequence[str],
+    wcs: str | Path | None = None,
+    defaults: Mapping[str, Any] | None = None,
+) -> tuple[Space, Floats]:
+    standalone = Standalone(overrides, wcs, defaults or {}, ["space"])
+    return standalone.space, standalone.need

@@ -1,0 +1,94 @@
+"""What is said when an experiment ends: its settings, its outcome, and where things are."""
+
+import pandas as pd
+
+from huechain.experiments.analysis import MEASURES
+from huechain.experiments.analysis.convergence import SETTLED_BELOW
+from huechain.experiments.config.keys import Document, dotted, overlap, shown
+from huechain.experiments.files.text import listing
+from huechain.experiments.store.results import Results
+
+_MAIN_SETTINGS = {
+    "space": ("kind", "hues", "need"),
+    "learner": ("kind", "reliability"),
+    "population": ("scheme", "size", "network"),
+    "transmission": ("bottleneck", "production", "invention"),
+    "noise": ("colour", "word", "jitter"),
+    "start": ("system",),
+}
+_INSTEAD = {
+    "transmission.examples_per_term": "transmission.bottleneck",
+    "transmission.fixed_terms": "transmission.invention",
+    "population.groups": "population.size",
+}
+
+
+def final_means(results: Results) -> pd.DataFrame:
+    """Each condition's measures in the last generation, averaged over its replicates."""
+    last = pd.concat(chunk.groupby("run").tail(1) for chunk in results.chunks("generations"))
+    by = last.groupby(results.axes or (lambda _: 0), sort=False)
+    means = by[list(MEASURES)].mean()
+    means.insert(0, "runs", by.size())
+    return means.reset_index(drop=not results.axes)
+
+
+def closing_summary(results: Results) -> str:
+    config = results.config
+    lines = [
+        f"{len(results.runs):,} runs: {config['replicates']:,} replicates of each setting, "
+        f"{config.get('generations', 'various')} generations, seed {config['seed']}.",
+        *_settings(config),
+        *_unsettled(results),
+        f"Tables, config.toml and provenance.json are in {results.path}",
+    ]
+    if (results.path / "figures").is_dir():
+        lines.append(f"Figures are in {results.path / 'figures'}")
+    return "\n".join(lines)
+
+
+def _settings(config: Document) -> list[str]:
+    fixed = dotted({key: value for key, value in config.items() if key != "sweep"})
+    values = {key: shown(value) for key, value in fixed.items()}
+    for condition in fixed.get("conditions", ()):
+        values |= dict.fromkeys(condition, "by condition")
+    for key, axis in config.get("sweep", {}).items():
+        values[key] = f"swept over {listing(map(shown, axis))}"
+    keys = [f"{section}.{key}" for section, names in _MAIN_SETTINGS.items() for key in names]
+    for key, replaced in _INSTEAD.items():
+        if fixed.get(key):
+            keys[keys.index(replaced)] = key
+    if groups := fixed.get("population.groups"):
+        values["population.groups"] = listing(group["name"] for group in groups)
+    if fixed.get("space.kind", "hue") != "hue":
+        keys.remove("space.hues")
+    keys += [key for key in values if values[key].startswith("swept") and key not in keys]
+    lines = []
+    for section in _MAIN_SETTINGS:
+        parts = [
+            f"{key.partition('.')[2]} {values[key]}"
+            for key in keys
+            if overlap(key, section) and key in values
+        ]
+        lines += [f"  {section}: {'; '.join(parts)}"] * bool(parts)
+    if schedule := fixed.get("schedule"):
+        lines.append(
+            f"  schedule: changes at generation {listing(entry['generation'] for entry in schedule)}"
+        )
+    return lines
+
+
+def _unsettled(results: Results) -> list[str]:
+    if "generations" not in results.tables:
+        return []
+    table = results.convergence.dropna(subset="r_hat")
+    if table.empty:
+        return ["Too few generations are recorded to tell whether the chains have settled."]
+    moving = table[~table["settled"]]
+    if moving.empty:
+        return [f"The chains have settled: split R-hat is at most {table['r_hat'].max():.2f}."]
+    conditions = len(moving[results.axes].drop_duplicates()) if results.axes else 0
+    return [
+        f"Warning: chains are still moving{f' in {conditions} of the conditions' * bool(conditions)}. "
+        f"Split R-hat reaches {moving['r_hat'].max():.2f}, and is {SETTLED_BELOW} or more for "
+        f"{listing(moving['measure'].unique())}. `huechain summary` lists it; try more generations."
+    ]

@@ -1,0 +1,157 @@
+"""The columns of each stored table. `docs/results.md` defines them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from huechain.experiments.analysis import MEASURES
+from huechain.experiments.analysis.history import History
+from huechain.experiments.analysis.measures import Measured
+from huechain.experiments.analysis.typology import ATTESTED, Typology
+from huechain.learners.arrays import Ints
+from huechain.simulation.agents import Speaker
+from huechain.simulation.world import World
+
+
+class Observed(NamedTuple):
+    """One kept generation, of the whole population or of one group."""
+
+    generation: int
+    measured: Measured
+    typology: Typology | None
+    group: str | None = None
+    agreement_between: float = np.nan
+
+
+class Rows:
+    """`typed` says whether the typology's columns are wanted."""
+
+    def __init__(self, world: World, typed: bool) -> None:
+        self._world, self._typed = world, typed
+        self._labels = pa.array(world.space.labels)
+
+    def generations(self, observed: Sequence[Observed]) -> pa.Table:
+        columns = {"generation": [each.generation for each in observed]} | _measures(observed)
+        if self._typed:
+            found = [each.typology for each in observed]
+            columns |= {
+                "n_basic": pa.array([t and len(t.basic) for t in found], pa.int64()),
+                "system_type": pa.array([t and t.system for t in found], pa.string()),
+                "attested": pa.array([t and t.system in ATTESTED for t in found], pa.bool_()),
+            }
+        return pa.table(columns)
+
+    def groups(self, observed: Sequence[Observed]) -> pa.Table:
+        which = _which(observed, np.arange(len(observed)))
+        between = _nullable([each.agreement_between for each in observed])
+        return pa.table(which | _measures(observed) | {"agreement_between": between})
+
+    def terms(self, observed: Sequence[Observed]) -> pa.Table:
+        columns = _which(observed, _owners(observed)) | {
+            "term": self._spelled(_joined(observed, "terms")),
+            **{name: _joined(observed, name) for name in ("modal", "usage", "extent")},
+            "prototype": self._labels.take(_joined(observed, "prototype")),
+            "speakers": _joined(observed, "speakers"),
+        }
+        if self._typed:
+            rows = [(each.typology, t) for each in observed for t in each.measured.terms.tolist()]
+            columns |= {
+                "type": pa.array([of and of.types.get(term) for of, term in rows], pa.string()),
+                "basic": pa.array([of and term in of.basic for of, term in rows], pa.bool_()),
+            }
+        return pa.table(columns)
+
+    def naming(self, observed: Sequence[Observed]) -> pa.Table:
+        share, owners = _joined(observed, "share"), _owners(observed)
+        # By generation and colour, and then from the oldest term.
+        colours, rows = np.nonzero(share.T > 0)
+        order = owners.astype(np.min_scalar_type(len(observed)))[rows].argsort(kind="stable")
+        colours, rows = colours[order], rows[order]
+        return pa.table(
+            _which(observed, owners[rows])
+            | {
+                "colour": self._labels.take(colours),
+                "term": self._spelled(_joined(observed, "terms")).take(rows),
+                "share": share[rows, colours],
+            }
+        )
+
+    def memberships(self, generation: int, adults: Sequence[Speaker]) -> pa.Table:
+        lexicons = [agent.learner.lexicon() for agent in adults]
+        terms = np.array([term for lexicon in lexicons for term in lexicon.terms], dtype=np.int64)
+        owners = np.repeat(np.arange(len(adults)), [len(lexicon.terms) for lexicon in lexicons])
+        rows, colours = np.divmod(np.arange(len(terms) * len(self._labels)), len(self._labels))
+        grouped = self._world.phases[0].groups[0].name
+        groups = pa.array([agent.group for agent in adults], pa.string())
+        return pa.table(
+            {
+                "generation": np.full(len(rows), generation),
+                "agent": np.array([agent.unique_id for agent in adults], np.int64)[owners[rows]],
+                **({"group": groups.take(owners[rows])} if grouped else {}),
+                "term": self._spelled(terms).take(rows),
+                "colour": self._labels.take(colours),
+                "membership": np.concatenate([[], *(each.membership.ravel() for each in lexicons)]),
+            }
+        )
+
+    def colours(self) -> pa.Table:
+        need = self._world.phases[0].need
+        return pa.table({"colour": self._labels, "need": need, "hex": self._world.space.hex})
+
+    def lifetimes(self, history: History) -> pa.Table:
+        terms = sorted(history.births)
+        births = np.array([history.births[term] for term in terms], dtype=np.int64)
+        deaths = np.array([history.death(term) for term in terms], dtype=float)
+        return pa.table(
+            {
+                "term": self._spelled(np.array(terms, dtype=np.int64)),
+                "birth": births,
+                "death": _nullable(deaths).cast(pa.int64()),
+                "lifetime": _nullable(deaths - births).cast(pa.int64()),
+                "ever_modal": pa.array([term in history.ever_modal for term in terms], pa.bool_()),
+            }
+        )
+
+    def transitions(self, history: History) -> pa.Table:
+        moves = sorted(history.transitions)
+        return pa.table(
+            {
+                "from_type": pa.array([before for before, _ in moves], pa.string()),
+                "to_type": pa.array([after for _, after in moves], pa.string()),
+                "transitions": pa.array([history.transitions[move] for move in moves], pa.int64()),
+            }
+        )
+
+    def _spelled(self, terms: Ints) -> pa.Array:
+        distinct, index = np.unique(terms, return_inverse=True)
+        return pa.array(map(self._world.spell, distinct.tolist()), pa.string()).take(index)
+
+
+def _joined(observed: Sequence[Observed], name: str) -> Any:
+    return np.concatenate([getattr(each.measured, name) for each in observed])
+
+
+def _owners(observed: Sequence[Observed]) -> Ints:
+    """For each term of each observation, which observation that is."""
+    return np.repeat(np.arange(len(observed)), [len(each.measured.terms) for each in observed])
+
+
+def _which(observed: Sequence[Observed], owners: Ints) -> dict[str, Any]:
+    columns = {"generation": np.array([each.generation for each in observed])[owners]}
+    if observed[0].group is not None:
+        columns["group"] = pa.array([each.group for each in observed]).take(owners)
+    return columns
+
+
+def _nullable(values: Any) -> pa.Array:
+    return pa.array(np.asarray(values, dtype=float), from_pandas=True)
+
+
+def _measures(observed: Sequence[Observed]) -> dict[str, Any]:
+    columns = {
+        name: _nullable([getattr(each.measured, name) for each in observed]) for name in MEASURES
+    }
+    n_agents = [each.measured.n_agents for each in observed]
+    return columns | {"n_terms": columns["n_terms"].cast(pa.int64()), "n_agents": n_agents}

@@ -1,0 +1,140 @@
+"""Runs an experiment into a results folder."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, closing, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from huechain.experiments.config.experiment import Experiment, load_experiment
+from huechain.experiments.config.source import ConfigSource
+from huechain.experiments.errors import InputError, RunError
+from huechain.experiments.runner import executors
+from huechain.experiments.runner.executors import MAX_WORKERS, Pool
+
+if TYPE_CHECKING:
+    from huechain.experiments.runner.tasks import Failure
+    from huechain.experiments.store.results import Results
+    from huechain.experiments.store.writer import Writer
+    from huechain.simulation.model import ColourModel
+
+_FAILURES_SHOWN = 5
+
+
+def run_experiment(
+    config: ConfigSource,
+    out: str | Path | None = None,
+    *,
+    overrides: Sequence[str] = (),
+    workers: int | None = None,
+    scheduler: str | None = None,
+    executor: Executor | None = None,
+    figures: bool = True,
+    progress: bool = True,
+    wcs: str | Path | None = None,
+) -> "Results":
+    """Run a shipped experiment, a TOML file or a dict, and return its results.
+
+    Only the runs that `out` (by default `results/NAME`) lacks are done. `overrides` are as for
+    `--set`. Runs go to `workers` processes (by default the usable cores), to the Dask `scheduler`
+    at an address, or to any `executor`, where `workers` says how many it has.
+
+    Raises `InputError` before anything is written, or `RunError` once the sound runs are stored.
+    """
+    experiment = load_experiment(config, overrides, wcs)
+    folder = Path("results", experiment.name) if out is None else Path(out)
+    pooling = _pooling(experiment, workers, scheduler, executor)
+
+    from huechain.experiments.store.results import load_results
+    from huechain.experiments.store.writer import open_writer
+
+    with pooling as pool, open_writer(folder, experiment) as writer:
+        failures = _fill(writer, experiment, pool, progress)
+    if failures:
+        raise RunError(_report(failures, experiment, folder))
+    results = load_results(folder)
+    if figures:
+        from huechain.experiments.plots import plot_results
+
+        plot_results(results)
+    return results
+
+
+def build_model(
+    config: ConfigSource,
+    replicate: int = 0,
+    *,
+    overrides: Sequence[str] = (),
+    wcs: str | Path | None = None,
+) -> "ColourModel":
+    """A model at generation 0, seeded as that replicate of the experiment would be."""
+    experiment = load_experiment(config, overrides, wcs)
+    design = experiment.design
+    if len(design.points) > 1:
+        raise InputError(
+            f"this config has {len(design.points)} sets of settings, and a model has one. Fix each "
+            "swept key, as in overrides=['transmission.bottleneck=20'], or use `Results.model`."
+        )
+    if replicate < 0:
+        raise InputError(f"replicates count from 0, so there is no replicate {replicate}.")
+
+    from huechain.simulation.model import ColourModel
+
+    return ColourModel(experiment.setup(design.points[0]).world, design.run(0, int(replicate)).seed)
+
+
+def count_workers(workers: int | None) -> int:
+    if workers is not None and not 1 <= workers <= MAX_WORKERS:
+        raise InputError(f"the number of workers must be from 1 to {MAX_WORKERS}, not {workers}.")
+    return workers or executors.usable_cores()
+
+
+def _pooling(
+    experiment: Experiment, workers: int | None, scheduler: str | None, executor: Executor | None
+) -> AbstractContextManager[Pool]:
+    if scheduler is not None:
+        if workers is not None or executor is not None:
+            raise InputError("a scheduler has its own workers. Give it or them, not both.")
+        return executors.cluster_pool(scheduler)
+    count = count_workers(workers)
+    if executor is not None:
+        return nullcontext(Pool(executor, lambda: 2 * count))
+    return executors.local_pool(min(count, experiment.design.n_runs))
+
+
+def _fill(writer: "Writer", experiment: Experiment, pool: Pool, progress: bool) -> list["Failure"]:
+    from huechain.experiments.runner.dispatch import outcomes
+    from huechain.experiments.runner.progress import progress_bar
+
+    design, stored = experiment.design, writer.stored
+    failures: list[Failure] = []
+    missing = (run for run in design.runs() if run.id not in stored)
+    with (
+        progress_bar(experiment.name, len(stored), design.n_runs, progress) as advance,
+        closing(outcomes(experiment, missing, pool)) as results,
+    ):
+        for outcome in results:
+            writer.add(outcome.finished)
+            failures += outcome.failures
+            advance(len(outcome.finished) + len(outcome.failures))
+    writer.finish(
+        [_describe(failure, experiment) + "\n" + failure.traceback for failure in failures]
+    )
+    return failures
+
+
+def _describe(failure: "Failure", experiment: Experiment) -> str:
+    run = failure.run
+    settings = [
+        str(experiment.design.points[run.point]),
+        f"replicate {run.replicate}",
+        f"seed {run.seed}",
+    ]
+    return f"{run.id} ({', '.join(filter(None, settings))}): {failure.error}"
+
+
+def _report(failures: list["Failure"], experiment: Experiment, folder: Path) -> str:
+    lines = [_describe(failure, experiment) for failure in failures[:_FAILURES_SHOWN]]
+    return "\n  ".join([f"{len(failures)} of {experiment.design.n_runs} runs failed:", *lines]) + (
+        f"\nThe others are stored. {folder / 'failures.txt'} has every traceback."
+    )

@@ -1,0 +1,69 @@
+"""What a worker is sent and what it sends back. A task holds its inputs, so no disk is shared."""
+
+import json
+import time
+import traceback
+import warnings
+from functools import lru_cache
+from typing import NamedTuple
+
+from huechain.experiments.config.design import Run
+from huechain.experiments.config.experiment import Experiment
+from huechain.experiments.config.inputs import Inputs
+from huechain.experiments.config.setup import Setup
+from huechain.experiments.errors import InputWarning
+from huechain.experiments.files.text import TextFile
+from huechain.experiments.store.journal import Packed, pack
+
+
+class Recipe(NamedTuple):
+    """One set of settings, in a form that can be pickled and hashed."""
+
+    settings: str
+    files: tuple[tuple[str, TextFile], ...]
+    plugins: tuple[tuple[str, str], ...]
+
+    @classmethod
+    def of(cls, experiment: Experiment, point: int) -> "Recipe":
+        design, inputs = experiment.design, experiment.inputs
+        settings = json.dumps(design.settings_at(design.points[point]))
+        return cls(settings, tuple(inputs.files.items()), tuple(inputs.plugins.items()))
+
+
+class Failure(NamedTuple):
+    run: Run
+    error: str
+    traceback: str
+
+
+class Outcome(NamedTuple):
+    finished: dict[str, dict[str, Packed]]
+    """Each run's tables, by its id."""
+    failures: list[Failure]
+    seconds: float
+
+
+Task = list[tuple[Recipe, Run]]
+
+
+def perform(task: Task) -> Outcome:
+    from huechain.experiments.runner.recorder import record_run
+
+    began = time.perf_counter()
+    finished, failures = {}, []
+    for recipe, run in task:
+        try:
+            tables = record_run(_setup(recipe), run.seed)
+            finished[run.id] = {name: pack(table) for name, table in tables.items()}
+        except Exception as error:
+            failures.append(
+                Failure(run, f"{type(error).__name__}: {error}", traceback.format_exc())
+            )
+    return Outcome(finished, failures, time.perf_counter() - began)
+
+
+@lru_cache(2)
+def _setup(recipe: Recipe) -> Setup:
+    inputs = Inputs.holding(dict(recipe.files), dict(recipe.plugins))
+    with warnings.catch_warnings(action="ignore", category=InputWarning):
+        return Setup(json.loads(recipe.settings), inputs)

@@ -1,0 +1,83 @@
+"""Whether an experiment is the one that a folder holds, or an extension of it."""
+
+import warnings
+from collections.abc import Iterator
+
+from huechain.experiments.config.design import canonical
+from huechain.experiments.config.experiment import Experiment
+from huechain.experiments.config.keys import shown
+from huechain.experiments.config.setup import Setup
+from huechain.experiments.errors import InputWarning
+from huechain.experiments.files.text import listing
+from huechain.experiments.store.folder import Folder
+
+
+def differences(folder: Folder, experiment: Experiment) -> list[str]:
+    """Each way in which the stored runs are not among those that `experiment` would do."""
+    return [*_in_design(folder, experiment), *_in_inputs(folder, experiment)] or list(
+        _in_settings(folder, experiment)
+    )
+
+
+def _changed(key: str, there: object, here: object) -> str:
+    there, here = ("not set" if value is None else shown(value) for value in (there, here))
+    return f"{key} is {there} there, and {here} here"
+
+
+def _in_design(folder: Folder, experiment: Experiment) -> Iterator[str]:
+    old, new = folder.design, experiment.design
+    if old.seed != new.seed:
+        yield _changed("seed", old.seed, new.seed)
+    if old.replicates > new.replicates:
+        yield _changed("replicates", old.replicates, new.replicates) + " (they can only grow)"
+    for key in sorted(old.sweep.keys() ^ new.sweep.keys()):
+        yield f"{key} is swept {'there, but not here' if key in old.sweep else 'here, but not there'}"
+    for key in sorted(old.sweep.keys() & new.sweep.keys()):
+        kept = set(map(canonical, new.sweep[key]))
+        if lost := [shown(value) for value in old.sweep[key] if canonical(value) not in kept]:
+            yield f"the sweep of {key} there also has {listing(lost)} (it can only grow)"
+    if new.conditions and not old.conditions:
+        yield "there are conditions here, but none there"
+    for name, changes in old.conditions.items():
+        if name not in new.conditions:
+            yield f"the condition {name!r} is there, but not here"
+            continue
+        for key in sorted(changes.keys() | new.conditions[name].keys()):
+            there, here = changes.get(key), new.conditions[name].get(key)
+            if canonical(there) != canonical(here):
+                yield _changed(f"in the condition {name!r}, {key}", there, here)
+
+
+def _in_inputs(folder: Folder, experiment: Experiment) -> Iterator[str]:
+    for name, stored in folder.provenance.inputs.items():
+        if (
+            name in experiment.inputs.files
+            and experiment.inputs.files[name].sha256 != stored.sha256
+        ):
+            yield f"the file {name} has changed since it was copied to {stored.file}"
+    for kind, digest in folder.provenance.plugins.items():
+        if experiment.inputs.plugins.get(kind, digest) != digest:
+            yield f"the source of the plug-in {kind} has changed"
+
+
+def _in_settings(folder: Folder, experiment: Experiment) -> Iterator[str]:
+    points = {point.identity: point for point in experiment.design.points}
+    for point in folder.design.points:
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            there = Setup(folder.design.settings_at(point), folder.inputs).resolved()
+        here = experiment.setup(points[point.identity]).resolved()
+        if there != here:
+            # Two kinds of learner have different keys, and the kinds say all that is needed.
+            keys = [key for key in there if key in here and there[key] != here[key]]
+            for key in keys or sorted(there.keys() ^ here.keys()):
+                yield _changed(key, there.get(key), here.get(key))
+            return
+        if _group_order(there) != _group_order(here):
+            yield "the groups are in another order"
+            return
+
+
+def _group_order(settings: dict[str, object]) -> list[str]:
+    return [
+        key for key in settings if key.startswith("population.groups.") and key.endswith(".name")
+    ]

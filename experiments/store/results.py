@@ -1,0 +1,161 @@
+"""A results folder, as DataFrames."""
+
+import warnings
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from huechain.experiments.analysis import MEASURES
+from huechain.experiments.analysis.convergence import split_r_hat
+from huechain.experiments.config.design import Run
+from huechain.experiments.config.keys import Document
+from huechain.experiments.config.messages import validated
+from huechain.experiments.config.schema import RunSettings
+from huechain.experiments.config.setup import Setup
+from huechain.experiments.config.spaces import build_space
+from huechain.experiments.errors import InputError, InputWarning, warn
+from huechain.experiments.files.text import listing
+from huechain.experiments.store.folder import PROVENANCE, Folder
+from huechain.learners.arrays import Floats
+from huechain.learners.spaces import Space
+
+if TYPE_CHECKING:
+    from huechain.simulation.model import ColourModel
+
+
+def load_results(folder: str | Path) -> "Results":
+    """Open a results folder, finished or not. This runs no plug-in's code."""
+    results = Results(Path(folder))
+    if not results.finished:
+        warn(f"{folder}: only {len(results.runs)} of its {results.planned_runs} runs are stored.")
+    return results
+
+
+def _table(name: str) -> "cached_property[pd.DataFrame]":
+    return cached_property(lambda results: results.read(name))
+
+
+class Results:
+    """Each table is an attribute, read when first asked for. `docs/results.md` has their columns.
+
+    It shows the runs that the folder held when it was opened, even if more are added.
+    """
+
+    generations = _table("generations")
+    terms = _table("terms")
+    naming = _table("naming")
+    colours = _table("colours")
+    lifetimes = _table("lifetimes")
+    transitions = _table("transitions")
+    groups = _table("groups")
+    group_naming = _table("group_naming")
+    memberships = _table("memberships")
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._opened = self._latest = Folder(path.absolute() if path.is_dir() else path)
+        self._stamp = self._stamp_now()
+        self._ids = self._opened.run_ids()
+        if not self._ids:
+            raise InputError(f"{path}: no run has finished yet. Run the same command again.")
+        design = self._opened.design
+        self.tables = self._opened.table_names()
+        """The names of the tables that it holds."""
+        self.axes = list(design.columns)
+        """The columns that tell conditions apart: `condition`, and one for each swept key."""
+        self.planned_runs = design.n_runs
+        self.finished = len(self._ids) == design.n_runs
+        self.runs = self.read("runs")
+
+    def __repr__(self) -> str:
+        return f"<Results of {len(self._ids)} runs in {self.path}: {', '.join(self.tables)}>"
+
+    @property
+    def config(self) -> Document:
+        """The resolved config."""
+        config: Document = self.provenance["config"]
+        return config
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        return self._opened.provenance.model_dump()
+
+    @cached_property
+    def convergence(self) -> pd.DataFrame:
+        """Split R-hat for each condition and measure, and whether that counts as settled."""
+        chunks = self.chunks("generations")
+        measures = (
+            [*MEASURES, "n_basic"] if "n_basic" in next(self.chunks("generations")) else MEASURES
+        )
+        return split_r_hat(chunks, self.axes, measures)
+
+    def read(
+        self,
+        table: str,
+        *,
+        runs: Collection[str] | None = None,
+        columns: Sequence[str] | None = None,
+    ) -> pd.DataFrame:
+        """Part of a table, for when the whole would not fit in memory."""
+        return pa.concat_tables(self._blocks(table, runs, columns)).to_pandas()
+
+    def chunks(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
+        """A table in pieces, each of whole runs."""
+        return (block.to_pandas() for block in self._blocks(table, None, columns))
+
+    def model(self, run: str) -> "ColourModel":
+        """That run at generation 0, built from the stored inputs, to replay exactly."""
+        from huechain.simulation.model import ColourModel
+
+        return ColourModel(self._setup(run).world, self._run(run).seed)
+
+    def settings(self, run: str) -> Document:
+        """Every setting of one run by its dotted key. This loads its plug-in, if it has one."""
+        return self._setup(run).resolved()
+
+    def space(self, run: str) -> Space:
+        return build_space(validated(RunSettings, self._document(run)).space, self._opened.inputs)
+
+    def need(self, run: str, generation: int = 0) -> Floats:
+        """The need in force at a generation, which a schedule may have changed."""
+        return self._setup(run).world.phase_at(generation).need
+
+    def _blocks(
+        self, table: str, runs: Collection[str] | None, columns: Sequence[str] | None
+    ) -> Iterator[pa.Table]:
+        if table not in self.tables:
+            raise InputError(
+                f"{self.path}: has no table {table!r}, only {listing(self.tables, most=20)}. "
+                "The config and its [record] decide which are kept."
+            )
+        if self._stamp != (stamp := self._stamp_now()):
+            self._latest, self._stamp = Folder(self._opened.path), stamp
+        wanted = self._ids if runs is None else {self._run(run).id for run in runs}
+        whole = runs is None and self._latest is self._opened and not self._latest.has_journal
+        return self._latest.blocks(table, columns and list(columns), None if whole else wanted)
+
+    def _stamp_now(self) -> bytes:
+        return (self._opened.path / PROVENANCE).read_bytes()
+
+    @cached_property
+    def _runs_by_id(self) -> dict[str, Run]:
+        return {run.id: run for run in self._opened.design.runs() if run.id in self._ids}
+
+    def _run(self, run: str) -> Run:
+        if run not in self._ids:
+            raise InputError(
+                f"{self.path}: has no run {run!r}. The `run` column of `runs` has them."
+            )
+        return self._runs_by_id[run]
+
+    def _document(self, run: str) -> Document:
+        design = self._opened.design
+        return design.settings_at(design.points[self._run(run).point])
+
+    def _setup(self, run: str) -> Setup:
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            return Setup(self._document(run), self._opened.inputs)

@@ -1,0 +1,59 @@
+"""How the commands print: tables to standard output, and everything else to standard error."""
+
+import logging
+import sys
+import warnings
+from typing import TYPE_CHECKING, Any
+
+from huechain.experiments.errors import InputWarning
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def tell(message: object) -> None:
+    print(message, file=sys.stderr)
+
+
+def route_messages() -> None:
+    """Show the package's log and its warnings as plain lines, with no source location."""
+    log = logging.getLogger("huechain")
+    log.handlers, log.propagate = [logging.StreamHandler(sys.stderr)], False
+    log.setLevel(logging.INFO)
+    warnings.simplefilter("default", InputWarning)
+    warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+
+
+def write_out(text: str) -> None:
+    """Output is UTF-8 whatever the locale, since that is how it would be read back."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.flush()
+
+
+def print_table(table: "pd.DataFrame") -> None:
+    """For the eye on a terminal, and as CSV at full precision into a pipe."""
+    truths = table.select_dtypes("bool").columns
+    table = table.assign(
+        **{name: table[name].map({True: "true", False: "false"}) for name in truths}
+    )
+    if not sys.stdout.isatty():
+        write_out(table.to_csv(index=False, lineterminator="\n"))
+        return
+
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    shown = Table(box=box.SIMPLE_HEAD)
+    for name in table:
+        numeric = table[name].dtype.kind in "if"
+        shown.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
+    for row in table.astype(object).where(table.notna(), "").itertuples(index=False):
+        shown.add_row(*(Text(_cell(value)) for value in row))
+    Console().print(shown)
+
+
+def _cell(value: Any) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
