@@ -8,9 +8,6 @@ from huechain.experiments.analysis.efficiency import entropies, mutual_informati
 from huechain.experiments.analysis.systems import modal_system
 from huechain.learners.arrays import Floats
 
-# Less information than this is rounding error.
-_NO_BITS = 1e-12
-
 
 class Distances:
     """The distances from any system to each of `references`, under one need.
@@ -32,13 +29,12 @@ class Distances:
         own, joint = self._soft.entropies_with(system)
         shared = own + self._soft.entropy - joint
         most = np.maximum(self._with_itself(system), self._self_information)
-        return 1 - np.where(shared > _NO_BITS, shared, 0) / np.where(most > _NO_BITS, most, np.nan)
+        return _snapped(1 - _snapped(shared) / np.where(_snapped(most) > 0, most, np.nan))
 
     def variation_of_information(self, system: Floats) -> Floats:
         """H(W|V) + H(V|W) in bits, between the modal maps."""
         own, joint = self._modal.entropies_with(modal_system(system))
-        variation = 2 * joint - own - self._modal.entropy
-        return np.where(variation > _NO_BITS, variation, 0)
+        return _snapped(2 * joint - own - self._modal.entropy)
 
     def _with_itself(self, system: Floats) -> float:
         return mutual_information((system.T * self._need) @ system)
@@ -57,3 +53,8 @@ class _SideBySide:
 
     def _each(self, joint: Floats) -> Floats:
         return np.add.reduceat(entropies(joint), self._starts)
+
+
+def _snapped(values: Floats) -> Floats:
+    """Turn what is only rounding error into 0."""
+    return np.where(np.abs(values) < 1e-12, 0, values)

@@ -21,6 +21,7 @@ _HEADINGS = {
     "term": ("word", "response", "answer"),
     "count": ("share",),
 }
+_APOSTROPHES = dict.fromkeys([0x2018, 0x2019, 0x02BC], "'")
 _CHIP_COLUMNS = ("chip", "cell", "colour")
 _LIKE_NO_ANSWER = {"-", "--", "–", "—", ".", "??", "n/a", "#n/a", "nan", "null", "none", "missing"}
 
@@ -50,7 +51,7 @@ def read_naming(file: TextFile, palette: Palette) -> dict[str, pd.DataFrame]:
         if given.empty:
             warn(f"{file.name}: left out {language}, which has no answer.")
             continue
-        table.select(given.index.tolist()).terms()
+        _warn_of_twins(f"{file.name}: in {language},", given["term"], "terms")
         system = naming_shares(its["place"], its["term"].where(_given(its)), its["count"])
         _warn_of_chips(f"{file.name}: in {language}", palette, system.index, given["place"])
         systems[language] = system.rename(index=palette.labels.__getitem__)
@@ -83,11 +84,17 @@ def _warn_of_doubts(table: Table, answers: pd.DataFrame) -> None:
                 f"{table.name}: a speaker names a chip again on {lines(again)}. "
                 "Every answer counts, so remove any that is a copy."
             )
-    languages = pd.Series(answers["language"].unique())
-    if len(twins := languages[languages.str.casefold().duplicated(keep=False)]):
+    _warn_of_twins(f"{table.name}:", answers["language"], "languages")
+
+
+def _warn_of_twins(where: str, names: pd.Series, kind: str) -> None:
+    spellings: dict[str, list[str]] = {}
+    for name in names.unique():
+        spellings.setdefault(name.casefold().translate(_APOSTROPHES), []).append(name)
+    if twins := ["/".join(group) for group in spellings.values() if len(group) > 1]:
         warn(
-            f"{table.name}: {listing(twins)} differ only in letter case, and count as different "
-            "languages. Spell them alike if they are one."
+            f"{where} {listing(twins)} differ only in letter case or apostrophe, and count as "
+            f"different {kind}. Spell them alike if they are one."
         )
 
 

@@ -113,7 +113,7 @@ def test_the_rotation_test_measures_the_turned_answers(survey, tmp_path):
 def test_a_table_of_the_surveys_answers_finds_its_own_languages(survey, tmp_path):
     table = compare(naming_table(survey.answers, tmp_path))
     assert table["nearest_language"].tolist() == list(TERMS)
-    np.testing.assert_allclose(table["gnid"], 0, atol=1e-12)
+    assert (table["gnid"] == 0).all()
     pd.testing.assert_frame_equal(table[COLUMNS[1:5]], compare("wcs")[COLUMNS[1:5]])
 
 

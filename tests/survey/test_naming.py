@@ -66,7 +66,8 @@ def test_what_is_left_out_is_said(read, rows, message):
         ("x,1,3,NA\n", "names a chip again on line 6"),
         ("x,3,3,N/A\n", "counted 'N/A' as a term"),
         ("x,3,3,na\n", "NA/na differ only in letter case"),
-        ("X,3,3,NA\n", "x and X differ only in letter case"),
+        ("X,3,3,NA\n", "x/X differ only in letter case"),
+        ("x,3,1,a'a\nx,3,3,a\u2019a\n", "differ only in letter case or apostrophe"),
     ],
 )
 def test_a_doubtful_row_is_pointed_out(read, rows, message):

@@ -1,0 +1,95 @@
+"""Evolved systems against the World Color Survey, with the controls that a fair claim needs."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from huechain.experiments.analysis.controls import gaussian_systems
+from huechain.experiments.comparison import compare
+from huechain.experiments.plots.style import new_figure
+from huechain.experiments.specimens import specimens
+from huechain.experiments.studies.study import Bench, Findings, Row, Study, near
+
+NEAR = 0.29
+"""The gNID within which Carlsson, Dubhashi & Regier (2024) count a system as like a language."""
+LANGUAGES, CONTROL = "survey languages", "random Gaussian systems"
+SURVEY_NEED, UNIFORM_NEED = "chains under the survey's need", "chains under a uniform need"
+MEASURES = ["complexity", "inefficiency", "gnid"]
+REFERENCES = {
+    SURVEY_NEED: (1.94, 0.11, 0.20, 0.86),
+    UNIFORM_NEED: (1.74, 0.15, 0.28, 0.57),
+    CONTROL: (1.86, 0.10, 0.25, 0.64),
+}
+"""The median of each of `MEASURES`, and the share of systems within `NEAR`."""
+CHAINS = {
+    "generations": 30,
+    "space": {"kind": "chips"},
+    "learner": {"reliability": 0.8, "knows_need": True},
+    "population": {"size": 10},
+    "transmission": {"bottleneck": 60, "invention": 0.002},
+    "noise": {"colour": 0.05},
+    "start": {"system": "random", "n_terms": 12},
+    "record": {"every": 30},
+    "conditions": [
+        {"name": SURVEY_NEED, "space": {"need": "wcs", "need_smoothing": 0.05}},
+        {"name": UNIFORM_NEED, "space": {"need": "uniform"}},
+    ],
+}
+
+
+def run(bench: Bench) -> Findings:
+    chains = 3 if bench.quick else 100
+    yardstick = next(specimens("wcs", wcs=bench.wcs)).yardstick
+    languages = yardstick.measure_languages()
+    evolved = bench.run(
+        CHAINS | {"replicates": chains},
+        lambda results: compare(results, overrides=["space.need=wcs"], wcs=bench.wcs),
+    )
+    drawn = gaussian_systems(yardstick.palette, yardstick.need, 10 * chains, seed=0)
+    data = pd.concat(
+        [
+            languages.assign(systems=LANGUAGES),
+            evolved.rename(columns={"condition": "systems"}),
+            pd.DataFrame(map(yardstick.measure, drawn)).assign(systems=CONTROL),
+        ],
+        ignore_index=True,
+    )[["systems", *languages.columns]]
+
+    label, means = f"{len(languages)} {LANGUAGES}: mean", languages[MEASURES].mean()
+    rows = [
+        near(f"{label} complexity", 1.96, "reference", means["complexity"], 0.03),
+        near(f"{label} inefficiency", 0.190, "reference", means["inefficiency"], 0.01),
+        Row(f"{label} gnid", 0.07, "reference", means["gnid"]),
+    ]
+    for name, references in REFERENCES.items():
+        systems = data[data["systems"] == name]
+        obtained = {f"median {measure}": systems[measure].median() for measure in MEASURES}
+        obtained[f"share within gnid {NEAR}"] = (systems["gnid"] <= NEAR).mean()
+        for (quantity, value), reference in zip(obtained.items(), references, strict=True):
+            rows.append(Row(f"{len(systems)} {name}: {quantity}", reference, "reference", value))
+    return Findings(rows, data)
+
+
+def draw(data: pd.DataFrame) -> Figure:
+    figure, ((waste, likeness),) = new_figure(1, 2, width="two", height=3)
+    for layer, name in enumerate([LANGUAGES, *REFERENCES]):
+        systems = data[data["systems"] == name]
+        colour = "0.65" if name == CONTROL else f"C{layer}"
+        waste.scatter(systems["complexity"], systems["inefficiency"], 6, colour, zorder=-layer)
+        likeness.ecdf(systems["gnid"].dropna(), color=colour, label=name)
+    likeness.axvline(NEAR, color="k", linestyle=":", linewidth=0.8)
+    waste.set(xlabel="Complexity (bits)", ylabel="Inefficiency (bits)")
+    likeness.set(xlabel="gNID to the nearest language", ylabel="Share of systems")
+    likeness.legend(loc="lower right")
+    return figure
+
+
+STUDY = Study(
+    citation="Measures of Zaslavsky et al. (2018); control of Carlsson, Dubhashi & Regier (2024).",
+    note=(
+        'Every system is measured under need = "wcs", and only the languages are judged. The other '
+        "references used the published need, and 14 chains each. Random Gaussian systems score "
+        "well too, so being efficient and near a language is weak evidence for the model."
+    ),
+    run=run,
+    draw=draw,
+)
