@@ -149,7 +149,7 @@ def compare(
 @app.command()
 def fetch_wcs() -> None:
     """Download the World Color Survey into your cache."""
-    from huechain.experiments.files.wcs import CITATION
+    from huechain.experiments.files.wcs_download import CITATION
 
     tell(f"The survey is in {experiments.fetch_wcs()}")
     write_out(f"{CITATION}\n")

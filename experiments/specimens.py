@@ -128,7 +128,7 @@ class _RunYardsticks:
         if others := len(self._first) - len(self.palettes):
             warn(f"{results.path}: left out the {others} runs that are not on chips.")
         used_survey = f"{SURVEY}palette" in results.provenance["inputs"]
-        self._survey = load_survey(wcs) if used_survey else None
+        self._survey = self._inputs.survey if used_survey else None
         self._by_settings: dict[tuple[str, int], Yardstick] = {}
         self._by_need: dict[tuple[bytes, str, bytes], Yardstick] = {}
         _say_need(self._given)

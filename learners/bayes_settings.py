@@ -14,46 +14,59 @@ Sampling = Literal["strong", "weak"]
 class HypothesisSpace(Section):
     """One member of a union of hypothesis spaces."""
 
-    name: str = Field("", description="A label for the reader.")
-    weight: float = Field(1.0, gt=0, description="Its share of the prior, before any cue.")
+    name: str = Field(default="", description="A label for the reader.")
+    weight: float = Field(default=1.0, gt=0, description="Its share of the prior, before any cue.")
     sets: list[Annotated[list[Label], Field(min_length=1)]] = Field(
-        [], description="Each hypothesis as a list of colours. Empty means the space's own."
+        default=[], description="Each hypothesis as a list of colours. Empty means the space's own."
     )
     prior: list[Annotated[float, Field(gt=0)]] = Field(
-        [], description="A weight for each of `sets`. Empty means equal weights."
+        default=[], description="A weight for each of `sets`. Empty means equal weights."
     )
     cues: dict[str, Annotated[float, Field(gt=0, le=1)]] = Field(
-        {}, description="The chance of each linguistic cue, if the word's meaning is of this kind."
+        default={},
+        description="The chance of each linguistic cue, if the word's meaning is of this kind.",
     )
 
 
 class BayesSettings(LearnerSettings):
     reliability: Share | Literal["infer"] = Field(
-        0.8,
+        default=0.8,
         description="The paper's p: what the learner assumes of its input, whatever the noise "
         'really is. `"infer"` sums it out. On a taxonomy the default is 1.',
     )
-    knows_need: bool = Field(False, description="Whether sizes are sums of the need.")
+    knows_need: bool = Field(default=False, description="Whether sizes are sums of the need.")
     decision: Decision = Field(
-        "average", description="Average over, draw from, or take the top of the posterior."
+        default="average", description="Average over, draw from, or take the top of the posterior."
     )
     exponent: float = Field(
-        1.0, gt=0, le=1000, description="The power to which the posterior is raised first."
+        default=1.0, gt=0, le=1000, description="The power to which the posterior is raised first."
     )
-    sampling: Sampling = Field("strong", description='`"weak"` drops the size principle.')
+    sampling: Sampling = Field(default="strong", description='`"weak"` drops the size principle.')
     near_miss: float = Field(
-        0.0, ge=0, description="Above 0, a wrong example strays by a Gaussian of this deviation."
+        default=0.0,
+        ge=0,
+        description="Above 0, a wrong example strays by a Gaussian of this deviation.",
     )
     exclusivity: float = Field(
-        0.0, ge=0, le=1000, description="The weight of other terms' examples, as negative ones."
+        default=0.0,
+        ge=0,
+        le=1000,
+        description="The weight of other terms' examples, as negative ones.",
     )
-    secondary: list[str] = Field([], description="Terms that neither exert nor feel exclusivity.")
-    contrast: Share = Field(0.0, description="The bias against the meanings of earlier words.")
+    secondary: list[str] = Field(
+        default=[], description="Terms that neither exert nor feel exclusivity."
+    )
+    contrast: Share = Field(
+        default=0.0, description="The bias against the meanings of earlier words."
+    )
     basic_bias: float = Field(
-        1.0, gt=0, le=1e6, description="Multiplies the prior of a taxonomy's basic-level nodes."
+        default=1.0,
+        gt=0,
+        le=1e6,
+        description="Multiplies the prior of a taxonomy's basic-level nodes.",
     )
     hypotheses: list[HypothesisSpace] = Field(
-        [], description="A union of hypothesis spaces, in place of the space's own."
+        default=[], description="A union of hypothesis spaces, in place of the space's own."
     )
 
     @classmethod

@@ -12,9 +12,9 @@ MAX_DISTINCT_HUES = 500
 
 class ContinuousSettings(LearnerSettings):
     reliability: Share = Field(
-        0.8, description="The paper's p: the chance that an example is right."
+        default=0.8, description="The paper's p: the chance that an example is right."
     )
-    min_width: float = Field(1.0, ge=0, description="Arcs narrower than this get no prior.")
+    min_width: float = Field(default=1.0, ge=0, description="Arcs narrower than this get no prior.")
 
 
 class Continuous(Learner):

@@ -27,9 +27,10 @@ class Section(BaseModel):
 class LearnerSettings(Section):
     """The `[learner]` keys that every learner has. Subclass it to add your own."""
 
-    salient_hues: list[Label] = Field([], description="Colours that are always remembered.")
+    salient_hues: list[Label] = Field(default=[], description="Colours that are always remembered.")
     background_salience: Share = Field(
-        0.05, description="The chance of remembering any other colour, once some are salient."
+        default=0.05,
+        description="The chance of remembering any other colour, once some are salient.",
     )
 
     @classmethod

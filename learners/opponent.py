@@ -14,9 +14,9 @@ _OPPOSED = {("red", "green"), ("yellow", "blue")}
 
 
 class OpponentSettings(LearnerSettings):
-    reliability: Share = Field(0.8, description="The chance that an example is right.")
+    reliability: Share = Field(default=0.8, description="The chance that an example is right.")
     foci: list[Label] = Field(
-        [],
+        default=[],
         description="Where red, yellow, green and blue peak, then black and white on chips. "
         "Empty means typical ones.",
     )

@@ -10,11 +10,13 @@ from huechain.learners.spaces import Label
 
 class PrototypeSettings(LearnerSettings):
     prototypes: list[Label] = Field(
-        [],
+        default=[],
         description="The innate foci. Empty means a typical red, orange, yellow, green, blue and "
         "purple, with black and white on chips.",
     )
-    min_size: float = Field(1.0, gt=0, description="The least size, in hues or CIELAB units.")
+    min_size: float = Field(
+        default=1.0, gt=0, description="The least size, in hues or CIELAB units."
+    )
 
 
 class Prototype(Learner):

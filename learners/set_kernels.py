@@ -41,7 +41,7 @@ def totals(values: Floats, parent: Indices, adders: Indices, offsets: Indices) -
 
 @kernel
 def spread(mass: Floats, parent: Indices, adders: Indices, offsets: Indices, curve: Floats) -> None:
-    """Fill `curve` with each colour's part of `mass`, which ends in a spare 0 and is overwritten."""
+    """Fill `curve` with each colour's part of `mass`, which ends in a spare 0 and is used up."""
     for step in range(len(parent)):
         child = np.uint64(len(parent) - 1 - step)
         mass[parent[child]] += mass[child]

@@ -13,9 +13,9 @@ _LAST_RADIUS = 0.5
 
 class SomSettings(LearnerSettings):
     map_side: int = Field(
-        5, ge=2, le=20, description="The map is a square of this many units a side."
+        default=5, ge=2, le=20, description="The map is a square of this many units a side."
     )
-    epochs: int = Field(10, ge=1, le=1000, description="Passes of batch training.")
+    epochs: int = Field(default=10, ge=1, le=1000, description="Passes of batch training.")
 
 
 class SelfOrganisingMap(Learner):

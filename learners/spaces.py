@@ -138,7 +138,7 @@ class HueCircle(Space):
         return Hypotheses.arcs(self.size)
 
     def paint(self, unique_hues: Sequence[int] = ()) -> list[str]:
-        """Colour the circle as English divides it, or around a given red, yellow, green and blue."""
+        """Colour the circle as English divides it, or around four given unique hues."""
         anchors = dict(zip(PRIMARIES, unique_hues, strict=False)) or self._english_centres()
         at, paint = list(anchors.values()), _lab_of(anchors).T
         lab = [np.interp(np.arange(self.size), at, axis, period=self.size) for axis in paint]

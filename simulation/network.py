@@ -46,7 +46,9 @@ class Network:
             nth = self._teachers[places, nth]
         if self._neighbours is not None:
             return self._neighbours[self._first[places] + nth]
-        return nth if self._hears_own_place else nth + (nth >= places)
+        if not self._hears_own_place:
+            nth += nth >= places
+        return nth
 
 
 @kernel

@@ -15,43 +15,50 @@ Size = Annotated[int, Field(ge=1, le=MAX_AGENTS)]
 
 class Structure(Section):
     scheme: Literal["generations", "replacement", "overlapping"] = Field(
-        "generations", description="How agents turn over."
+        default="generations", description="How agents turn over."
     )
     network: str = Field(
-        "complete",
+        default="complete",
         description="`complete`, `ring`, `lattice`, `small_world`, `scale_free`, or a file of "
         "edges. With `replacement` the default is `ring`.",
     )
     degree: int = Field(
-        4,
+        default=4,
         ge=2,
         le=100,
         multiple_of=2,
         description="The mean number of neighbours in `small_world` and `scale_free`, and the "
         "number in a `ring`, where the default is 2.",
     )
-    rewiring: Share = Field(0.1, description="The chance that `small_world` moves an edge.")
+    rewiring: Share = Field(default=0.1, description="The chance that `small_world` moves an edge.")
     teachers: Annotated[int, Field(ge=1, le=1000)] | Literal["all"] = Field(
-        "all", description="How many of its neighbours a learner hears, drawn at its birth."
+        default="all", description="How many of its neighbours a learner hears, drawn at its birth."
     )
-    contact: Share = Field(0.0, description="The chance that an utterance is from another group.")
+    contact: Share = Field(
+        default=0.0, description="The chance that an utterance is from another group."
+    )
 
 
 class Transmission(Section):
     bottleneck: int = Field(
-        40, ge=0, le=MAX_BOTTLENECK, description="Examples that a learner remembers in its life."
+        default=40,
+        ge=0,
+        le=MAX_BOTTLENECK,
+        description="Examples that a learner remembers in its life.",
     )
     production: Literal["best", "match", "hypothesis"] = Field(
-        "best",
+        default="best",
         description="`best`: the word of highest membership. `match`: a word in proportion to "
         "membership. `hypothesis`: a random word first, then a colour by need × membership.",
     )
-    invention: Share = Field(0.002, description="The chance that an utterance is a new word.")
+    invention: Share = Field(
+        default=0.002, description="The chance that an utterance is a new word."
+    )
     fixed_terms: bool = Field(
-        False, description="Nothing is invented, and every learner knows the start's words."
+        default=False, description="Nothing is invented, and every learner knows the start's words."
     )
     examples_per_term: int = Field(
-        0,
+        default=0,
         ge=0,
         le=MAX_BOTTLENECK,
         description="Above 0, this replaces the bottleneck: the speaker takes each word in turn, "
@@ -69,11 +76,13 @@ class Transmission(Section):
 
 class Noise(Section):
     colour: Share = Field(
-        0.1, description="The chance that the hearer pairs the word with a random colour."
+        default=0.1, description="The chance that the hearer pairs the word with a random colour."
     )
-    word: Share = Field(0.0, description="The chance that the speaker says another word it knows.")
+    word: Share = Field(
+        default=0.0, description="The chance that the speaker says another word it knows."
+    )
     jitter: float = Field(
-        0.0,
+        default=0.0,
         ge=0,
         le=10_000,
         description="The hearer misperceives the colour by up to this distance: hues, CIELAB "

@@ -117,7 +117,7 @@ def _colours_for(membership: Floats, rows: Ints, weights: Floats, draws: Floats)
 def _use(first: Ints, membership: Floats, seeds: Ints, matches: Bools) -> Floats:
     in_range = True
     for value in membership.ravel():
-        in_range &= (value >= 0) & (value <= 1)
+        in_range &= bool(value >= 0) & bool(value <= 1)
     if not in_range:
         raise ValueError("a learner gave a membership that is not a number from 0 to 1")
     use = np.zeros(membership.shape)

@@ -52,9 +52,6 @@ class World:
         """The spellings of the words that start systems list."""
         return self.phases[0].groups[0].blueprint.words
 
-    def phase_at(self, generation: int) -> Phase:
-        return self.phases[max(first for first in self.phases if first <= generation)]
-
     def spell(self, term: int) -> str:
         """A listed word as it was written, and any other as `w7`."""
         return self.words[term] if term < len(self.words) else f"{self._prefix}{term + 1}"

@@ -1,4 +1,4 @@
-"""Slow versions of the learners, written straight from the equations, and a way to train the fast."""
+"""Slow versions of the learners, straight from the equations, and a way to train the fast."""
 
 import itertools
 

@@ -76,10 +76,10 @@ class Design:
 
     @cached_property
     def points(self) -> list[Point]:
-        conditions = [*self.conditions.items()] or [(None, {})]
+        conditions = self.conditions or {"": {}}
         return [
-            Point(dict(zip(self.sweep, values, strict=True)), name, changes)
-            for name, changes in conditions
+            Point(dict(zip(self.sweep, values, strict=True)), name or None, changes)
+            for name, changes in conditions.items()
             for values in itertools.product(*self.sweep.values())
         ]
 

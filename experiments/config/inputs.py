@@ -76,14 +76,14 @@ class Inputs:
         return found[0] if found else None
 
     @cached_property
-    def _survey(self) -> "Survey":
+    def survey(self) -> "Survey":
         from huechain.experiments.files.wcs import load_survey
 
         return load_survey(self._wcs)
 
     def _from_survey(self, part: str) -> bytes:
         if part.isdecimal():
-            return self._survey.language_csv(int(part))
+            return self.survey.language_csv(int(part))
         if part not in ("palette", "need"):
             raise InputError(f"{SURVEY}{part} is no language. They go by number, as in wcs:12.")
-        return self._survey.palette_csv() if part == "palette" else self._survey.need_csv()
+        return self.survey.palette_csv() if part == "palette" else self.survey.need_csv()

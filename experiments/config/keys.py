@@ -80,7 +80,7 @@ def overlap(key: str, other: str) -> bool:
 
 
 def plain(value: Any) -> Any:
-    """Turn what a notebook might pass, such as paths, ranges and NumPy values, into TOML's types."""
+    """Turn what a notebook might pass, such as paths, ranges and arrays, into TOML's types."""
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):

@@ -1,4 +1,4 @@
-"""Validation, with messages that name the key, what it takes, and the nearest key to a wrong one."""
+"""Validation, with messages that name the key, what it takes, and the nearest known key."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches

@@ -43,16 +43,14 @@ def find_learner(kind: Any, inputs: Inputs) -> type[Learner]:
         )
     learner = getattr(module, class_name, None)
     if not (isinstance(learner, type) and issubclass(learner, Learner)):
-        raise InputError(
-            f"{module_name} has no {class_name} that subclasses huechain.learners.Learner."
-        )
+        raise InputError(f"{module_name} has no {class_name} that subclasses `Learner`.")
     if not (isinstance(learner.Settings, type) and issubclass(learner.Settings, LearnerSettings)):
         raise InputError(f"{kind}.Settings must subclass huechain.learners.LearnerSettings.")
     return learner
 
 
 def explain(error: BaseException) -> str:
-    """An exception in one line, with the last place outside Python's import system that it passed."""
+    """An exception in one line, with where it was raised."""
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if "importlib" not in frame.filename][1:]
     theirs = [frame for frame in theirs if frame.filename != __file__]

@@ -34,7 +34,8 @@ def changes_by_generation(schedule: list[Document]) -> dict[int, Document]:
             if not any(fnmatchcase(key, pattern) for pattern in _CHANGEABLE):
                 moved = suggestion(f"schedule.{key}") if key in TOP_LEVEL else ""
                 raise InputError(
-                    f"[[schedule]] cannot change {key}, only {listing(_CHANGEABLE, most=20)}.{moved}"
+                    f"[[schedule]] cannot change {key}, only "
+                    f"{listing(_CHANGEABLE, most=20)}.{moved}"
                 )
         earlier |= entry
     return dict(sorted(changes.items()))

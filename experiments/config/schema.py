@@ -27,69 +27,82 @@ Tables = list[dict[str, Any]]
 class Experiment(Section):
     """The keys that belong to the experiment as a whole, and so cannot be swept."""
 
-    seed: int = Field(0, ge=0, lt=2**63, description="Every run's seed is derived from it.")
-    replicates: int = Field(10, ge=1, le=MAX_RUNS, description="Runs for each set of settings.")
-    sweep: dict[str, Any] = Field(
-        {}, description="Keys and their values: every combination is run."
+    seed: int = Field(default=0, ge=0, lt=2**63, description="Every run's seed is derived from it.")
+    replicates: int = Field(
+        default=10, ge=1, le=MAX_RUNS, description="Runs for each set of settings."
     )
-    conditions: Tables = Field([], description="Sets of settings, each with a `name`.")
+    sweep: dict[str, Any] = Field(
+        default={}, description="Keys and their values: every combination is run."
+    )
+    conditions: Tables = Field(default=[], description="Sets of settings, each with a `name`.")
     inputs: dict[str, str] = Field(
-        {}, description="Where to read each named file instead. A stored `config.toml` has this."
+        default={},
+        description="Where to read each named file instead. A stored `config.toml` has this.",
     )
 
 
 class SpaceSettings(Section):
-    kind: Literal["hue", "chips", "taxonomy"] = Field("hue", description="What words name.")
-    hues: int = Field(100, ge=2, le=MAX_COLOURS, description="The size of the hue circle.")
-    palette: str = Field("", description="A file of chips. Empty means the survey's 330.")
-    tree: str = Field("", description="A file of nodes. Empty means Xu & Tenenbaum's tree.")
-    similarities: str = Field("", description="A matrix of similarities, in place of a tree.")
+    kind: Literal["hue", "chips", "taxonomy"] = Field(default="hue", description="What words name.")
+    hues: int = Field(default=100, ge=2, le=MAX_COLOURS, description="The size of the hue circle.")
+    palette: str = Field(default="", description="A file of chips. Empty means the survey's 330.")
+    tree: str = Field(default="", description="A file of nodes. Empty means Xu & Tenenbaum's tree.")
+    similarities: str = Field(
+        default="", description="A matrix of similarities, in place of a tree."
+    )
     need: str | list[Annotated[float, Field(ge=0)]] = Field(
-        "uniform",
+        default="uniform",
         description="How often each colour is talked about: `uniform`, `wcs`, a list of weights, "
         "or a file.",
     )
-    need_smoothing: Share = Field(0.0, description="The share of uniform need mixed in.")
+    need_smoothing: Share = Field(default=0.0, description="The share of uniform need mixed in.")
     unique_hues: list[int] = Field(
-        [], description="Red, yellow, green and blue. They turn on the typology, and nothing else."
+        default=[],
+        description="Red, yellow, green and blue. They turn on the typology, and nothing else.",
     )
 
 
 class StartSettings(Section):
     system: str = Field(
-        "english",
+        default="english",
         description="`english`, `none`, `random`, a file, or a survey language such as `wcs:12`. "
         "Off the hue circle the default is `random`.",
     )
-    n_terms: int = Field(12, ge=1, le=MAX_COLOURS, description="How many words `random` has.")
+    n_terms: int = Field(
+        default=12, ge=1, le=MAX_COLOURS, description="How many words `random` has."
+    )
 
 
 class GroupSettings(Section):
     name: str = Field(pattern=r"^[^.]+$", description="Its name in tables and keys. It has no dot.")
-    size: Size = Field(10, description="Its number of agents.")
-    learner: dict[str, Any] = Field({}, description="Keys that differ from `[learner]`.")
-    start: StartSettings = Field(StartSettings(), description="Keys that differ from `[start]`.")
+    size: Size = Field(default=10, description="Its number of agents.")
+    learner: dict[str, Any] = Field(default={}, description="Keys that differ from `[learner]`.")
+    start: StartSettings = Field(
+        default=StartSettings(), description="Keys that differ from `[start]`."
+    )
 
 
 class Population(Structure):
-    size: Size = Field(10, description="The number of agents.")
-    groups: list[GroupSettings] = Field([], description="Groups, in place of one `size`.")
+    size: Size = Field(default=10, description="The number of agents.")
+    groups: list[GroupSettings] = Field(default=[], description="Groups, in place of one `size`.")
 
 
 class Record(Section):
     every: int = Field(
-        1, ge=1, description="Keep every nth generation, with the first and the last."
+        default=1, ge=1, description="Keep every nth generation, with the first and the last."
     )
     tables: list[OptionalTable | Literal["runs"]] = Field(
-        list(get_args(OptionalTable)), description="The tables to keep. `runs` is always kept."
+        default=list(get_args(OptionalTable)),
+        description="The tables to keep. `runs` is always kept.",
     )
-    memberships: bool = Field(False, description="Also keep every adult's curves.")
+    memberships: bool = Field(default=False, description="Also keep every adult's curves.")
 
 
 class RunSettings(Section):
     """One run's settings. The learner's are checked apart, because they depend on its kind."""
 
-    generations: int = Field(50, ge=0, le=MAX_GENERATIONS, description="Steps after the start.")
+    generations: int = Field(
+        default=50, ge=0, le=MAX_GENERATIONS, description="Steps after the start."
+    )
     space: SpaceSettings = SpaceSettings()
     learner: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies defaults)
     population: Population = Population()
@@ -97,4 +110,4 @@ class RunSettings(Section):
     noise: Noise = Noise()
     start: StartSettings = StartSettings()
     record: Record = Record()
-    schedule: Tables = Field([], description="Changes, each from its `generation` on.")
+    schedule: Tables = Field(default=[], description="Changes, each from its `generation` on.")

@@ -23,16 +23,12 @@ from huechain.simulation.world import Group, Phase, World
 
 
 class Setup:
-    """`timeline` has the settings in force from each generation at which they change."""
+    """Raises `InputError` at the first key or file that is wrong in itself."""
 
     def __init__(self, document: Document, inputs: Inputs) -> None:
         self.document, self._inputs = document, inputs
-        self.settings = settings = _with_defaults(document)
-        self.timeline = {0: settings}
-        for generation, changes in changes_by_generation(settings.schedule).items():
-            with naming(f"[[schedule]] at generation {generation}"):
-                document = assigned(document, changes)
-                self.timeline[generation] = _with_defaults(document)
+        self.timeline = timeline_of(document)
+        self.settings = settings = self.timeline[0]
         self.space = build_space(settings.space, inputs)
         groups = _groups(settings)
         self.learners = [self._learner(group) for group in groups]
@@ -102,7 +98,18 @@ class Setup:
             file = self._inputs.file(name, f"{', '.join(NETWORKS)} or a file of edges")
             # A file fits one size only, so this refuses groups and schedules with any other.
             sizes = {group.size for phase in phases.values() for group in phase.groups}
-            return [self._inputs.parsed(read_edges, file, size) for size in sorted(sizes)][0]
+            edges = [self._inputs.parsed(read_edges, file, size) for size in sorted(sizes)]
+        return edges[0]
+
+
+def timeline_of(document: Document) -> dict[int, RunSettings]:
+    """The settings in force from each generation at which they change."""
+    timeline = {0: _with_defaults(document)}
+    for generation, changes in changes_by_generation(timeline[0].schedule).items():
+        with naming(f"[[schedule]] at generation {generation}"):
+            document = assigned(document, changes)
+            timeline[generation] = _with_defaults(document)
+    return timeline
 
 
 def dependent_defaults(settings: RunSettings) -> dict[str, Any]:

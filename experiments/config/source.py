@@ -4,7 +4,7 @@ import logging
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -96,10 +96,8 @@ def _parse_override(text: str) -> tuple[str, Any]:
     key, equals, value = (part.strip() for part in text.partition("="))
     if not (key and equals):
         raise InputError(f"--set {text}: write it as section.key=VALUE.")
-    try:
+    with suppress(tomllib.TOMLDecodeError):
         value = tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
-        pass
     return key.replace('"', ""), value
 
 

@@ -17,9 +17,10 @@ from huechain.learners.spaces import HueCircle, Space
 
 _SHIPPED_TREE = "xu-tenenbaum-tree.csv"
 # A space keeps its hypotheses, which are slow to build, so equal settings share one.
-_circle, _palette, _tree, _clusters = map(
-    lru_cache(4), (HueCircle, read_palette, read_tree, read_similarities)
-)
+_circle = lru_cache(4)(HueCircle)
+_palette = lru_cache(4)(read_palette)
+_tree = lru_cache(4)(read_tree)
+_clusters = lru_cache(4)(read_similarities)
 
 
 def build_space(settings: SpaceSettings, inputs: Inputs) -> Space:

@@ -1,6 +1,7 @@
 """Finds keys that are set away from their defaults to no effect."""
 
 import re
+from fnmatch import fnmatchcase
 
 from huechain.experiments.config.design import Point
 from huechain.experiments.config.keys import Document, dotted, flatten, overlap
@@ -46,7 +47,9 @@ class Usage:
                 note(key, value, where, _reason(key, idle))
                 replaced.append(key)
         for key, value in self._base.items():
-            always = key in replaced and "the sweep or the conditions always replace it"
+            # A group's table gives its size as a matter of course, swept or not.
+            replaceable = key in replaced and not fnmatchcase(key, "population.groups.*.size")
+            always = replaceable and "the sweep or the conditions always replace it"
             note(key, value, "", always or _reason(key, idle))
 
     def check(self) -> None:

@@ -100,7 +100,7 @@ class Table:
         high: float = math.inf,
         empty: float | None = None,
     ) -> Floats:
-        """Finite numbers from `low` to `high`. An empty cell is an error unless `empty` is given."""
+        """Finite numbers from `low` to `high`. An empty cell is `empty`, or else an error."""
         cells = self.filled(column) if empty is None else self[column]
         commas = [cell for cell in cells if "," in cell]
         # A comma is surely decimal between semicolons, or where one cell cannot be thousands.

@@ -70,10 +70,8 @@ def _settings(config: Document) -> list[str]:
             if overlap(key, section) and key in values
         ]
         lines += [f"  {section}: {'; '.join(parts)}"] * bool(parts)
-    if schedule := fixed.get("schedule"):
-        lines.append(
-            f"  schedule: changes at generation {listing(entry['generation'] for entry in schedule)}"
-        )
+    if changes := [entry["generation"] for entry in fixed.get("schedule", ())]:
+        lines.append(f"  schedule: changes at generation {listing(changes)}")
     return lines
 
 
@@ -86,9 +84,11 @@ def _unsettled(results: Results) -> list[str]:
     moving = table[~table["settled"]]
     if moving.empty:
         return [f"The chains have settled: split R-hat is at most {table['r_hat'].max():.2f}."]
-    conditions = len(moving[results.axes].drop_duplicates()) if results.axes else 0
+    where = ""
+    if results.axes:
+        where = f" in {len(moving[results.axes].drop_duplicates())} of the conditions"
     return [
-        f"Warning: chains are still moving{f' in {conditions} of the conditions' * bool(conditions)}. "
-        f"Split R-hat reaches {moving['r_hat'].max():.2f}, and is {SETTLED_BELOW} or more for "
+        f"Warning: chains are still moving{where}. Split R-hat reaches "
+        f"{moving['r_hat'].max():.2f}, and is {SETTLED_BELOW} or more for "
         f"{listing(moving['measure'].unique())}. `huechain summary` lists it; try more generations."
     ]

@@ -31,7 +31,7 @@ class Estimate(NamedTuple):
         return (
             f"{self.runs:,} runs. Estimated time: {timedelta(seconds=math.ceil(self.seconds))} "
             f"with {self.workers} worker{'s' * (self.workers > 1)}, plus start-up and figures. "
-            f"Estimated disk: {decimal(self.disk_bytes)}, and several times that until the run ends."
+            f"Estimated disk: {decimal(self.disk_bytes)}, and more until the run ends."
         )
 
 
@@ -42,7 +42,7 @@ def estimate_experiment(
     workers: int | None = None,
     wcs: str | Path | None = None,
 ) -> Estimate:
-    """Check a config, and scale up the first generations of a few of its runs. Figures are extra."""
+    """Check a config, and scale up the first generations of a few of its runs."""
     experiment = load_experiment(config, overrides, wcs)
     design = experiment.design
     count = min(count_workers(workers), design.n_runs)

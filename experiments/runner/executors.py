@@ -38,7 +38,7 @@ class _ThisProcess(Executor):
 
 @contextmanager
 def local_pool(workers: int) -> Iterator[Pool]:
-    """Unlike the standard pool's, loky's workers do not run the user's script again as they start."""
+    """Unlike the standard pool's, loky's workers do not start by rerunning the user's script."""
     if workers == 1:
         from threadpoolctl import threadpool_limits
 

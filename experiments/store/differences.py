@@ -31,7 +31,7 @@ def _in_design(folder: Folder, experiment: Experiment) -> Iterator[str]:
     if old.replicates > new.replicates:
         yield _changed("replicates", old.replicates, new.replicates) + " (they can only grow)"
     for key in sorted(old.sweep.keys() ^ new.sweep.keys()):
-        yield f"{key} is swept {'there, but not here' if key in old.sweep else 'here, but not there'}"
+        yield f"{key} is swept only {'there' if key in old.sweep else 'here'}"
     for key in sorted(old.sweep.keys() & new.sweep.keys()):
         kept = set(map(canonical, new.sweep[key]))
         if lost := [shown(value) for value in old.sweep[key] if canonical(value) not in kept]:

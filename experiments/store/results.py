@@ -13,10 +13,8 @@ from huechain.experiments.analysis import MEASURES
 from huechain.experiments.analysis.convergence import split_r_hat
 from huechain.experiments.config.design import Run
 from huechain.experiments.config.keys import Document
-from huechain.experiments.config.messages import validated
-from huechain.experiments.config.schema import RunSettings
-from huechain.experiments.config.setup import Setup
-from huechain.experiments.config.spaces import build_space
+from huechain.experiments.config.setup import Setup, timeline_of
+from huechain.experiments.config.spaces import build_need, build_space
 from huechain.experiments.errors import InputError, InputWarning, warn
 from huechain.experiments.files.text import listing
 from huechain.experiments.store.folder import PROVENANCE, Folder
@@ -118,11 +116,13 @@ class Results:
         return self._setup(run).resolved()
 
     def space(self, run: str) -> Space:
-        return build_space(validated(RunSettings, self._document(run)).space, self._opened.inputs)
+        return build_space(timeline_of(self._document(run))[0].space, self._opened.inputs)
 
     def need(self, run: str, generation: int = 0) -> Floats:
         """The need in force at a generation, which a schedule may have changed."""
-        return self._setup(run).world.phase_at(generation).need
+        timeline = timeline_of(self._document(run))
+        then = timeline[max(first for first in timeline if first <= generation)]
+        return build_need(then.space, self.space(run), self._opened.inputs)
 
     def _blocks(
         self, table: str, runs: Collection[str] | None, columns: Sequence[str] | None

@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 
 
 class Row(NamedTuple):
-    """`published` figures were read in the cited work. A `reference` was computed for this project."""
+    """A `published` figure is from the cited work. A `reference` was computed for this project."""
 
     quantity: str
     reference: float | None
@@ -95,3 +95,7 @@ class Study(NamedTuple):
     """Where the source is silent or odd, and what was done about it."""
     run: Callable[[Bench], Findings]
     draw: Callable[[pd.DataFrame], "Figure"]
+
+
+def last_generation(results: "Results") -> pd.DataFrame:
+    return results.generations.groupby("run").tail(1)

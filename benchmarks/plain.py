@@ -1,0 +1,110 @@
+"""Both hue-circle schemes in plain, dense NumPy: what huechain's speed is measured against.
+
+It shares no code with the package, and records nothing but each run's final number of terms.
+"""
+
+from collections import Counter
+
+import numpy as np
+
+AGENTS = 10
+
+
+class DenseLearner:
+    """Holds a matrix of hypotheses by colours, and learns by two products with it."""
+
+    def __init__(self, holds, weights, reliability):
+        self.holds = holds.astype(float)
+        part = self.holds @ weights / weights.sum()
+        gain = np.log(1 + reliability / (1 - reliability) / part)
+        self.evidence = np.ascontiguousarray(self.holds.T * gain)
+
+    def memberships(self, counts):
+        mass = counts @ self.evidence
+        mass -= mass.max(axis=-1, keepdims=True)
+        np.exp(mass, out=mass)
+        return mass @ self.holds / mass.sum(axis=-1, keepdims=True)
+
+
+def every_arc(hues):
+    from_zero = np.tri(hues, dtype=bool)
+    return np.concatenate([np.roll(from_zero, start, axis=1) for start in range(hues)])
+
+
+def count_modal_words(agents_words):
+    votes = map(Counter, zip(*agents_words, strict=True))
+    return len({min(vote, key=lambda word: (-vote[word], word)) for vote in votes})
+
+
+def generations(runs, steps, bottleneck=40, seed=0):
+    """The package's defaults."""
+    rng = np.random.default_rng(seed)
+    learner = DenseLearner(every_arc(100), np.ones(100), 0.8)
+    english = np.repeat([0, 1, 2, 3, 4, 5, 0], [5, 10, 14, 26, 21, 22, 2])
+    finals = []
+    for _ in range(runs):
+        spoken, coined = np.array([english] * AGENTS), 6
+        for _ in range(steps):
+            shape = (AGENTS, bottleneck)
+            hues = rng.integers(100, size=shape)
+            words = spoken[rng.integers(AGENTS, size=shape), hues]
+            new = rng.random(shape) < 0.002
+            words[new] = coined + np.arange(new.sum())
+            coined += new.sum()
+            confused = rng.random(shape) < 0.1
+            hues[confused] = rng.integers(100, size=confused.sum())
+            for child in range(AGENTS):
+                known = np.unique(words[child])
+                counts = (known[:, None] == words[child]) @ np.eye(100)[hues[child]]
+                curves = learner.memberships(counts)
+                best = curves >= curves.max(axis=0) * (1 - 1e-12)
+                spoken[child] = known[np.where(best, rng.random(best.shape), -1).argmax(axis=0)]
+        finals.append(count_modal_words(spoken.tolist()))
+    return finals
+
+
+def overlapping(runs, steps, bottleneck=60, seed=0):
+    """The salient condition of the shipped `typology`."""
+    rng = np.random.default_rng(seed)
+    salience = np.where(np.isin(np.arange(40), [7, 19, 26, 30]), 1, 0.05)
+    learner = DenseLearner(every_arc(40), salience, 0.5)
+
+    def learn(agent, word, hue):
+        counts, curves = agent
+        if word not in counts:
+            counts[word] = np.zeros(40)
+        counts[word][hue] += 1
+        curves[word] = learner.memberships(counts[word]).tolist()
+
+    def word_for(agent, hue, luck):
+        fits = {word: curve[hue] for word, curve in agent[1].items()}
+        enough = max(fits.values()) * (1 - 1e-12)
+        best = [word for word, fit in fits.items() if fit >= enough]
+        return best[int(luck * len(best))]
+
+    finals = []
+    for _ in range(runs):
+        agents = [({}, {}) for _ in range(AGENTS)]
+        for word, agent in enumerate(agents):
+            learn(agent, word, rng.integers(40))
+        ages, coined = rng.integers(bottleneck, size=AGENTS).tolist(), AGENTS
+        talks = steps * AGENTS * bottleneck
+        hearers = rng.integers(AGENTS, size=talks)
+        speakers = (hearers + rng.integers(1, AGENTS, size=talks)) % AGENTS
+        hues = rng.choice(40, talks, p=salience / salience.sum())
+        columns = (hearers, speakers, hues, rng.random(talks) < 0.001, rng.random(talks))
+        for hearer, speaker, hue, invents, luck in zip(*(c.tolist() for c in columns), strict=True):
+            if invents:
+                word, coined = coined, coined + 1
+            elif agents[speaker][1]:
+                word = word_for(agents[speaker], hue, luck)
+            else:
+                continue
+            learn(agents[hearer], word, hue)
+            ages[hearer] += 1
+            if ages[hearer] == bottleneck:
+                agents[hearer], ages[hearer] = ({}, {}), 0
+        adults = [agent for agent, age in zip(agents, ages, strict=True) if age >= bottleneck / 2]
+        words = [[word_for(adult, hue, rng.random()) for hue in range(40)] for adult in adults]
+        finals.append(count_modal_words(words))
+    return finals

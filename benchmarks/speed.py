@@ -1,0 +1,154 @@
+"""Times whole runs through the public API, recording included, beside `plain.py`.
+
+    python benchmarks/speed.py [engine] [chips] [workers] [scaling] [memory]
+
+With no argument it does them all. `chips` needs the World Color Survey, and Windows has no `memory`.
+"""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import statistics
+import subprocess
+import sys
+import time
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import plain
+
+from huechain.experiments import InputError, build_model, run_experiment
+from huechain.experiments.studies.bottleneck import overlapping_config
+from huechain.learners import Examples
+
+ROUNDS = 3
+
+
+def seconds(function, *arguments, clock=time.process_time):
+    began = clock()
+    function(*arguments)
+    return clock() - began
+
+
+def run(config, workers=1):
+    with TemporaryDirectory() as folder:
+        run_experiment(config, folder, workers=workers, figures=False, progress=False)
+
+
+def compare(label, ours, our_count, theirs, their_count):
+    """Take turns, so that a busy spell falls on both, and give the median of the ratios."""
+    ours(1)
+    pairs = [
+        (seconds(theirs, their_count) / their_count, seconds(ours, our_count) / our_count)
+        for _ in range(ROUNDS)
+    ]
+    ratios = [slow / fast for slow, fast in pairs]
+    slow, fast = (1000 * statistics.median(times) for times in zip(*pairs, strict=True))
+    print(
+        f"{label}: {statistics.median(ratios):.1f}x (from {min(ratios):.1f} to {max(ratios):.1f}); "
+        f"{fast:.3g} ms against {slow:.4g} ms of CPU"
+    )
+
+
+def engine():
+    compare(
+        "generations, a run of the defaults",
+        *(lambda runs: run({"replicates": runs}), 200),
+        *(lambda runs: plain.generations(runs, 50), 3),
+    )
+    compare(
+        "overlapping, a run of typology at bottleneck 60",
+        *(lambda runs: run(overlapping_config(60) | {"replicates": runs}), 60),
+        *(lambda runs: plain.overlapping(runs, 20), 10),
+    )
+
+
+def chips():
+    """One learner's whole life: 60 examples of the terms of an evolved population."""
+    try:
+        model = build_model({"space": {"kind": "chips"}, "transmission": {"bottleneck": 60}})
+    except InputError as error:
+        print(f"chips: skipped. {error}")
+        return
+    for _ in range(30):
+        model.step()
+    lives = [agent.learner.examples for agent in model.agents]
+    blueprint = model.agents[0].learner.blueprint
+    radii = np.geomspace(8, 140, 24)[:, None, None]
+    balls = np.unique((blueprint.space.distances <= radii).reshape(-1, 330), axis=0)
+    dense = plain.DenseLearner(balls, np.ones(330), 0.8)
+
+    def ours(life):
+        learner = blueprint.learner(blueprint)
+        learner.learn(Examples(life.term, life.colour))
+        return learner.lexicon().membership
+
+    def theirs(life):
+        terms, rows = np.unique(life.term, return_inverse=True)
+        counts = np.zeros((len(terms), 330))
+        np.add.at(counts, (rows, life.colour), 1)
+        return dense.memberships(counts)
+
+    def repeated(learn):
+        return lambda count: [learn(lives[index % len(lives)]) for index in range(count)]
+
+    np.testing.assert_allclose(ours(lives[0]), theirs(lives[0]), rtol=1e-9)
+    compare("chips, one learner", repeated(ours), 5000, repeated(theirs), 500)
+
+
+def workers():
+    """Wall time, with the workers' start-up, on a sweep that takes one worker 90 seconds or so."""
+    sweep = {"sweep": {"transmission.bottleneck": [10, 20, 40, 80]}}
+    run(sweep | {"replicates": 1})
+    replicates = int(90 * 25 / seconds(run, sweep | {"replicates": 25}))
+    one, two = (
+        seconds(run, sweep | {"replicates": replicates}, count, clock=time.perf_counter)
+        for count in (1, 2)
+    )
+    print(
+        f"two workers: {one / two:.2f}x ({4 * replicates} runs in {two:.0f} s against {one:.0f} s)"
+    )
+
+
+def scaling():
+    run({"replicates": 1})
+    for scheme in ("generations", "replacement", "overlapping"):
+        for label, configure, low in (
+            ("agents", lambda n: {"population": {"size": n}}, 50),
+            ("generations", lambda n: {"generations": n}, 100),
+            ("runs", lambda n: {"replicates": n}, 10),
+        ):
+            configs = [{"replicates": 2, "generations": 20} | configure(n) for n in (low, 10 * low)]
+            for config in configs:
+                config["population"] = config.get("population", {}) | {"scheme": scheme}
+            small, large = (min(seconds(run, config) for _ in range(ROUNDS)) for config in configs)
+            print(f"{scheme}, {10 * low} {label} against {low}: {large / small:.1f}x the CPU time")
+
+
+def memory():
+    """The peak of `huechain run` with one worker, figures included."""
+    peaks = []
+    for replicates in (500, 5000):
+        with TemporaryDirectory() as folder:
+            command = [sys.executable, "-m", "huechain.experiments", "run", "chain", "--workers=1"]
+            command += ["--set=population.size=10", f"--set=replicates={replicates}"]
+            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+            process = subprocess.Popen([*command, f"--out={folder}"], **quiet)
+            _, status, usage = os.wait4(process.pid, 0)
+            assert status == 0
+            peaks.append(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    print(
+        f"peak memory, 5000 runs against 500: {peaks[1] / peaks[0]:.2f}x "
+        f"({peaks[1]:.0f} MB against {peaks[0]:.0f} MB)"
+    )
+
+
+if __name__ == "__main__":
+    # `memory` is first, since a child's peak is never less than its parent's size.
+    parts = {part.__name__: part for part in (memory, engine, chips, workers, scaling)}
+    if not set(sys.argv[1:]) <= parts.keys():
+        sys.exit(__doc__)
+    for name, part in parts.items():
+        if name in (sys.argv[1:] or parts):
+            part()

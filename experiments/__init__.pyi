@@ -1,0 +1,15 @@
+from .comparison import compare as compare
+from .comparison import efficiency_frontier as efficiency_frontier
+from .config.source import list_experiments as list_experiments
+from .config.source import show_experiment as show_experiment
+from .errors import InputError as InputError
+from .errors import InputWarning as InputWarning
+from .errors import RunError as RunError
+from .files.wcs_download import fetch_wcs as fetch_wcs
+from .learning import learn as learn
+from .runner.estimate import estimate_experiment as estimate_experiment
+from .runner.run import build_model as build_model
+from .runner.run import run_experiment as run_experiment
+from .store.results import Results as Results
+from .store.results import load_results as load_results
+from .studies.replicate import replicate as replicate

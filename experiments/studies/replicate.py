@@ -1,0 +1,79 @@
+"""Runs the studies, and writes each one's table and figure."""
+
+import logging
+from importlib import import_module
+from pathlib import Path
+
+import pandas as pd
+
+from huechain.experiments.errors import InputError
+from huechain.experiments.files.text import listing
+from huechain.experiments.files.wcs import SurveyMissingError
+from huechain.experiments.studies.study import Bench, Study
+
+STUDIES = (
+    "english",
+    "bottleneck",
+    "prior",
+    "teachers",
+    "typology",
+    "extensions",
+    "xu-tenenbaum",
+    "survey",
+)
+_log = logging.getLogger("huechain")
+
+
+def find_study(name: str) -> Study:
+    if name not in STUDIES:
+        raise InputError(f"{name}: no such study. They are {listing(STUDIES)}.")
+    study: Study = import_module(f"{__package__}.{name.replace('-', '_')}").STUDY
+    return study
+
+
+def replicate(
+    study: str | None = None,
+    out: str | Path | None = None,
+    *,
+    workers: int | None = None,
+    wcs: str | Path | None = None,
+) -> pd.DataFrame:
+    """Run one study or all, writing into `out` (by default `results/studies`).
+
+    `holds` is null in a row that only reports. With no `study`, one that lacks its data is skipped.
+    """
+    studies = {name: find_study(name) for name in ([study] if study else STUDIES)}
+    folder = Path("results/studies" if out is None else out)
+    if (folder / "provenance.json").exists():
+        raise InputError(f"{folder}: holds an experiment's results. Use another --out.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{folder}: cannot be made ({error.strerror}). Use another --out."
+        ) from None
+    tables = []
+    for name, each in studies.items():
+        _log.info("%s: %s\n  %s", name, each.citation, each.note)
+        try:
+            tables.append(write_study(name, each, Bench(workers, wcs), folder))
+        except SurveyMissingError as error:
+            if study:
+                raise
+            _log.info("Skipped %s: %s", name, error)
+    _log.info("Tables and figures are in %s", folder)
+    return pd.concat(tables, ignore_index=True)
+
+
+def write_study(name: str, study: Study, bench: Bench, folder: Path) -> pd.DataFrame:
+    from huechain.experiments.plots.style import paper_style, save_figure
+
+    findings = study.run(bench)
+    table = pd.DataFrame(findings.rows).astype({"holds": "boolean", "reference": float})
+    table.insert(0, "study", name)
+    holds = table["holds"].map({True: "true", False: "false"})
+    table.assign(holds=holds).to_csv(folder / f"{name}.csv", index=False)
+    findings.data.to_csv(folder / f"{name}-data.csv", index=False)
+    with paper_style():
+        save_figure(study.draw(findings.data), folder / name)
+    return table

@@ -1,0 +1,172 @@
+"""Stored rows against plain sums over the curves of replayed agents."""
+
+import itertools
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from running import every_feature, run
+from scipy.stats import entropy
+
+from huechain.experiments import build_model
+from huechain.experiments.analysis.convergence import split_r_hat
+from huechain.experiments.analysis.typology import classify
+
+
+def bits(weights):
+    return entropy(list(weights), base=2)
+
+
+def entropy_of(labels, need):
+    return bits(pd.Series(need).groupby(pd.factorize(pd.Series(labels))[0]).sum())
+
+
+def test_measures_by_their_definitions(tmp_path):
+    need = np.arange(20) / 190
+    config = {"space": {"hues": 20, "need": need}, "population": {"size": 4}, "generations": 6}
+    results = run(
+        config,
+        tmp_path,
+        "replicates=1",
+        "transmission.bottleneck=15",
+        "transmission.invention=0.05",
+    )
+    model, last_map = results.model(results.runs["run"][0]), None
+    for row in results.generations.itertuples():
+        snapshot = model.snapshot()
+        voices = snapshot.voices
+        spans = list(itertools.pairwise(voices.first))
+        said = np.array([voices.terms[a:b][snapshot.use[a:b].argmax(axis=0)] for a, b in spans])
+        modal = [min(Counter(c).items(), key=lambda item: (-item[1], item[0]))[0] for c in said.T]
+        pairs = [(one == other) @ need for one, other in itertools.permutations(said, 2)]
+        share = {word: (said == word).mean(axis=0) for word in np.unique(voices.terms)}
+        joint = np.array(list(share.values())) * need
+        held = np.array([(voices.membership[a:b] > 0.5).sum(axis=0) for a, b in spans])
+        assert row.n_terms == len(set(modal))
+        assert row.agreement == pytest.approx(np.mean(pairs))
+        assert row.complexity == pytest.approx(
+            bits(need) + bits(joint.sum(axis=1)) - bits(joint.ravel())
+        )
+        assert (row.coverage, row.overlap) == ((held > 0).mean(), (held > 1).mean())
+        if last_map:
+            both = entropy_of(list(zip(modal, last_map, strict=True)), need)
+            assert row.change == pytest.approx(
+                2 * both - entropy_of(modal, need) - entropy_of(last_map, need)
+            )
+        terms = results.terms[results.terms["generation"] == row.generation]
+        for (word, shares), term in zip(share.items(), terms.itertuples(), strict=True):
+            curves = voices.membership[voices.terms == word]
+            assert (term.term, term.modal, term.speakers) == (
+                model.world.spell(word),
+                word in modal,
+                len(curves),
+            )
+            assert (term.usage, term.extent) == pytest.approx((shares @ need, shares.mean()))
+            assert curves.mean(axis=0)[term.prototype] == pytest.approx(curves.mean(axis=0).max())
+        last_map = modal
+        model.step()
+
+
+def test_the_start_has_central_prototypes(tmp_path):
+    results = run({"replicates": 1, "generations": 0}, tmp_path)
+    assert results.terms["prototype"].tolist() == [1, 9, 21, 41, 65, 86]
+    assert results.generations.iloc[0][
+        ["n_terms", "agreement", "coverage", "overlap"]
+    ].tolist() == pytest.approx([6, 1, 1, 0])
+
+
+def test_every_run_replays_with_its_agents_inspected(tmp_path):
+    results = run(every_feature(), tmp_path, "replicates=1", "record.memberships=true")
+    for run_id, stored in results.memberships.groupby("run"):
+        model = results.model(run_id)
+        for generation in range(5):
+            curves = {agent: agent.membership() for agent in model.agents}
+            rows = stored[stored["generation"] == generation]
+            replayed = [curves[agent] for agent in model.adults()]
+            if replayed:
+                expected = rows[["term", "colour", "membership"]].reset_index(drop=True)
+                pd.testing.assert_frame_equal(
+                    pd.concat(replayed, ignore_index=True), expected, check_exact=True
+                )
+            assert len(rows) == sum(map(len, replayed))
+            model.step()
+
+
+def test_replay_needs_none_of_the_users_files(tmp_path):
+    (tmp_path / "start.csv").write_text("from,to,term\n90,9,NA\n10,89,007\n")
+    (tmp_path / "config.toml").write_text(
+        'replicates = 1\ngenerations = 2\nstart.system = "start.csv"'
+    )
+    results = run(tmp_path / "config.toml", tmp_path)
+    (tmp_path / "start.csv").write_text("from,to,term\n0,99,other\n")
+    curves = results.model(results.runs["run"][0]).agents[0].membership()
+    assert curves.groupby("term", sort=False)["membership"].sum().to_dict() == {"NA": 20, "007": 80}
+    assert run(results.path / "config.toml", tmp_path).naming.equals(results.naming)
+
+
+def test_what_is_recorded_changes_no_value(tmp_path):
+    config = every_feature() | {"generations": 5, "replicates": 1}
+    full, thin = run(config, tmp_path), run(config, tmp_path, "record.every=3")
+    for name in ("generations", "terms", "naming", "groups"):
+        kept = full.read(name).query("generation in (0, 3, 5)").reset_index(drop=True)
+        pd.testing.assert_frame_equal(thin.read(name), kept, check_dtype=False)
+    assert thin.lifetimes.equals(full.lifetimes)
+    assert thin.transitions.equals(full.transitions)
+    few = run({"replicates": 1}, tmp_path, 'record.tables=["generations"]')
+    assert sorted(path.stem for path in few.path.glob("*.parquet")) == ["generations", "runs"]
+
+
+def test_lifetimes_and_transitions_follow_from_the_other_tables(tmp_path):
+    typed = {"space": {"unique_hues": [1, 21, 41, 65]}, "replicates": 2, "generations": 300}
+    results = run(typed, tmp_path, "transmission.bottleneck=20")
+    seen = results.terms.groupby(["run", "term"], sort=False).agg(
+        birth=("generation", "min"), last=("generation", "max"), ever_modal=("modal", "any")
+    )
+    lives = results.lifetimes.set_index(["run", "term"]).loc[seen.index]
+    assert lives[["birth", "ever_modal"]].equals(seen[["birth", "ever_modal"]])
+    np.testing.assert_array_equal(lives["death"], (seen["last"] + 1).where(seen["last"] < 300))
+    np.testing.assert_array_equal(lives["lifetime"], lives["death"] - lives["birth"])
+    moves = Counter(
+        (run_id, *move)
+        for run_id, types in results.generations.groupby("run")["system_type"]
+        for move in itertools.pairwise(types)
+    )
+    stored = results.transitions.set_index(["run", "from_type", "to_type"])["transitions"]
+    assert stored.to_dict() == moves
+    start = results.terms.query("generation == 0 and replicate == 0")
+    assert start["type"].tolist() == ["R", "orange", "Y", "G", "B", "purple"]
+    assert results.generations.iloc[0][["system_type", "attested", "n_basic"]].tolist() == [
+        "R|Y|G|B",
+        True,
+        6,
+    ]
+
+
+def test_a_basic_term_needs_four_examples_in_half_the_adults():
+    model = build_model({"population": {"size": 4}, "transmission": {"bottleneck": 0}})
+    model.step()
+    lessons = {0: ([0, 5, 15, 20], 4), 1: ([40, 50, 60, 66], 2), 2: ([85] * 4, 1), 3: ([30] * 3, 4)}
+    for word, (hues, hearers) in lessons.items():
+        for agent, hue in itertools.product(model.places[:hearers], hues):
+            agent.learner.hear(word, hue)
+    found = classify(model.snapshot(), [1, 21, 41, 65])
+    assert found.types == {0: "RY", 1: "GB", 2: "purple"}
+    assert (found.basic, found.system) == ({0, 1}, "RY|GB")
+
+
+def test_split_r_hat():
+    noise = np.random.default_rng(0).normal(size=(4, 400))
+    cases = {"still": noise, "drifting": noise + np.arange(400) / 20, "fixed": np.ones((4, 400))}
+    cases |= {"apart": noise + np.arange(4)[:, None], "short": noise[:, :5]}
+    chunks = [
+        pd.DataFrame({"case": case, "run": f"{case}{n}", "x": chain})
+        for case, chains in cases.items()
+        for n, chain in enumerate(chains)
+    ]
+    table = split_r_hat(chunks, ["case"], ["x"]).set_index("case")
+    assert table["settled"].tolist() == [True, False, True, False, pd.NA]
+    halves = cases["apart"][:, 200:].reshape(8, 100)
+    within = halves.var(axis=1, ddof=1).mean()
+    expected = np.sqrt((0.99 * within + halves.mean(axis=1).var(ddof=1)) / within)
+    assert table.loc["apart", "r_hat"] == pytest.approx(expected)
