@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from huechain import experiments
+from huechain.experiments import paper_commands
 from huechain.experiments.errors import InputError, RunError
 from huechain.experiments.terminal import print_table, route_messages, tell, write_out
 
@@ -98,6 +99,12 @@ def learn(
 ) -> None:
     """Train one learner, and print its memberships."""
     print_table(experiments.learn(examples, overrides=overrides or (), plot=plot, wcs=wcs))
+
+
+app.command()(paper_commands.plot)
+app.command()(paper_commands.report)
+app.command()(paper_commands.summary)
+app.command()(paper_commands.export)
 
 
 @app.command()

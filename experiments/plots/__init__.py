@@ -1,6 +1,31 @@
-"""Figures of results, and the report."""
+"""Figures of results, and the report.
+
+Each plot takes tidy data and an optional `ax`, returns the axes, and leaves Matplotlib's style
+as it is. `docs/figures.md` shows them.
+"""
 
 from huechain.experiments.plots.gallery import plot_results
+from huechain.experiments.plots.heat import heat_map
+from huechain.experiments.plots.lifetimes import lifetime_plot
+from huechain.experiments.plots.lineage import lineage_plot
+from huechain.experiments.plots.measures import measure_plot
+from huechain.experiments.plots.membership import membership_plot
+from huechain.experiments.plots.munsell import mode_map
+from huechain.experiments.plots.plane import efficiency_plot
 from huechain.experiments.plots.style import save_figure
+from huechain.experiments.plots.term_types import type_plot
+from huechain.experiments.plots.transitions import transition_plot
 
-__all__ = ["plot_results", "save_figure"]
+__all__ = [
+    "efficiency_plot",
+    "heat_map",
+    "lifetime_plot",
+    "lineage_plot",
+    "measure_plot",
+    "membership_plot",
+    "mode_map",
+    "plot_results",
+    "save_figure",
+    "transition_plot",
+    "type_plot",
+]

@@ -1,18 +1,21 @@
 """How every figure looks, and how it is saved."""
 
+import io
 import warnings
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
 import matplotlib.style
 from cycler import cycler
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from huechain.experiments.errors import InputError
-from huechain.experiments.plots.lettering import find_fonts
+from huechain.experiments.files.output import writing
+from huechain.experiments.plots.lettering import find_fonts, warn_of_glyphs
 
 Width = Literal["one", "two"]
 INCHES = {"one": 85 / 25.4, "two": 175 / 25.4}
@@ -24,7 +27,9 @@ _METADATA: dict[str, dict[str, None]] = {
     "svg": {"Date": None},
     "png": {},
 }
+FORMATS = tuple(_METADATA)
 _RC: dict[str, Any] = {
+    "axes.formatter.useoffset": False,
     "axes.labelsize": 8,
     "axes.linewidth": 0.6,
     "axes.prop_cycle": cycler(color=COLOURS),
@@ -40,7 +45,6 @@ _RC: dict[str, Any] = {
     "lines.linewidth": 1.2,
     "lines.markersize": 3.5,
     "pdf.fonttype": 42,
-    "savefig.dpi": 300,
     "svg.fonttype": "none",
     "svg.hashsalt": "huechain",
     "xtick.labelsize": 7,
@@ -81,17 +85,46 @@ def save_figure(
 ) -> list[Path]:
     """Write `stem.pdf` and so on, with TrueType fonts. The same figure gives the same bytes."""
     check_formats(formats)
+    warn_of_glyphs(settle(figure), formats)
     paths = [Path(f"{stem}.{suffix}") for suffix in formats]
-    with paper_style(), warnings.catch_warnings():
-        # `find_fonts` says this once, and in the user's terms.
-        warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not")
-        find_fonts(figure)
+    for path, suffix in zip(paths, formats, strict=True):
+        with writing(path):
+            path.write_bytes(encoded(figure, suffix))
+    return paths
+
+
+def settle(figure: Figure) -> set[str]:
+    """Fix a figure's fonts and layout, and give the letters that no font has."""
+    with _rendering():
+        lacking = find_fonts(figure)
         # Each pass of the layout moves things a little, so it is done once for every format.
         figure.draw_without_rendering()
-        figure.set_layout_engine("none")
-        for path, suffix in zip(paths, formats, strict=True):
-            figure.savefig(path, metadata=_METADATA[suffix])
-    return paths
+        figure.set_layout_engine(None)
+    return lacking
+
+
+def encoded(figure: Figure, suffix: str, dpi: int = 300) -> bytes:
+    content = io.BytesIO()
+    with _rendering():
+        figure.savefig(content, format=suffix, dpi=dpi, metadata=_METADATA[suffix])
+    return content.getvalue()
+
+
+def axes_or_current(ax: Axes | None) -> Axes:
+    """As in seaborn, a plot with no `ax` goes to pyplot's current axes."""
+    if ax is not None:
+        return ax
+    import matplotlib.pyplot as plt
+
+    return plt.gca()
+
+
+@contextmanager
+def _rendering() -> Iterator[None]:
+    with paper_style(), warnings.catch_warnings():
+        # `warn_of_glyphs` says this once, and in the user's terms.
+        warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not")
+        yield
 
 
 def check_width(width: str) -> None:
@@ -100,5 +133,5 @@ def check_width(width: str) -> None:
 
 
 def check_formats(formats: Sequence[str]) -> None:
-    if isinstance(formats, str) or not formats or not set(formats) <= set(_METADATA):
+    if isinstance(formats, str) or not formats or not set(formats) <= set(FORMATS):
         raise InputError(f"the formats are a list of pdf, svg or png, not {formats!r}.")

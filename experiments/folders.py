@@ -1,0 +1,44 @@
+"""Several results folders, read as one."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from huechain.experiments.errors import InputError
+from huechain.experiments.store.results import Results, load_results
+
+Folder = Results | str | Path
+
+
+def load_tables(folders: Folder | Sequence[Folder], table: str) -> pd.DataFrame:
+    """One table of several results folders, with the column `folder` to say which.
+
+    A column that only some folders have is null in the others. Run ids can repeat between
+    folders, so group by `folder` and `run`.
+    """
+    return stacked({name: results.read(table) for name, results in open_all(folders).items()})
+
+
+def opened(folder: Folder) -> Results:
+    return folder if isinstance(folder, Results) else load_results(folder)
+
+
+def open_all(folders: Folder | Sequence[Folder]) -> dict[str, Results]:
+    every = [opened(each) for each in ([folders] if isinstance(folders, Folder) else folders)]
+    if not every:
+        raise InputError("no results folder was given. Name at least one.")
+    if len({results.path.resolve() for results in every}) < len(every):
+        raise InputError("a results folder is named twice, and its runs would count twice.")
+    return {str(results.path): results for results in every}
+
+
+def stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    everywhere = set.intersection(*(set(table) for table in tables.values()))
+    parts = []
+    for name, table in tables.items():
+        # Gaps would otherwise turn whole numbers into floats.
+        whole = [column for column in table.select_dtypes("int") if column not in everywhere]
+        parts.append(table.astype(dict.fromkeys(whole, "Int64")).assign(folder=name))
+    frame = pd.concat(parts, ignore_index=True)
+    return frame[["folder", *frame.columns.drop("folder")]]

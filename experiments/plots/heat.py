@@ -1,0 +1,59 @@
+"""A measure's mean over two swept keys."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+
+from huechain.experiments.analysis.bootstrap import run_columns
+from huechain.experiments.plots.lettering import label_axes, points, wrapped
+from huechain.experiments.plots.measures import name_axis, require_columns
+from huechain.experiments.plots.series import level_names, levels_of
+from huechain.experiments.plots.style import axes_or_current
+from huechain.experiments.wording import heading
+
+
+def heat_map(
+    data: pd.DataFrame, *, x: str, y: str, value: str = "n_terms", ax: Axes | None = None
+) -> Axes:
+    """The mean of `value` over the runs at each `x` and `y`. A cell with no value is left blank."""
+    require_columns(data, ["run", x, y, value])
+    by_run = data[value].astype(float).groupby([data[key] for key in (x, y, *run_columns(data))])
+    means = by_run.mean().groupby(level=[0, 1]).mean().rename("mean").reset_index()
+    levels = {key: levels_of(data[key]) for key in (x, y)}
+    return draw_heat(axes_or_current(ax), means, levels, heading(value), means["mean"])
+
+
+def draw_heat(
+    ax: Axes, means: pd.DataFrame, levels: dict[str, list[Any]], label: str, scale: pd.Series
+) -> Axes:
+    """`levels` has those of x and then of y. The colours span the values in `scale`."""
+    (x, columns), (y, rows) = levels.items()
+    cells = means.pivot(index=y, columns=x, values="mean").reindex(
+        index=rows[::-1], columns=columns
+    )
+    low, high = np.nan_to_num([scale.min(), scale.max()])
+    unlabelled = {"xticklabels": False, "yticklabels": False, "cbar": False}
+    sns.heatmap(
+        cells.to_numpy(float),
+        vmin=low,
+        vmax=high,
+        cmap="viridis",
+        rasterized=cells.size > 400,
+        ax=ax,
+        **unlabelled,
+    )
+    width, height = points(ax)
+    ax.figure.colorbar(ax.collections[-1], ax=ax, label=wrapped(label, height))
+    name_axis(ax, *_ticks(columns, width))
+    ax.set_yticks(*_ticks(rows[::-1], height))
+    label_axes(ax, heading(x), heading(y))
+    return ax
+
+
+def _ticks(levels: Sequence[Any], room: float) -> tuple[list[float], list[str]]:
+    stride = 1 + int(len(levels) * 8 / room)
+    return [place + 0.5 for place in range(0, len(levels), stride)], level_names(levels)[::stride]

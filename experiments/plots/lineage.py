@@ -1,0 +1,65 @@
+"""A run's history at a glance: colours across, generations down."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from huechain.experiments.errors import InputError
+from huechain.experiments.plots.callouts import Callout, draw_callouts
+from huechain.experiments.plots.modal import ModalMaps, draw_cells
+from huechain.experiments.plots.paint import colour_axis, paint
+from huechain.experiments.plots.style import axes_or_current
+from huechain.learners.spaces import Space
+
+
+def lineage_plot(
+    naming: pd.DataFrame,
+    *,
+    space: Space,
+    terms: pd.DataFrame | None = None,
+    unique_hues: Sequence[int] = (),
+    ax: Axes | None = None,
+) -> Axes:
+    """One run's modal map in each generation, from its rows of `naming`.
+
+    A term is painted as its prototype in `terms`, or else as the most central colour that it names.
+    The first generation's terms are named above, and the last one's below.
+    """
+    present = np.unique(naming["generation"])
+    if not len(present):
+        raise InputError("there are no rows to draw. Check the run's id.")
+    # A generation in which nobody had a word has no rows, and must show as a gap.
+    step = max(pd.Series(np.diff(present)).mode(), default=1)
+    generations = np.union1d(present, np.arange(present[0], present[-1], step)).tolist()
+    maps = ModalMaps.of(naming, space, generations, terms)
+    return draw_lineage(axes_or_current(ax), maps, unique_hues)
+
+
+def draw_lineage(ax: Axes, maps: ModalMaps, unique_hues: Sequence[int]) -> Axes:
+    borders = draw_cells(ax, maps.modal, maps.prototype, paint(maps.space, unique_hues))
+    borders.set(color="white", linewidth=0.3)
+    colour_axis(ax, maps.space, unique_hues)
+    last = len(maps.generations) - 1
+    ticks = MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]).tick_values(0, max(1, last))
+    rows = [int(row) for row in ticks if 0 <= row <= last]
+    ax.set_yticks(rows, [str(maps.generations[row]) for row in rows])
+    ax.set_ylabel("Generation")
+    draw_callouts(ax, _names(maps, 0), "top")
+    if last:
+        ax.spines["bottom"].set_position(
+            ("outward", draw_callouts(ax, _names(maps, last), "bottom"))
+        )
+    return ax
+
+
+def _names(maps: ModalMaps, row: int) -> list[Callout]:
+    """Each term points to the middle of its longest stretch."""
+    callouts = []
+    for term in maps.widest_first(row):
+        edges = np.flatnonzero(np.diff(maps.modal[row] == term, prepend=False, append=False))
+        start, stop = max(edges.reshape(-1, 2), key=np.ptp)
+        callouts.append(Callout(maps.terms[term], (start + stop - 1) / 2))
+    return callouts

@@ -1,0 +1,142 @@
+"""A measure's mean and interval, over generations or against a swept key."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, NullLocator
+
+from huechain.experiments.analysis.bootstrap import mean_intervals
+from huechain.experiments.errors import InputError
+from huechain.experiments.plots.lettering import label_axes, points, text_width
+from huechain.experiments.plots.series import (
+    Looks,
+    add_legend,
+    is_numeric,
+    level_names,
+    levels_of,
+    looks_of,
+    rows_at,
+)
+from huechain.experiments.plots.style import axes_or_current
+from huechain.experiments.wording import heading, value_text
+
+_MARKERS_A_LINE = 5
+
+
+def measure_plot(
+    data: pd.DataFrame,
+    *,
+    x: str = "generation",
+    y: str = "n_terms",
+    hue: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The mean of `y` against `x`, with a line for each value of `hue`.
+
+    Bands and bars are seeded 95% bootstrap intervals over the runs, which the column `run` tells
+    apart. Where a run has several rows at one `x`, they are averaged first.
+    """
+    by = list(dict.fromkeys([x] if hue is None else [x, hue]))
+    require_columns(data, ["run", y, *by])
+    looks = looks_of([None] if hue is None else levels_of(data[hue]))
+    return draw_intervals(axes_or_current(ax), mean_intervals(data, by, [y]), x, y, hue, looks)
+
+
+def require_columns(data: pd.DataFrame, columns: Sequence[str]) -> None:
+    if missing := [column for column in columns if column not in data]:
+        raise InputError(
+            f"the data have no column {missing[0]!r}, only {', '.join(map(str, data))}."
+        )
+    if data.empty:
+        raise InputError("there are no rows to draw.")
+
+
+def draw_intervals(
+    ax: Axes,
+    intervals: pd.DataFrame,
+    x: str,
+    y: str,
+    hue: str | None,
+    looks: Looks,
+    levels: Sequence[Any] = (),
+) -> Axes:
+    """`levels` are those of `x`, for when panels must agree on them."""
+    levels = levels or levels_of(intervals[x])
+    numeric = is_numeric(levels)
+    for turn, (level, look) in enumerate(looks.items()):
+        rows = rows_at(intervals, hue, level).dropna(subset=x)
+        if numeric:
+            rows = rows.sort_values(x)
+            at = rows[x].to_numpy(float)
+        else:
+            at = pd.Index(levels).get_indexer(rows[x]) + (turn - (len(looks) - 1) / 2) * 0.6 / len(
+                looks
+            )
+        if x == "generation" and len(rows) > 1:
+            ax.fill_between(
+                at, rows["low"], rows["high"], color=look["color"], alpha=0.2, linewidth=0
+            )
+            ax.plot(at, rows["mean"], markevery=_marked(rows["mean"], turn / len(looks)), **look)
+        else:
+            ax.vlines(at, rows["low"], rows["high"], color=look["color"], linewidth=0.8)
+            ax.plot(at, rows["mean"], **look | ({} if numeric else {"linestyle": "none"}))
+    if x == "generation":
+        ax.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    elif numeric:
+        _number_axis(ax, np.array(levels, dtype=float))
+    else:
+        name_axis(ax, range(len(levels)), level_names(levels))
+        ax.set_xlim(-0.5, len(levels) - 0.5)
+    label_axes(ax, heading(x) + ", log scale" * (ax.get_xscale() != "linear"), heading(y))
+    if intervals["mean"].isna().all():
+        ax.text(0.5, 0.5, "Undefined", transform=ax.transAxes, ha="center", va="center")
+    add_legend(ax, hue, looks)
+    return ax
+
+
+def name_axis(ax: Axes, ticks: Sequence[float], names: Sequence[str]) -> None:
+    """Names along x, stood upright if they would touch."""
+    room = points(ax)[0] / len(names)
+    level = max(text_width(name, 7) for name in names) + 3 <= room
+    ax.set_xticks(ticks, names, rotation=0 if level else 90)
+
+
+def _marked(means: pd.Series, phase: float) -> list[bool]:
+    """A few points, staggered from line to line, and any point that no line would reach."""
+    stride, defined = max(1, len(means) // _MARKERS_A_LINE), means.notna()
+    alone = defined & means.shift(1).isna() & means.shift(-1).isna()
+    return list(alone | (np.arange(len(means)) % stride == int(phase * stride)))
+
+
+def _number_axis(ax: Axes, values: np.ndarray) -> None:
+    """Ticks at swept values, on a logarithmic scale if they were chosen on one."""
+    at, positive = values, values[values > 0]
+    if values[0] >= 0 and len(positive) > 2:
+        logs = np.log10(positive / positive[0])
+        logs = np.r_[-0.5, logs] if values[0] == 0 else logs
+        if _unevenness(logs) < _unevenness(values) / 3:
+            at = logs
+            if values[0] == 0:
+                ax.set_xscale("symlog", linthresh=positive[0], linscale=0.45)
+                ax.set_xlim(-0.25 * positive[0], 1.3 * values[-1])
+            else:
+                ax.set_xscale("log")
+    names = [value_text(float(f"{value:.6g}")) for value in values]
+    offsets = (at - at[0]) / (np.ptp(at) or 1) * 0.9 * points(ax)[0]
+    kept = [0]
+    for index in range(1, len(values)):
+        if (
+            offsets[index] - offsets[kept[-1]]
+            > 3 + text_width(names[index] + names[kept[-1]], 7) / 2
+        ):
+            kept.append(index)
+    ax.set_xticks(values[kept], [names[index] for index in kept])
+    ax.xaxis.set_minor_locator(NullLocator())
+
+
+def _unevenness(places: np.ndarray) -> float:
+    gaps = np.diff(places)
+    return float(gaps.max() / gaps.min())

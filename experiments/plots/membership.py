@@ -1,0 +1,102 @@
+"""What one learner takes its terms to mean."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
+
+from huechain.experiments.errors import InputError
+from huechain.experiments.plots.callouts import Callout, draw_callouts
+from huechain.experiments.plots.lettering import literal, shortened
+from huechain.experiments.plots.munsell import draw_contours, has_grid
+from huechain.experiments.plots.paint import central, colour_axis, ink, paint, places
+from huechain.experiments.plots.panels import callout_inches, panels
+from huechain.experiments.plots.style import INCHES, Width, axes_or_current
+from huechain.learners.arrays import Floats
+from huechain.learners.learner import TIE
+from huechain.learners.spaces import HueCircle, Space
+
+_DASHES = ("", (4, 1.2), (1, 1))
+_ROW_INCHES, _MOST_ROWS = 0.14, 50
+
+
+def membership_plot(
+    curves: pd.DataFrame, *, space: Space, unique_hues: Sequence[int] = (), ax: Axes | None = None
+) -> Axes:
+    """One learner's `term`, `colour` and `membership`.
+
+    These are curves on the hue circle, contours at 0.5 and 0.9 on the Munsell grid, and a shaded
+    row for each term in any other space.
+    """
+    ax = axes_or_current(ax)
+    rows, names = pd.factorize(curves["term"])
+    membership = np.full((len(names), space.size), np.nan)
+    membership[rows, places(curves["colour"], space)] = curves["membership"]
+    if len(curves) != membership.size or np.isnan(membership).any():
+        raise InputError("these rows are not one learner's: each term needs each colour once.")
+    terms = [str(name) for name in names]
+    peaks = [central(space, curve >= curve.max() * TIE) for curve in membership]
+    if isinstance(space, HueCircle):
+        _draw_curves(ax, space, unique_hues, terms, membership, peaks)
+    elif has_grid(space):
+        draw_contours(ax, space, terms, membership, peaks)
+    else:
+        _draw_rows(ax, space, terms, membership)
+    if not terms:
+        ax.text(0.5, 0.5, "No words", transform=ax.transAxes, ha="center", va="center")
+    return ax
+
+
+def membership_figure(
+    curves: pd.DataFrame, space: Space, unique_hues: Sequence[int], width: Width, title: str = ""
+) -> Figure:
+    terms = curves["term"].unique()
+    if isinstance(space, HueCircle):
+        height = 2.1 + callout_inches(terms)
+    elif has_grid(space):
+        height = 0.5 + INCHES[width] / 4 + callout_inches(terms)
+    else:
+        height = (
+            0.9 + _ROW_INCHES * np.clip(len(terms), 5, _MOST_ROWS) + callout_inches(space.labels)
+        )
+    figure, (ax,) = panels([title], 1, width, height)
+    membership_plot(curves, space=space, unique_hues=unique_hues, ax=ax)
+    return figure
+
+
+def _draw_curves(
+    ax: Axes,
+    space: Space,
+    unique_hues: Sequence[int],
+    terms: list[str],
+    membership: Floats,
+    peaks: list[int],
+) -> None:
+    colours = paint(space, unique_hues)
+    for turn, term in enumerate(np.argsort(peaks, kind="stable")):
+        look = {"color": ink(colours[peaks[term]]), "dashes": _DASHES[turn % len(_DASHES)]}
+        sns.lineplot(x=np.arange(space.size), y=membership[term], estimator=None, ax=ax, **look)
+    strip = (-0.5, space.size - 0.5, -0.08, -0.02)
+    ax.imshow(to_rgba_array(colours)[None], extent=strip, aspect="auto", interpolation="nearest")
+    ax.set(ylim=(-0.08, 1.03), yticks=[0, 0.25, 0.5, 0.75, 1], ylabel="Membership (probability)")
+    colour_axis(ax, space, unique_hues)
+    highest_first = np.argsort(-membership.max(axis=1), kind="stable")
+    callouts = [Callout(terms[n], peaks[n], membership[n, peaks[n]]) for n in highest_first]
+    draw_callouts(ax, callouts, "top")
+
+
+def _draw_rows(ax: Axes, space: Space, terms: list[str], membership: Floats) -> None:
+    if terms:
+        shades = sns.color_palette("mako_r", as_cmap=True)
+        image = ax.imshow(
+            membership, shades, vmin=0, vmax=1, aspect="auto", interpolation="nearest"
+        )
+        ax.figure.colorbar(image, ax=ax, label="Membership")
+    rows = range(0, len(terms), 1 + len(terms) // (_MOST_ROWS + 1))
+    ax.set_yticks(rows, map(literal, shortened(terms[row] for row in rows)))
+    ax.set_ylabel("Term")
+    colour_axis(ax, space)

@@ -1,0 +1,77 @@
+"""Figures of several panels, sized so that their titles and legend have room."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from huechain.experiments.plots.lettering import LONGEST, text_width, wrapped
+from huechain.experiments.plots.style import INCHES, Width, new_figure
+
+Item = TypeVar("Item")
+_LINE_INCHES, _PAGE_INCHES = 0.15, 9.7
+
+
+class Drawn(NamedTuple):
+    """`name` is the stem of its files."""
+
+    name: str
+    figure: Figure
+    caption: str
+
+
+def panels(
+    titles: Sequence[str], columns: int, width: Width, height: float
+) -> tuple[Figure, list[Axes]]:
+    """One panel for each title. `height` is that of a panel without its title, in inches."""
+    columns = min(columns, len(titles))
+    rows = math.ceil(len(titles) / columns)
+    texts = [wrapped(title, INCHES[width] * 72 / columns - 40) for title in titles]
+    height += _LINE_INCHES * max(len(text.splitlines()) for text in texts)
+    figure, grid = new_figure(rows, columns, width=width, height=rows * height)
+    for ax, text in zip(grid.flat, texts, strict=False):
+        ax.set_title(text)
+    for spare in grid.flat[len(titles) :]:
+        spare.remove()
+    return figure, list(grid.flat[: len(titles)])
+
+
+def sheets(
+    name: str, items: Sequence[Item], columns: int, height: float
+) -> Iterator[tuple[str, Sequence[Item]]]:
+    """Share panels among `name`, `name_2` and so on, so that each figure fits on a page."""
+    size = columns * max(1, int(_PAGE_INCHES / (height + _LINE_INCHES)))
+    for sheet, first in enumerate(range(0, len(items), size), 1):
+        yield name if sheet == 1 else f"{name}_{sheet}", items[first : first + size]
+
+
+def callout_inches(texts: Iterable[object]) -> float:
+    """The most height that these names take along one edge."""
+    return 0.12 + max((text_width(str(text)[:LONGEST], 7) for text in texts), default=0) / 72
+
+
+def columns_for(terms: int, width: Width) -> int:
+    """How many panels fit side by side, if each must name so many terms."""
+    return 1 if width == "one" or terms > 28 else 2 if terms > 18 else 3
+
+
+def share_legend(figure: Figure) -> None:
+    """Replace the panels' legends with one above them all, and make the figure taller for it."""
+    entries, title = {}, ""
+    for ax in figure.axes:
+        if legend := ax.get_legend():
+            title = legend.get_title().get_text()
+            texts = (text.get_text() for text in legend.get_texts())
+            entries |= dict(zip(texts, legend.legend_handles, strict=True))
+            legend.remove()
+    if not entries:
+        return
+    widest = 42 + max(text_width(text, 7) for text in entries)
+    rows = math.ceil(len(entries) / max(1, int(figure.get_figwidth() * 72 / widest)))
+    place = {"loc": "outside upper center", "ncols": math.ceil(len(entries) / rows)}
+    figure.legend(
+        entries.values(), entries, title=title, handlelength=3, columnspacing=1.5, **place
+    )
+    figure.set_figheight(figure.get_figheight() + _LINE_INCHES * (rows + 1 + bool(title)))

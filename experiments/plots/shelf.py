@@ -1,0 +1,56 @@
+"""The folder `figures/`, in which only what huechain itself wrote is ever removed."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from huechain.experiments.store.folder import sha256_of
+from huechain.experiments.store.results import Results
+
+_LEDGER = ".written.json"
+
+
+class _Ledger(BaseModel):
+    state: str = ""
+    """A hash of the results that the files were drawn from."""
+    files: dict[str, str] = {}
+    captions: dict[str, str] = {}
+
+
+class Shelf:
+    """On opening, it clears away the files that were drawn from an earlier state of the results."""
+
+    def __init__(self, results: Results) -> None:
+        self.path = results.path / "figures"
+        self.path.mkdir(exist_ok=True)
+        content = json.dumps([results.provenance, list(results.runs["run"])], sort_keys=True)
+        state = hashlib.sha256(content.encode()).hexdigest()
+        try:
+            self._ledger = _Ledger.model_validate_json((self.path / _LEDGER).read_bytes())
+        except (FileNotFoundError, ValidationError):
+            self._ledger = _Ledger()
+        if self._ledger.state != state:
+            for file in self.path.iterdir():
+                # A file that has been edited since is the user's.
+                if file.name in self._ledger.files and self._ledger.files[file.name] == sha256_of(
+                    file
+                ):
+                    file.unlink()
+            self._ledger = _Ledger(state=state)
+
+    def put(self, name: str, caption: str, contents: Mapping[str, bytes]) -> list[Path]:
+        """Write a figure's file for each suffix, and add it to `captions.txt`."""
+        self._ledger.captions[name] = caption
+        paths = [self._write(f"{name}.{suffix}", content) for suffix, content in contents.items()]
+        captions = (f"{name}\n{text}\n" for name, text in self._ledger.captions.items())
+        self._write("captions.txt", "\n".join(captions).encode())
+        (self.path / _LEDGER).write_bytes(self._ledger.model_dump_json(indent=1).encode())
+        return paths
+
+    def _write(self, name: str, content: bytes) -> Path:
+        (self.path / name).write_bytes(content)
+        self._ledger.files[name] = hashlib.sha256(content).hexdigest()
+        return self.path / name
