@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [engine] [chips] [workers] [scaling] [memory]
 
-With no argument it does them all. `chips` needs the World Color Survey, and Windows has no `memory`.
+With no argument it does all. `chips` needs the World Color Survey; Windows has no `memory`.
 """
 
 import os

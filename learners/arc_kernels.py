@@ -1,6 +1,6 @@
-"""Membership on an evenly weighted hue circle, in time linear in the number of hues.
+"""Membership on the hue circle. Where hues weigh the same, it takes time linear in their number.
 
-An arc's mass depends only on its width and on how many examples it holds. So all the arcs with
+Then an arc's mass depends only on its width and on how many examples it holds. So all the arcs with
 the same first and last example are summed at once, from tables of tail sums over the width.
 Differences of those tables keep relative accuracy: mass falls with width, so what is taken away is
 never more than the mass of other arcs that count towards the same membership.
@@ -109,3 +109,30 @@ def _fill_gap(
             ending[u] += tails[0, n, least + np.uint64(u)] - tails[0, n, most + np.uint64(u)]
     for back in range(np.int64(length) - 2, 0, -1):
         ending[back] += ending[back + 1]
+
+
+@kernel
+def weighted_curve(counts: Ints, powers: Floats, curve: Floats) -> bool:
+    """Fill `curve` for one term where hues weigh unevenly, unless `powers` is too short for it.
+
+    `powers[n, (width - 1) × hues + start]` is the mass of that arc if it holds n examples.
+    """
+    hues = np.uint64(len(counts))
+    before = np.zeros(2 * len(counts) + 1, dtype=np.uint64)
+    for hue in range(2 * len(counts)):
+        before[hue + 1] = before[hue] + np.uint64(counts[hue - len(counts)])
+    if before[hues] >= len(powers):
+        return False
+    reaching, unrolled = np.zeros(len(counts)), np.zeros(2 * len(counts))
+    for step in range(hues):
+        width = hues - np.uint64(step)
+        last = width - np.uint64(1)
+        for start in range(hues):
+            reaching[start] += powers[before[start + width] - before[start], last * hues + start]
+        # Every arc at least this wide holds the hue at which this one ends.
+        for start in range(hues):
+            unrolled[start + last] += reaching[start]
+    total = reaching.sum()
+    for hue in range(len(counts)):
+        curve[hue] = min(1.0, (unrolled[hue] + unrolled[hue + len(counts)]) / total)
+    return True

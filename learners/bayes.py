@@ -8,7 +8,7 @@ import numpy as np
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.bayes_settings import BayesSettings, MapSettings, WeakSettings
 from huechain.learners.examples import Examples
-from huechain.learners.learner import Blueprint, Learner
+from huechain.learners.learner import TIE, Blueprint, Learner, Lexicon
 
 if TYPE_CHECKING:
     from huechain.learners.shortcuts import Inference
@@ -24,10 +24,8 @@ class Bayes(Learner):
         super().__init__(blueprint, seed, known)
         self._inference: Inference = blueprint.shared
         # While examples come one at a time, only the terms that they change are computed again.
-        self._by_term = self._inference.shortcut is not None and not known
-        self._counts: dict[int, Ints] = {}
-        self._curves: dict[int, Floats] = {}
-        self._stale: set[int] = set()
+        self._by_term = self._inference.terms_stand_alone and not known
+        self._tallies: dict[int, _Tally] = {}
 
     @classmethod
     def check(cls, blueprint: Blueprint) -> None:
@@ -66,22 +64,56 @@ class Bayes(Learner):
         self._by_term = False
 
     def hear(self, term: int, colour: Any) -> None:
-        super().hear(term, colour)
+        # Not through `super`: this and `best_terms` are the inner loop of the overlapping scheme.
+        self._singly.append((term, colour))
+        self._lexicon = None
         if self._by_term:
-            if term not in self._counts:
-                self._counts[term] = np.zeros(self.space.size, dtype=np.int64)
-                self._curves[term] = np.empty(self.space.size)
-            counts = self._counts[term]
-            counts[colour] = counts[colour] + 1 if self.space.counts_repeats else 1
-            self._stale.add(term)
+            if (tally := self._tallies.get(term)) is None:
+                tally = self._tallies[term] = _Tally(self.space.size)
+            tally.count_at[colour] += 1
+            tally.stale = True
 
-    def candidates(self, colour: int) -> tuple[Sequence[int], list[float]]:
-        if not self._by_term:
-            return super().candidates(colour)
-        while self._stale:
-            term = self._stale.pop()
-            self._inference.refit(self._counts[term], term, self.seed, self._curves[term])
-        return list(self._curves), [curve.item(colour) for curve in self._curves.values()]
+    def best_terms(self, colour: int) -> list[int]:
+        if self._by_term:
+            best = second = 0.0
+            for term, tally in self._tallies.items():
+                if tally.stale:
+                    self._refit(tally)
+                membership = tally.curve_at[colour]
+                if membership > best:
+                    winner, best, second = term, membership, best
+                elif membership > second:
+                    second = membership
+            if second < best * TIE:
+                return [winner]
+        return super().best_terms(colour)
+
+    def lexicon(self) -> Lexicon:
+        if self._lexicon is None and self._by_term and self._tallies:
+            for tally in self._tallies.values():
+                if tally.stale:
+                    self._refit(tally)
+            terms = sorted(self._tallies)
+            curves = [self._tallies[term].curve for term in terms]
+            self._lexicon = Lexicon(np.array(terms), np.array(curves))
+        return self._lexicon or super().lexicon()
+
+    def _refit(self, tally: "_Tally") -> None:
+        tally.stale = False
+        if not self._inference.fill(tally.counts, tally.curve):
+            colours = np.arange(self.space.size).repeat(tally.counts)
+            tally.curve[:] = self.fit(Examples(0 * colours, colours), np.array([0]))
+
+
+class _Tally:
+    """One term's counts and curve. The `_at` views read one colour faster than NumPy does."""
+
+    __slots__ = ("count_at", "counts", "curve", "curve_at", "stale")
+
+    def __init__(self, colours: int) -> None:
+        self.counts, self.curve = np.zeros(colours, dtype=np.int64), np.empty(colours)
+        self.count_at, self.curve_at = self.counts.data, self.curve.data
+        self.stale = True
 
 
 class WeakBayes(Bayes):

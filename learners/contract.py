@@ -54,7 +54,7 @@ def check_blueprint(blueprint: Blueprint) -> None:
         "the same examples and seed must give the same memberships. "
         "Keep no state, and draw only from `self.rng()`",
     )
-    offered = dict(zip(*watched.candidates(0), strict=True))
+    offered = watched.candidates(0)
     _require(
         np.allclose([offered[term] for term in known], membership[:, 0], rtol=1e-9, atol=0),
         "`candidates` must agree with `lexicon`",

@@ -183,10 +183,16 @@ class Learner:
             self._lexicon = Lexicon(terms, self._checked(membership, shape))
         return self._lexicon
 
-    def candidates(self, colour: int) -> tuple[Sequence[int], list[float]]:
-        """Its terms, and the membership of one colour in each."""
+    def candidates(self, colour: int) -> dict[int, float]:
+        """The membership of one colour in each of its terms."""
         terms, membership = self.lexicon()
-        return terms.tolist(), membership[:, colour].tolist()
+        return dict(zip(terms.tolist(), membership[:, colour].tolist(), strict=True))
+
+    def best_terms(self, colour: int) -> list[int]:
+        """The terms that tie for the highest membership of one colour."""
+        candidates = self.candidates(colour)
+        enough = max(candidates.values(), default=0) * TIE
+        return [term for term, membership in candidates.items() if membership >= enough]
 
     def _checked(self, membership: Floats, shape: tuple[int, ...]) -> Floats:
         membership = np.ascontiguousarray(membership, dtype=float)

@@ -36,14 +36,18 @@ class EvenArcs:
     def curves(self, counts: Ints, terms: Ints, seed: int) -> Floats:
         return arc_kernels.even_curves(counts, self._tails)
 
-    def fill(self, counts: Ints, term: int, seed: int, curve: Floats) -> None:
-        curve[:] = arc_kernels.even_curves(counts[None], self._tails)
+    def fill(self, counts: Ints, curve: Floats) -> bool:
+        """Average for one term, unless it has too many examples."""
+        if fits := bool(counts.sum() <= self.depth):
+            curve[:] = arc_kernels.even_curves(counts[None], self._tails)
+        return fits
 
 
 class TabledSets:
     """For any hypotheses that are few enough to tabulate."""
 
-    def __init__(self, posterior: Posterior, p: float, exponent: float) -> None:
+    def __init__(self, posterior: Posterior, p: float, exponent: float, on_arcs: bool) -> None:
+        self._on_arcs = on_arcs
         sets = posterior.hypotheses
         within, beyond = posterior.likelihood.chances(p)
         log_ratio = np.broadcast_to(exponent * np.log(within / beyond), len(sets))
@@ -58,8 +62,12 @@ class TabledSets:
     def curves(self, counts: Ints, terms: Ints, seed: int) -> Floats:
         return set_kernels.tabled_curves(counts, *self._tables, seed, terms)
 
-    def fill(self, counts: Ints, term: int, seed: int, curve: Floats) -> None:
-        set_kernels.tabled_curve(counts, *self._tables, seed, term, curve)
+    def fill(self, counts: Ints, curve: Floats) -> bool:
+        if self._on_arcs:
+            return arc_kernels.weighted_curve(counts, self._tables[1], curve)
+        if fits := bool(counts.sum() <= self.depth):
+            curve[:] = self.curves(counts[None], np.array([0]), 0)
+        return fits
 
 
 class Inference:
@@ -69,6 +77,11 @@ class Inference:
         self._blueprint = blueprint
         self._size, self._repeats = blueprint.space.size, blueprint.space.counts_repeats
         self.shortcut = self._find_shortcut()
+        averages = blueprint.settings.decision == "average"
+        self.terms_stand_alone = bool(self.shortcut and self._repeats and averages)
+        """Whether a term's curve depends on nothing but its own counts, so that `fill` serves."""
+        if self.shortcut:
+            self.fill = self.shortcut.fill
 
     @cached_property
     def posterior(self) -> Posterior:
@@ -79,12 +92,12 @@ class Inference:
         p = settings.reliability
         if p in ("infer", 1) or settings.near_miss or settings.exclusivity or settings.contrast:
             return None
-        even = self._blueprint.space.kind == "hue" and np.ptp(colour_weights(self._blueprint)) == 0
+        on_arcs = self._blueprint.space.kind == "hue" and not settings.hypotheses
         usual = (settings.decision, settings.sampling) == ("average", "strong")
-        if even and usual and not settings.hypotheses:
+        if on_arcs and usual and np.ptp(colour_weights(self._blueprint)) == 0:
             return EvenArcs(self._size, p, settings.exponent)
         if len(self.posterior.hypotheses) * self._size <= _MOST_MEMBERS:
-            return TabledSets(self.posterior, p, settings.exponent)
+            return TabledSets(self.posterior, p, settings.exponent, on_arcs)
         return None
 
     def fit(self, examples: Examples, terms: Ints, seed: int) -> Floats:
@@ -95,16 +108,9 @@ class Inference:
         )
         if most <= self.shortcut.depth:
             return self.shortcut.curves(counts, terms, seed)
+        few = counts.sum(axis=1) <= self.shortcut.depth
         curves = np.empty(counts.shape)
-        for row, term in enumerate(terms.tolist()):
-            self.refit(counts[row], term, seed, curves[row])
+        curves[few] = self.shortcut.curves(counts[few], terms[few], seed)
+        of_many = examples.where(np.isin(examples.term, terms[~few]))
+        curves[~few] = self.posterior.fit(of_many, terms[~few], seed)
         return curves
-
-    def refit(self, counts: Ints, term: int, seed: int, curve: Floats) -> None:
-        """Fill `curve` for one term that no other affects."""
-        if self.shortcut is not None and counts.sum() <= self.shortcut.depth:
-            self.shortcut.fill(counts, term, seed, curve)
-        else:
-            colours = np.repeat(np.arange(self._size), counts)
-            examples = Examples(np.full(len(colours), term), colours)
-            curve[:] = self.posterior.fit(examples, np.array([term]), seed)

@@ -9,7 +9,8 @@ import mesa
 import numpy as np
 import pandas as pd
 
-from huechain.learners.learner import TIE, Learner
+from huechain.learners.arrays import Ints
+from huechain.learners.learner import Learner
 from huechain.simulation.starts import Founder
 
 if TYPE_CHECKING:
@@ -40,20 +41,25 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
 
     def say(self, colour: int, draw: float, slip: float) -> int | None:
         """Name one colour, as `voices.words_for` names many. With no words, it is silent."""
-        terms, memberships = self.learner.candidates(colour)
-        if not memberships:
-            return None
-        best = max(memberships)
-        if self.matches and best > 0:
-            totals = list(accumulate(memberships))
-            row = bisect(totals, draw * totals[-1])
+        if self.matches and any((candidates := self.learner.candidates(colour)).values()):
+            totals = list(accumulate(candidates.values()))
+            word = list(candidates)[bisect(totals, draw * totals[-1])]
+        elif tied := self.learner.best_terms(colour):
+            word = tied[0] if len(tied) == 1 else tied[int(draw * len(tied))]
         else:
-            best *= TIE
-            tied = [row for row, membership in enumerate(memberships) if membership >= best]
-            row = tied[int(draw * len(tied))]
-        if slip < 1:
-            row = (row + 1 + int(slip * (len(terms) - 1))) % len(terms)
-        return terms[row]
+            return None
+        if slip < 1 and (
+            others := [term for term in self.learner.candidates(colour) if term != word]
+        ):
+            return others[int(slip * len(others))]
+        return word
+
+    def examples_by_term(self) -> Ints | None:
+        """How often it heard each term of its lexicon, unless it speaks as written."""
+        if self.as_written:
+            return None
+        heard = self.learner.lexicon().terms[:, None] == self.learner.examples.term
+        return np.asarray(heard.sum(axis=1))
 
     def membership(self) -> pd.DataFrame:
         """The columns `term`, `colour` and `membership`. Looking never changes the run."""

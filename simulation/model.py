@@ -6,7 +6,7 @@ from typing import NamedTuple
 import mesa
 import numpy as np
 
-from huechain.learners.arrays import Floats, Ints
+from huechain.learners.arrays import Floats
 from huechain.simulation.agents import Speaker
 from huechain.simulation.community import Community
 from huechain.simulation.schemes import SCHEMES
@@ -20,8 +20,6 @@ class Snapshot(NamedTuple):
     voices: Voices
     use: Floats
     need: Floats
-    heard: list[Ints | None]
-    """The term of each example that an adult remembers; `None` for one that speaks as written."""
 
 
 class ColourModel(mesa.Model):  # type: ignore[misc]
@@ -60,8 +58,7 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
         if not adults:
             return None
         voices = Voices.of(adults)
-        heard = [None if agent.as_written else agent.learner.examples.term for agent in adults]
-        return Snapshot(voices, voices.use(), self.phase.need, heard)
+        return Snapshot(voices, voices.use(), self.phase.need)
 
     def community_at(self, place: int) -> Community:
         return next(each for each in self.communities if place < each.first + each.size)

@@ -1,5 +1,6 @@
 """The three ways in which a population turns over."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -100,22 +101,22 @@ class Overlapping(Scheme):
                 if hearer.age >= life:
                     self._renew(place)
 
-    def _draw(self, hearers: Ints) -> list[tuple[Any, ...]]:
-        conversations: list[tuple[Any, ...]] = []
-        order = []
+    def _draw(self, hearers: Ints) -> Iterator[tuple[Any, ...]]:
+        """Each conversation's speaker, topic, and luck, as the hearer's group has them."""
+        # As objects, since one group may perceive real hues and another whole ones.
+        columns = np.empty((6, len(hearers)), dtype=object)
         for community in self.model.communities:
             turns = np.flatnonzero((hearers >= community.first) & (hearers <= community.places[-1]))
             channel, count = community.channel, len(turns)
             colours, invents = channel.topics(count), np.zeros(count, dtype=bool)
             invents[channel.inventions(count)] = True
-            columns = (
-                *(hearers[turns], community.speakers(hearers[turns])),
-                *(colours, channel.perceived(colours)),
+            drawn = (
+                *(community.speakers(hearers[turns]), colours, channel.perceived(colours)),
                 *(self.model.rng.random(count), channel.slips(count), invents),
             )
-            conversations += zip(*(column.tolist() for column in columns), strict=True)
-            order.append(turns)
-        return [conversations[index] for index in np.concatenate(order).argsort().tolist()]
+            for column, values in zip(columns, drawn, strict=True):
+                column[turns] = values
+        return zip(hearers.tolist(), *columns.tolist(), strict=True)
 
     def _converse_one_by_one(self, hearers: Ints) -> None:
         model = self.model

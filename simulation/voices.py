@@ -120,14 +120,28 @@ def _use(first: Ints, membership: Floats, seeds: Ints, matches: Bools) -> Floats
         in_range &= bool(value >= 0) & bool(value <= 1)
     if not in_range:
         raise ValueError("a learner gave a membership that is not a number from 0 to 1")
-    use = np.zeros(membership.shape)
+    use = np.empty(membership.shape)
+    colours = membership.shape[1]
+    best, total = np.empty(colours), np.empty(colours)
+    # The loops over colours are innermost and have no branches, so that they use SIMD.
     for agent in range(len(seeds)):
-        low, high = first[agent], first[agent + 1]
-        for colour in range(membership.shape[1] if high > low else 0):
-            if not matches[agent]:
-                use[_best_row(membership, low, high, colour, seeds[agent]), colour] = 1
-                continue
-            total = membership[low:high, colour].sum()
-            for row in range(low, high):
-                use[row, colour] = membership[row, colour] / total if total else 1 / (high - low)
+        low, high = np.uint64(first[agent]), np.uint64(first[agent + 1])
+        best[:] = total[:] = 0
+        for row in range(low, high):
+            for colour in range(colours):
+                best[colour] = max(best[colour], membership[row, colour])
+        matching = matches[agent]
+        for row in range(low, high):
+            for colour in range(colours):
+                value = membership[row, colour]
+                wins = 1.0 if value >= best[colour] * TIE else 0.0
+                use[row, colour] = value if matching and best[colour] > 0 else wins
+                total[colour] += use[row, colour]
+        for colour in range(colours):
+            if matching:
+                use[low:high, colour] /= total[colour]
+            elif total[colour] > 1:
+                use[low:high, colour] = 0
+                winner = _best_row(membership, first[agent], first[agent + 1], colour, seeds[agent])
+                use[winner, colour] = 1
     return use

@@ -40,7 +40,7 @@ def assert_same_tables(first, second):
 
 
 def every_feature():
-    """Short runs of each scheme on each network, with groups, teachers and a schedule among them."""
+    """Short runs of each scheme on each network, with groups, teachers and a schedule."""
     groups = [
         {"name": "a", "size": 4, "learner": {"decision": "sample"}},
         {"name": "b", "size": 6, "start": {"system": "none"}, "learner": {"kind": "som"}},

@@ -9,7 +9,7 @@ import numpy as np
 from huechain.learners.learner import TIE
 
 if TYPE_CHECKING:
-    from huechain.simulation.model import Snapshot
+    from huechain.simulation.agents import Speaker
 
 LETTERS = "RYGB"
 DERIVED = ("orange", "lime", "turquoise", "purple")
@@ -32,14 +32,13 @@ class Typology(NamedTuple):
         return "|".join(sorted(types, key=lambda t: [LETTERS.index(x) for x in t])) or "none"
 
 
-def classify(snapshot: "Snapshot", unique_hues: Sequence[int]) -> Typology:
+def classify(adults: Sequence["Speaker"], unique_hues: Sequence[int]) -> Typology:
     """A term is basic if half the adults have it, and takes its commonest type among them."""
-    voices = snapshot.voices
     votes: dict[int, Counter[str]] = defaultdict(Counter)
-    for low, high, heard in zip(voices.first, voices.first[1:], snapshot.heard, strict=False):
-        terms, membership = voices.terms[low:high], voices.membership[low:high]
-        if heard is not None:
-            enough = (terms[:, None] == heard).sum(axis=1) >= ENOUGH_EXAMPLES
+    for adult in adults:
+        terms, membership = adult.learner.lexicon()
+        if (heard := adult.examples_by_term()) is not None:
+            enough = heard >= ENOUGH_EXAMPLES
             terms, membership = terms[enough], membership[enough]
         if not len(terms):
             continue
@@ -51,7 +50,7 @@ def classify(snapshot: "Snapshot", unique_hues: Sequence[int]) -> Typology:
             votes[term][won or _derived(peak, unique_hues, membership.shape[1])] += 1
     return Typology(
         {term: counts.most_common(1)[0][0] for term, counts in votes.items()},
-        {term for term, counts in votes.items() if 2 * counts.total() >= len(snapshot.heard)},
+        {term for term, counts in votes.items() if 2 * counts.total() >= len(adults)},
     )
 
 

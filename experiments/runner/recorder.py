@@ -48,7 +48,8 @@ class Recorder:
         snapshot = model.snapshot()
         whole = self._measure(snapshot, None)
         groups = [self._measure(model.snapshot(name), name) for name in self._groups]
-        typology = classify(snapshot, self._unique_hues) if snapshot and self._unique_hues else None
+        typed = snapshot and self._unique_hues
+        typology = classify(model.adults(), self._unique_hues) if typed else None
         self._history.add(generation, whole, typology)
         if generation % self._record.every and generation != self._end:
             return

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from huechain.experiments.plots.membership import membership_plot
 from huechain.experiments.plots.style import new_figure
 from huechain.experiments.studies.parts import blueprint_of, english_examples, trained
 from huechain.experiments.studies.study import Bench, Findings, Row, Study, above, below, near
 from huechain.learners.arrays import Floats
+from huechain.learners.spaces import HueCircle
 from huechain.simulation.starts import english
 
 ENGLISH = english(100)
@@ -76,11 +78,9 @@ def run(bench: Bench) -> Findings:
 
 
 def draw(data: pd.DataFrame) -> Figure:
-    from huechain.experiments.plots import plot_membership
-
     figure, axes = new_figure(2, width="two", height=4.4)
     for ax, (each, curves) in zip(axes.flat, data.groupby("examples"), strict=True):
-        plot_membership(curves, ax=ax)
+        membership_plot(curves, space=HueCircle(100), ax=ax)
         ax.set_title(f"{each} examples of each term")
     return figure
 

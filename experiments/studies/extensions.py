@@ -89,7 +89,7 @@ def draw(data: pd.DataFrame) -> Figure:
 
 
 STUDY = Study(
-    citation="Dowman, A Bayesian Approach to Colour Term Semantics; Rosch (1973), as he reports it.",
+    citation="Dowman, A Bayesian Approach to Colour Term Semantics; Rosch (1973), from Dowman.",
     note="The paper names these extensions without formulas. The forms and references are ours.",
     run=run,
     draw=draw,

@@ -1,4 +1,4 @@
-"""A chain of samplers forgets its start and converges to the prior. A chain of maximisers does not."""
+"""A chain of samplers converges to the prior from any start. A chain of maximisers does not."""
 
 import itertools
 

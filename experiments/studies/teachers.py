@@ -76,7 +76,7 @@ def draw(data: pd.DataFrame) -> Figure:
     ax.axhline(PRIOR, color="grey", linewidth=0.5, label="the prior")
     ax.set(xlabel="Bottleneck (utterances)", ylabel="Share of favoured grammar (± se)")
     ax.set_xticks(list(PUBLISHED))
-    ax.legend(loc="center right")
+    ax.legend(loc="center right", bbox_to_anchor=(1, 0.62))
     return figure
 
 

@@ -86,9 +86,13 @@ def draw(data: pd.DataFrame) -> Figure:
     )
     data = data.groupby(["source", "type"], sort=False, as_index=False).sum()
     data["share"] = data["terms"] / data.groupby("source")["terms"].transform("sum")
-    sns.barplot(data, x="type", y="share", hue="source", palette="cividis", errorbar=None, ax=ax)
-    ax.set(xlabel="Type of basic term", ylabel="Share of terms")
-    ax.legend(title=None)
+    palette = ["black", "#0072b2", "#d9d9d9", "#e69f00"][: data["source"].nunique()]
+    sns.barplot(data, x="type", y="share", hue="source", palette=palette, errorbar=None, ax=ax)
+    ax.set(
+        xlabel="Type of basic term (the WALS counts cover only the first eight)",
+        ylabel="Share of terms",
+    )
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4)
     return figure
 
 

@@ -95,8 +95,8 @@ def draw(data: pd.DataFrame) -> Figure:
 
 STUDY = Study(
     citation="Xu & Tenenbaum (2007), Word learning as Bayesian inference.",
-    note="The tree is model-digitised from their Figure 7. Their fits are called r but match r², so "
-    "both are given. The similarity models use the tree's distances, not the raw ratings.",
+    note="The tree is model-digitised from their Figure 7. Their fits are called r but match r², "
+    "so both are given. The similarity models use the tree's distances, not the raw ratings.",
     run=run,
     draw=draw,
 )

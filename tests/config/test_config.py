@@ -143,7 +143,8 @@ def test_bad_configs(text, message):
         "sweep.population.scheme = ['generations', 'replacement']\npopulation.degree = 6",
         GROUPS + "learner.exponent = 2\nsweep.population.groups.0.size = [1, 2]",
         "sweep.space.kind = ['hue', 'taxonomy']\nspace.hues = 30",
-        "space.need_smoothing = 0.5\nspace.hues = 2\nschedule = [{generation = 1, space.need = [1, 0]}]",
+        "space = {need_smoothing = 0.5, hues = 2}\n"
+        "schedule = [{generation = 1, space.need = [1, 0]}]",
     ],
 )
 def test_a_key_that_some_run_uses_is_allowed_and_the_stored_config_runs_again(text, tmp_path):
@@ -198,7 +199,8 @@ def test_every_shipped_experiment_runs_from_what_show_prints(name, made_up_surve
 def test_help_and_config_errors_load_nothing_heavy(arguments):
     script = (
         "import atexit, sys; from huechain.experiments.cli import main\n"
-        "atexit.register(lambda: print({'mesa', 'numba', 'seaborn', 'pandas'} & sys.modules.keys()))\n"
+        "heavy = {'mesa', 'numba', 'seaborn', 'pandas'}\n"
+        "atexit.register(lambda: print(heavy & sys.modules.keys()))\n"
         "main()"
     )
     done = subprocess.run(

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from plain_learners import curve, plain_bayes, plain_continuous
+from plain_learners import curve, plain_bayes, plain_continuous, trained
 
 from huechain.learners.spaces import HueCircle, Palette
 
@@ -109,3 +109,21 @@ def test_continuous_names_the_remedy_for_a_repeated_hue():
 def test_continuous_states_its_limit():
     with pytest.raises(ValueError, match="at most 500 distinct hues"):
         curve("continuous", np.linspace(0, 99, 501))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"salient_hues": [3, 9]}, {"sampling": "weak"}, {"hypotheses": [{"sets": [[1, 2], [2]]}]}],
+    ids=str,
+)
+def test_examples_one_at_a_time_give_the_curves_of_a_batch(settings):
+    rng = np.random.default_rng(0)
+    terms, colours = (rng.random(400) < 0.2).astype(int), rng.integers(12, size=400) % 8
+    blueprint = trained("bayes", [], [], space=HueCircle(12), **settings).blueprint
+    singly = blueprint.learner(blueprint)
+    for count, (term, colour) in enumerate(zip(terms, colours, strict=True), start=1):
+        singly.hear(term, colour)
+        if count % 19 == 0:
+            batch = trained("bayes", terms[:count], colours[:count], HueCircle(12), **settings)
+            assert singly.best_terms(2) == batch.best_terms(2)
+            np.testing.assert_allclose(singly.lexicon()[1], batch.lexicon()[1], rtol=1e-11)

@@ -150,7 +150,7 @@ def test_a_basic_term_needs_four_examples_in_half_the_adults():
     for word, (hues, hearers) in lessons.items():
         for agent, hue in itertools.product(model.places[:hearers], hues):
             agent.learner.hear(word, hue)
-    found = classify(model.snapshot(), [1, 21, 41, 65])
+    found = classify(model.adults(), [1, 21, 41, 65])
     assert found.types == {0: "RY", 1: "GB", 2: "purple"}
     assert (found.basic, found.system) == ({0, 1}, "RY|GB")
 

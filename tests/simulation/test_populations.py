@@ -77,7 +77,9 @@ def test_overlapping_snapshots_cover_those_past_half_their_life(extra):
         model.step()
     examples = sorted(len(agent.learner.examples.term) for agent in model.agents)
     assert examples[0] < 20 <= examples[-1] < 40
-    assert sorted(map(len, model.snapshot().heard)) == [n for n in examples if n >= 20]
+    adults = sorted(agent.examples_by_term().sum() for agent in model.adults())
+    assert adults == [n for n in examples if n >= 20]
+    assert len(model.snapshot().voices.seeds) == len(adults)
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)

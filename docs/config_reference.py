@@ -1,0 +1,90 @@
+"""Writes `config.md` from the schema: `python docs/config_reference.py`."""
+
+from pathlib import Path
+
+from huechain.experiments.config import checks, schema
+from huechain.experiments.config.design import MAX_POINTS
+from huechain.experiments.config.keys import shown
+from huechain.experiments.config.messages import describe
+from huechain.experiments.files.text import MAX_FILE_BYTES
+from huechain.learners.bayes_settings import HypothesisSpace
+from huechain.learners.continuous import MAX_DISTINCT_HUES
+from huechain.learners.learner import LearnerSettings
+from huechain.learners.registry import BUILT_IN, built_in
+from huechain.simulation.settings import Noise, Transmission
+
+HEAD = """# Config reference
+
+This page is generated from the schema by `python docs/config_reference.py`.
+[Experiments](experiments.md) explains sweeps, conditions, groups, schedules and input files.
+
+Every key is optional. An unknown key is an error, and so is one that is set away from its default
+when no run would use it. Paths are relative to the config file.
+"""
+LIMITS = {
+    "Runs in an experiment": schema.MAX_RUNS,
+    "Sets of settings in an experiment": MAX_POINTS,
+    "Utterances in a generation: agents × bottleneck": checks.MAX_UTTERANCES,
+    "Memberships held at once: agents × words × colours": checks.MAX_MEMBERSHIPS,
+    "Cells recorded in a run: kept generations × colours (× agents, with `memberships`)": (
+        checks.MAX_RECORDED_CELLS
+    ),
+    "Distinct hues of one term, for `continuous`": MAX_DISTINCT_HUES,
+    "Bytes in an input file": MAX_FILE_BYTES,
+}
+
+
+def rows(model, skip=()):
+    root = model.model_json_schema()
+    for key, field in model.model_fields.items():
+        if field.description and key not in skip:
+            default = root["properties"][key].get("default")
+            is_table = default is None or isinstance(default, dict)
+            default = "" if is_table else "all" if key == "tables" else f"`{shown(default)}`"
+            takes = describe(root["properties"][key], root)
+            yield f"| `{key}` | {default} | {takes} | {field.description} |"
+
+
+def section(title, *groups):
+    lines = [row for group in groups for row in group]
+    return "\n".join(
+        [f"## {title}\n", "| Key | Default | Takes | Meaning |", "|---|---|---|---|", *lines, ""]
+    )
+
+
+def learners():
+    kinds = ", ".join(f"`{kind}`" for kind in BUILT_IN)
+    kind = f'| `kind` | `"bayes"` | text in quotes | {kinds}, or a [plug-in](plugins.md). |'
+    yield section("`[learner]`: every kind", [kind], rows(LearnerSettings))
+    by_keys = {}
+    for kind in BUILT_IN:
+        by_keys.setdefault(tuple(built_in(kind).Settings.model_fields), []).append(kind)
+    for kinds in by_keys.values():
+        if own := list(rows(built_in(kinds[0]).Settings, skip=LearnerSettings.model_fields)):
+            yield section(f"`[learner]`: {', '.join(kinds)}", own)
+    yield '`weak_bayes` is `bayes` with `sampling = "weak"`, and `map` with `decision = "map"`.\n'
+    yield section("`[[learner.hypotheses]]`", rows(HypothesisSpace))
+
+
+def reference():
+    limits = [f"| {name} | {limit:,} |" for name, limit in LIMITS.items()]
+    return "\n".join(
+        [
+            HEAD,
+            section("Above the first table", rows(schema.Experiment), rows(schema.RunSettings)),
+            section("`[space]`", rows(schema.SpaceSettings)),
+            *learners(),
+            section("`[population]`", rows(schema.Population)),
+            section("`[[population.groups]]`", rows(schema.GroupSettings)),
+            section("`[transmission]`", rows(Transmission)),
+            section("`[noise]`", rows(Noise)),
+            section("`[start]`", rows(schema.StartSettings)),
+            section("`[record]`", rows(schema.Record)),
+            "## Limits\n\nBeside each key's range, a config past one of these is refused at once.\n",
+            "\n".join(["| What | At most |", "|---|---|", *limits, ""]),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("config.md").write_text(reference(), encoding="utf-8", newline="\n")
