@@ -14,7 +14,7 @@ _HEADINGS = {
     "n_agents": "Number of adults",
     "n_basic": "Number of basic terms",
     "attested": "Attested systems (share)",
-    "agreement_between": "Agreement with other groups (probability)",
+    "agreement_between": "Intergroup agreement (probability)",
     "gnid": "gNID",
     "vi": "Variation of information (bits)",
     "burn_in": "Burn-in",

@@ -12,6 +12,7 @@ from huechain.experiments.plots.measures import measure_plot
 from huechain.experiments.plots.membership import membership_plot
 from huechain.experiments.plots.munsell import mode_map
 from huechain.experiments.plots.plane import efficiency_plot
+from huechain.experiments.plots.report import write_report
 from huechain.experiments.plots.style import save_figure
 from huechain.experiments.plots.term_types import type_plot
 from huechain.experiments.plots.transitions import transition_plot
@@ -28,4 +29,5 @@ __all__ = [
     "save_figure",
     "transition_plot",
     "type_plot",
+    "write_report",
 ]

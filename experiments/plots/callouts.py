@@ -5,13 +5,16 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.transforms import ScaledTranslation
 from scipy.optimize import isotonic_regression
 
 from huechain.experiments.plots.lettering import literal, points, shortened, text_width
+from huechain.experiments.plots.style import Look
 from huechain.learners.arrays import Floats
 
-_LARGEST, _SMALLEST, _LEADING, _LEADER = 7.0, 5.0, 1.15, 6.0
+_LARGEST, _SMALLEST, _LEADING = 7.0, 5.0, 1.15
+_LEADER = (6.0, 16.0)
+_GAP = (np.nan, np.nan)
+_UNSCALED: Look = {"scalex": False, "scaley": False, "clip_on": False, "in_layout": False}
 
 
 class Callout(NamedTuple):
@@ -38,30 +41,24 @@ def draw_callouts(ax: Axes, callouts: Sequence[Callout], side: Literal["top", "b
 
     (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
     wanted = np.array([(min(callout.x, right) - left) / (right - left) for callout in kept])
-    places = left + _spread(wanted, room / width) * (right - left)
+    spread = _spread(wanted, room / width)
+    places = left + spread * (right - left)
+    # Lines that lean far need more height, or they would run together.
+    leader = float(np.clip(abs(spread - wanted).max() * width / 6, *_LEADER))
     edge, sign = (top, 1) if side == "top" else (bottom, -1)
-    beyond = edge + sign * (top - bottom) * _LEADER / height
-    nudged = ax.transData + ScaledTranslation(0, sign / 72, ax.figure.dpi_scale_trans)
+    beyond = edge + sign * (top - bottom) * leader / height
+    # As the labels of an axis, the names push the title out of their way.
+    names = ax.secondary_xaxis(side)
+    names.set_xticks(places, map(literal, texts))
+    names.tick_params(length=0, pad=leader + 1.5, labelsize=size, labelrotation=0 if level else 90)
+    names.spines[:].set_visible(False)
     leaders = []
-    for callout, text, place in zip(kept, texts, places, strict=True):
-        ax.text(
-            place,
-            beyond,
-            literal(text),
-            transform=nudged,
-            size=size,
-            rotation=0 if level else 90,
-            ha="center",
-            va="bottom" if side == "top" else "top",
-        )
-        end = edge if callout.y is None else callout.y
-        leaders += [(place, beyond), (callout.x, edge), (callout.x, end), (np.nan, np.nan)]
-    fixed = {"scalex": False, "scaley": False, "clip_on": False, "in_layout": False}
-    ax.plot(*np.transpose(leaders), color="0.3", linewidth=0.35, **fixed)  # type: ignore[arg-type]
+    for callout, place in zip(kept, places, strict=True):
+        leaders += [(place, beyond), (callout.x, edge if callout.y is None else callout.y), _GAP]
+    ax.plot(*np.transpose(leaders), color="0.3", linewidth=0.35, **_UNSCALED)
     if dots := [(callout.x, callout.y) for callout in kept if callout.y is not None]:
-        look = {"markersize": 2.2, "color": "black", "mec": "white", "mew": 0.4}
-        ax.plot(*np.transpose(dots), "o", **look, **fixed)  # type: ignore[arg-type]
-    return float(1.5 * _LEADER + (_LARGEST if level else lengths.max() * size / _LARGEST) + 2)
+        ax.plot(*np.transpose(dots), "o", ms=2.4, color="black", mec="white", mew=0.4, **_UNSCALED)
+    return float(leader + 4 + (_LARGEST if level else lengths.max() * size / _LARGEST) + 2)
 
 
 def _fitting(callouts: Sequence[Callout], width: float) -> list[Callout]:

@@ -9,7 +9,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 
 from huechain.experiments.analysis.bootstrap import run_columns
-from huechain.experiments.plots.lettering import label_axes, points, wrapped
+from huechain.experiments.plots.lettering import label_axes, points, with_unit
 from huechain.experiments.plots.measures import name_axis, require_columns
 from huechain.experiments.plots.series import level_names, levels_of
 from huechain.experiments.plots.style import axes_or_current
@@ -47,7 +47,7 @@ def draw_heat(
         **unlabelled,
     )
     width, height = points(ax)
-    ax.figure.colorbar(ax.collections[-1], ax=ax, label=wrapped(label, height))
+    ax.figure.colorbar(ax.collections[-1], ax=ax, label=with_unit(label, height))
     name_axis(ax, *_ticks(columns, width))
     ax.set_yticks(*_ticks(rows[::-1], height))
     label_axes(ax, heading(x), heading(y))

@@ -29,21 +29,26 @@ def shortened(texts: Iterable[str]) -> list[str]:
 
 def points(ax: Axes) -> tuple[float, float]:
     """The width and height of a plot. A figure's layout, which comes later, seldom lessens them."""
-    width, height = ax.bbox.size * 72 / ax.figure.dpi
-    return width, height
+    return ax.bbox.width * 72 / ax.figure.dpi, ax.bbox.height * 72 / ax.figure.dpi
 
 
 def label_axes(ax: Axes, x: str, y: str) -> None:
-    width, height = points(ax)
-    ax.set(xlabel=wrapped(x, 1.1 * width), ylabel=wrapped(y, 1.1 * height))
+    for axis, text, room in zip((ax.xaxis, ax.yaxis), (x, y), points(ax), strict=True):
+        axis.set_label_text(with_unit(text, 1.05 * room))
+
+
+def with_unit(text: str, room: float) -> str:
+    """As `wrapped`, but the first break comes before the unit."""
+    return wrapped(text.replace(" (", "\n(", 1) if text_width(text, 8) > room else text, room)
 
 
 def wrapped(text: str, room: float) -> str:
     """Literal text, in lines of at most so many points at the size of a title."""
-    letters = max(8, int(len(text) * room / max(text_width(text, 8), 1) * 0.95))
-    lines = [
-        textwrap.fill(line, letters, max_lines=3, placeholder="…") for line in text.split("\n")
-    ]
+    lines = []
+    for line in text.split("\n"):
+        excess = text_width(line, 8) / room
+        letters = max(8, int(0.95 * len(line) / excess)) if excess > 1 else len(line) + 1
+        lines.append(textwrap.fill(line, letters, max_lines=3, placeholder="…"))
     return literal("\n".join(lines))
 
 

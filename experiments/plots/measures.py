@@ -82,8 +82,10 @@ def draw_intervals(
             ax.plot(at, rows["mean"], markevery=_marked(rows["mean"], turn / len(looks)), **look)
         else:
             ax.vlines(at, rows["low"], rows["high"], color=look["color"], linewidth=0.8)
-            ax.plot(at, rows["mean"], **look | ({} if numeric else {"linestyle": "none"}))
+            (line,) = ax.plot(at, rows["mean"], **look)
+            line.set_linestyle(look["linestyle"] if numeric else "none")
     if x == "generation":
+        ax.update_datalim([(levels[0], 0), (levels[-1], 0)], updatey=False)
         ax.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     elif numeric:
         _number_axis(ax, np.array(levels, dtype=float))

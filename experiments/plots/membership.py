@@ -11,16 +11,17 @@ from matplotlib.figure import Figure
 
 from huechain.experiments.errors import InputError
 from huechain.experiments.plots.callouts import Callout, draw_callouts
-from huechain.experiments.plots.lettering import literal, shortened
+from huechain.experiments.plots.lettering import literal, shortened, wrapped
 from huechain.experiments.plots.munsell import draw_contours, has_grid
 from huechain.experiments.plots.paint import central, colour_axis, ink, paint, places
-from huechain.experiments.plots.panels import callout_inches, panels
-from huechain.experiments.plots.style import INCHES, Width, axes_or_current
+from huechain.experiments.plots.panels import callout_inches, panels, share_labels
+from huechain.experiments.plots.style import INCHES, Look, Width, axes_or_current
 from huechain.learners.arrays import Floats
 from huechain.learners.learner import TIE
 from huechain.learners.spaces import HueCircle, Space
 
 _DASHES = ("", (4, 1.2), (1, 1))
+MOST_CONTOURED = 36
 _ROW_INCHES, _MOST_ROWS = 0.14, 50
 
 
@@ -29,8 +30,8 @@ def membership_plot(
 ) -> Axes:
     """One learner's `term`, `colour` and `membership`.
 
-    These are curves on the hue circle, contours at 0.5 and 0.9 on the Munsell grid, and a shaded
-    row for each term in any other space.
+    On the hue circle these are curves. On the Munsell grid they are contours at 0.5 (dashed) and
+    0.9, over chips as strong as their highest membership. Elsewhere each term is a shaded row.
     """
     ax = axes_or_current(ax)
     rows, names = pd.factorize(curves["term"])
@@ -42,7 +43,7 @@ def membership_plot(
     peaks = [central(space, curve >= curve.max() * TIE) for curve in membership]
     if isinstance(space, HueCircle):
         _draw_curves(ax, space, unique_hues, terms, membership, peaks)
-    elif has_grid(space):
+    elif has_grid(space) and len(terms) <= MOST_CONTOURED:
         draw_contours(ax, space, terms, membership, peaks)
     else:
         _draw_rows(ax, space, terms, membership)
@@ -57,14 +58,27 @@ def membership_figure(
     terms = curves["term"].unique()
     if isinstance(space, HueCircle):
         height = 2.1 + callout_inches(terms)
-    elif has_grid(space):
-        height = 0.5 + INCHES[width] / 4 + callout_inches(terms)
+    elif has_grid(space) and len(terms) <= MOST_CONTOURED:
+        return _term_by_term(curves, space, width, title)
     else:
         height = (
             0.9 + _ROW_INCHES * np.clip(len(terms), 5, _MOST_ROWS) + callout_inches(space.labels)
         )
     figure, (ax,) = panels([title], 1, width, height)
     membership_plot(curves, space=space, unique_hues=unique_hues, ax=ax)
+    return figure
+
+
+def _term_by_term(curves: pd.DataFrame, space: Space, width: Width, title: str) -> Figure:
+    """Overlapping contours are hard to follow, so each term has a panel."""
+    terms = [rows for _, rows in curves.groupby("term", sort=False)] or [curves]
+    columns = min(len(terms), 1 if width == "one" else 2 if len(terms) <= 10 else 3)
+    columns += len(terms) > 9 * columns
+    figure, axes = panels([""] * len(terms), columns, width, 0.5 + INCHES[width] / columns / 4)
+    for ax, rows in zip(axes, terms, strict=True):
+        membership_plot(rows, space=space, ax=ax)
+    share_labels(figure)
+    figure.suptitle(wrapped(title, INCHES[width] * 70))
     return figure
 
 
@@ -78,7 +92,7 @@ def _draw_curves(
 ) -> None:
     colours = paint(space, unique_hues)
     for turn, term in enumerate(np.argsort(peaks, kind="stable")):
-        look = {"color": ink(colours[peaks[term]]), "dashes": _DASHES[turn % len(_DASHES)]}
+        look: Look = {"color": ink(colours[peaks[term]]), "dashes": _DASHES[turn % len(_DASHES)]}
         sns.lineplot(x=np.arange(space.size), y=membership[term], estimator=None, ax=ax, **look)
     strip = (-0.5, space.size - 0.5, -0.08, -0.02)
     ax.imshow(to_rgba_array(colours)[None], extent=strip, aspect="auto", interpolation="nearest")

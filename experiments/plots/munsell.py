@@ -13,8 +13,9 @@ from huechain.experiments.plots.callouts import Callout, draw_callouts
 from huechain.experiments.plots.lettering import points
 from huechain.experiments.plots.modal import NONE, ModalMaps, draw_cells
 from huechain.experiments.plots.paint import ink
-from huechain.experiments.plots.style import axes_or_current
+from huechain.experiments.plots.style import Look, axes_or_current
 from huechain.learners.arrays import Floats, Ints
+from huechain.learners.learner import TIE
 from huechain.learners.spaces import Palette, Space
 
 CONTOURS = (0.5, 0.9)
@@ -72,13 +73,15 @@ def draw_contours(
 ) -> None:
     chips = chip_grid(space)
     empty = chips == NONE
-    pale = to_rgba_array(space.hex, alpha=0.18)[chips]
-    ax.imshow(pale, aspect="auto", interpolation="nearest")
+    # On white, a term for the lightest chips would not show.
+    ax.set_facecolor("0.88")
+    faded = to_rgba_array(space.hex, alpha=membership.max(axis=0, initial=0).clip(0, 1))[chips]
+    ax.imshow(faded, aspect="auto", interpolation="nearest")
     # Greys are no neighbours of the first hue, so the two are contoured apart.
     for first, block in ((0, chips[:, :1]), (1, chips[:, 1:])):
         if (block != NONE).any():
             for curve, peak in zip(membership, peaks, strict=True):
-                _contour(ax, first, block, curve, ink(space.hex[peak]))
+                _contour(ax, first, block, curve, ink(space.hex[peak]) * (len(terms) > 1))
     ax.imshow(
         np.dstack([np.ones((*chips.shape, 3)), empty]),
         aspect="auto",
@@ -96,14 +99,17 @@ def _contour(ax: Axes, first: int, chips: Ints, curve: Floats, colour: Floats) -
     nearest = distance_transform_edt(chips == NONE, return_distances=False, return_indices=True)
     height = np.pad(curve[chips[tuple(nearest)]], 1, mode="edge")
     y, x = (np.r_[-0.5, np.arange(size), size - 0.5] for size in chips.shape)
-    for level, opacity, linewidth in zip(CONTOURS, (0.2, 0.45), (0.5, 1.1), strict=True):
+    for level, dashes in zip(CONTOURS, ("dashed", "solid"), strict=True):
         # Rounding must not lift a membership of exactly a half above it.
-        if height.max() > (level := level + 1e-9):
-            ax.contourf(first + x, y, height, [level, 2], colors=[colour], alpha=opacity)
-            if height.min() < level:
-                ax.contour(
-                    first + x, y, height, [level], colors=[colour], linewidths=linewidth, zorder=1.5
-                )
+        if height.min() < level / TIE < height.max():
+            look: Look = {
+                "colors": [colour],
+                "linewidths": 0.7,
+                "linestyles": dashes,
+                "zorder": 1.5,
+            }
+            lines = ax.contour(first + x, y, height, [level / TIE], **look)
+            lines.set_path_effects([withStroke(linewidth=1.3, foreground="white")])
 
 
 def _grid_axes(ax: Axes, chips: Ints) -> None:

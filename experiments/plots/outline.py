@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from huechain.experiments.config.design import Design
+from huechain.experiments.config.keys import Document
 from huechain.experiments.config.messages import validated
 from huechain.experiments.config.schema import RunSettings
 from huechain.experiments.store.results import Results
@@ -32,6 +33,12 @@ class Condition(NamedTuple):
     @property
     def unique_hues(self) -> list[int]:
         return self.settings.space.unique_hues if self.settings.space.kind == "hue" else []
+
+    @property
+    def learners(self) -> list[Document]:
+        """The `[learner]` keys that are set, for each group."""
+        common, groups = self.settings.learner, self.settings.population.groups
+        return [common | group.learner for group in groups] or [common]
 
     def generations(self, most: int) -> list[int]:
         """The recorded generations, or every nth of them with the last, if there are too many."""
@@ -100,6 +107,23 @@ def evenly(items: Sequence[Item], most: int) -> list[Item]:
     """All the items, or so many of them, evenly spaced from the first to the last."""
     places = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
     return [items[place] for place in places]
+
+
+def sample(conditions: Sequence[Condition], most: int) -> list[Condition]:
+    """Thin the keys that have the most values, so that those kept are alike across the others."""
+    every = {
+        key: list(dict.fromkeys(each.values[key] for each in conditions))
+        for key in conditions[0].values
+    }
+    counts, kept = {key: min(most, len(values)) for key, values in every.items()}, list(conditions)
+    while len(kept) > most:
+        levels = {key: set(evenly(values, counts[key])) for key, values in every.items()}
+        kept = [
+            each for each in conditions if all(each.values[key] in levels[key] for key in levels)
+        ]
+        counts[max(reversed(counts), key=counts.__getitem__)] -= 1
+    # An unfinished folder may lack all of those.
+    return kept or evenly(conditions, most)
 
 
 def sample_note(shown: int, total: int, what: str) -> str:

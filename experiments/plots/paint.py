@@ -36,7 +36,7 @@ def places(colours: pd.Series, space: Space) -> Ints:
     """The index of each colour. A table that mixes spaces holds their labels as text."""
     codes, distinct = pd.factorize(colours, use_na_sentinel=False)
     try:
-        return np.array([space.index(label) for label in distinct], dtype=np.int64)[codes]
+        return np.asarray(np.take([space.index(label) for label in distinct], codes), np.int64)
     except ValueError as error:
         raise InputError(f"the colour {error}. Pass the space that these data are of.") from None
 
@@ -47,7 +47,8 @@ def colour_axis(ax: Axes, space: Space, unique_hues: Sequence[int] = ()) -> None
     if not isinstance(space, HueCircle):
         ticks = range(0, space.size, 1 + int(space.size * 9 / points(ax)[0]))
         names = shortened(str(space.labels[tick]) for tick in ticks)
-        ax.set_xticks(ticks, map(literal, names), rotation=90)
+        ax.set_xticks(ticks, map(literal, names))
+        ax.tick_params(axis="x", labelrotation=90)
         ax.set_xlabel("Chip" if space.kind == "chips" else "Object")
     elif len(unique_hues):
         ax.set_xticks(unique_hues, map("{}\n{}".format, LETTERS, unique_hues))

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from huechain.experiments.plots.lettering import LONGEST, text_width, wrapped
+from huechain.experiments.plots.series import rename
 from huechain.experiments.plots.style import INCHES, Width, new_figure
 
 Item = TypeVar("Item")
-_LINE_INCHES, _PAGE_INCHES = 0.15, 9.7
+_LINE_INCHES, _PAGE_INCHES = 0.15, 9.2
 
 
 class Drawn(NamedTuple):
@@ -42,7 +43,9 @@ def sheets(
     name: str, items: Sequence[Item], columns: int, height: float
 ) -> Iterator[tuple[str, Sequence[Item]]]:
     """Share panels among `name`, `name_2` and so on, so that each figure fits on a page."""
-    size = columns * max(1, int(_PAGE_INCHES / (height + _LINE_INCHES)))
+    rows = math.ceil(len(items) / columns)
+    count = math.ceil(rows / max(1, int(_PAGE_INCHES / (height + _LINE_INCHES))))
+    size = columns * max(1, math.ceil(rows / max(1, count)))
     for sheet, first in enumerate(range(0, len(items), size), 1):
         yield name if sheet == 1 else f"{name}_{sheet}", items[first : first + size]
 
@@ -54,12 +57,25 @@ def callout_inches(texts: Iterable[object]) -> float:
 
 def columns_for(terms: int, width: Width) -> int:
     """How many panels fit side by side, if each must name so many terms."""
-    return 1 if width == "one" or terms > 28 else 2 if terms > 18 else 3
+    return 1 if width == "one" or terms > 32 else 2 if terms > 20 else 3
+
+
+def share_labels(figure: Figure) -> None:
+    """Name the axes once, if there are several panels and they are all alike."""
+    if len({ax.get_xlabel() for ax in figure.axes}) > 1 or len(figure.axes) == 1:
+        figure.set_figheight(figure.get_figheight() + _LINE_INCHES * len(figure.axes))
+        return
+    figure.supxlabel(figure.axes[0].get_xlabel())
+    figure.supylabel(figure.axes[0].get_ylabel())
+    for ax in figure.axes:
+        ax.set(xlabel="", ylabel="")
+    figure.set_figheight(figure.get_figheight() + 2 * _LINE_INCHES)
 
 
 def share_legend(figure: Figure) -> None:
     """Replace the panels' legends with one above them all, and make the figure taller for it."""
-    entries, title = {}, ""
+    entries: dict[str, Any] = {}
+    title = ""
     for ax in figure.axes:
         if legend := ax.get_legend():
             title = legend.get_title().get_text()
@@ -70,8 +86,14 @@ def share_legend(figure: Figure) -> None:
         return
     widest = 42 + max(text_width(text, 7) for text in entries)
     rows = math.ceil(len(entries) / max(1, int(figure.get_figwidth() * 72 / widest)))
-    place = {"loc": "outside upper center", "ncols": math.ceil(len(entries) / rows)}
-    figure.legend(
-        entries.values(), entries, title=title, handlelength=3, columnspacing=1.5, **place
+    shared = figure.legend(
+        entries.values(),
+        ["x"] * len(entries),
+        title=title,
+        loc="outside upper center",
+        ncols=math.ceil(len(entries) / rows),
+        handlelength=3,
+        columnspacing=1.5,
     )
+    rename(shared, entries)
     figure.set_figheight(figure.get_figheight() + _LINE_INCHES * (rows + 1 + bool(title)))

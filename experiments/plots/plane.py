@@ -17,7 +17,7 @@ from huechain.experiments.plots.series import (
     looks_of,
     rows_at,
 )
-from huechain.experiments.plots.style import axes_or_current
+from huechain.experiments.plots.style import Look, axes_or_current
 from huechain.experiments.wording import heading
 
 _PLANE = ["complexity", "accuracy"]
@@ -71,7 +71,7 @@ def draw_plane(
             for _, chain in chains:
                 ax.plot(*chain[_PLANE].to_numpy().T, color=look["color"], linewidth=0.3, alpha=0.3)
             ends = chains.tail(1)
-        dots = look | {
+        dots: Look = look | {
             "linestyle": "none",
             "mec": "white",
             "mew": 0.3,

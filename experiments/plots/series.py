@@ -1,6 +1,6 @@
 """How the values of a column are told apart: in colour, in grey, and along an axis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -9,13 +9,14 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
 from huechain.experiments.plots.lettering import literal, shortened
-from huechain.experiments.plots.style import COLOURS
+from huechain.experiments.plots.style import COLOURS, Look
 from huechain.experiments.wording import heading, value_text
 
-Looks = dict[Any, dict[str, Any]]
+Looks = dict[Any, Look]
 _MARKERS = "os^DvPX<>ph*"
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2)))
 
@@ -60,7 +61,10 @@ def add_legend(ax: Axes, column: str | None, looks: Looks) -> None:
 def labelled_legend(
     ax: Axes, handles: Sequence[Artist], names: Sequence[str], title: str = ""
 ) -> None:
-    # Matplotlib before 3.10 drops an entry whose label starts with an underscore.
-    legend = ax.legend(handles, ["x"] * len(names), title=literal(title), handlelength=3)
+    rename(ax.legend(handles, ["x"] * len(names), title=literal(title), handlelength=3), names)
+
+
+def rename(legend: Legend, names: Iterable[str]) -> None:
+    """Matplotlib before 3.10 drops an entry that is made with a name such as `_pale`."""
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set_text(name)

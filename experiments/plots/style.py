@@ -10,7 +10,7 @@ from typing import Any, Literal
 import matplotlib.style
 from cycler import cycler
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubplotParams
 from numpy.typing import NDArray
 
 from huechain.experiments.errors import InputError
@@ -18,7 +18,10 @@ from huechain.experiments.files.output import writing
 from huechain.experiments.plots.lettering import find_fonts, warn_of_glyphs
 
 Width = Literal["one", "two"]
+Look = dict[str, Any]
+"""Keywords for an artist."""
 INCHES = {"one": 85 / 25.4, "two": 175 / 25.4}
+_MARGIN_INCHES = 0.6
 # Okabe & Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#000000", "#56b4e9", "#d55e00", "#009e73", "#cc79a7")
 # A date would make each copy of a figure differ.
@@ -75,8 +78,12 @@ def new_figure(
     """
     check_width(width)
     height = height or nrows * min(2.6, 0.5 + 0.6 * INCHES[width] / ncols)
+    # Labels are fitted before the layout is done, so the axes start at about their final width.
+    share = min(0.6, _MARGIN_INCHES * ncols / INCHES[width])
+    margins = SubplotParams(left=share / ncols, right=1, wspace=share / (1 - share))
     with paper_style():
-        figure = Figure(figsize=(INCHES[width], height), layout="constrained")
+        size = INCHES[width], height
+        figure = Figure(figsize=size, layout="constrained", subplotpars=margins)
         return figure, figure.subplots(nrows, ncols, squeeze=False, **subplot_kw)
 
 

@@ -13,12 +13,20 @@ from huechain.experiments.analysis.systems import count_modal_terms, modal_map
 from huechain.experiments.files.text import listing
 from huechain.experiments.files.wcs import Survey, SurveyMissingError, load_survey
 from huechain.experiments.plots.layout import lay_out
+from huechain.experiments.plots.lettering import wrapped
 from huechain.experiments.plots.modal import ModalMaps
 from huechain.experiments.plots.munsell import draw_mode_map
-from huechain.experiments.plots.outline import Condition, Outline, evenly, sample_note
-from huechain.experiments.plots.panels import Drawn, callout_inches, panels, share_legend, sheets
+from huechain.experiments.plots.outline import Condition, Outline, sample, sample_note
+from huechain.experiments.plots.panels import (
+    Drawn,
+    callout_inches,
+    panels,
+    share_labels,
+    share_legend,
+    sheets,
+)
 from huechain.experiments.plots.plane import draw_plane
-from huechain.experiments.plots.series import looks_of
+from huechain.experiments.plots.series import levels_of, looks_of
 from huechain.experiments.plots.style import INCHES, Width
 from huechain.experiments.plots.sweep_figures import BANDS, line_figures
 from huechain.experiments.store.systems import stored_systems
@@ -51,7 +59,7 @@ def survey_figures(outline: Outline, width: Width, wcs: str | Path | None) -> It
     except SurveyMissingError as error:
         _log.info("Skipping the figures that need the survey. %s", error)
         return
-    shown = evenly(conditions, _MOST_CONDITIONS)
+    shown = sample(conditions, _MOST_CONDITIONS)
     space = outline.results.space(shown[0].runs[0])
     if not (isinstance(space, Palette) and np.array_equal(space.lab, survey.palette.lab)):
         _log.info("Skipping the figures that need the survey: this copy has other chips.")
@@ -80,7 +88,8 @@ def _measured(outline: Outline, condition: Condition, yardstick: Yardstick) -> _
         "generation"
     ]
     generations = sorted(set(condition.generations(_MOST_GENERATIONS)) & set(named.unique()))
-    rows, last, sizes = [], None, {}
+    rows, last = [], None
+    sizes: dict[str, int] = {}
     spaces = dict.fromkeys(runs, yardstick.palette)
     for run, generation, system, terms in stored_systems(outline.results, spaces, generations):
         if not terms:
@@ -102,7 +111,11 @@ def _measured(outline: Outline, condition: Condition, yardstick: Yardstick) -> _
 
 def _planes(chains: list[_Chains], width: Width, note: str) -> Drawn:
     """A frontier belongs to one need, so each need has a panel."""
-    looks = looks_of([each.condition.title or "Evolved" for each in chains])
+    names = pd.Series([each.condition.title or "Evolved" for each in chains])
+    # With one swept key, each condition keeps the look that it has in the other figures.
+    values = pd.DataFrame([each.condition.values for each in chains])
+    levels = values.iloc[:, 0] if values.shape[1] == 1 else names
+    looks = dict(zip(names, map(looks_of(levels_of(levels)).__getitem__, levels), strict=True))
     by_need: dict[Yardstick, dict[str, pd.DataFrame]] = {}
     for each, title in zip(chains, looks, strict=True):
         paths = each.measures[each.measures["run"].isin(each.condition.runs[:_MOST_PATHS])]
@@ -124,8 +137,8 @@ def _planes(chains: list[_Chains], width: Width, note: str) -> Drawn:
     share_legend(figure)
     caption = (
         "Complexity and accuracy, with the frontier and the languages of the World Color Survey. "
-        f"Each thin line is a run, of up to the first {_MOST_PATHS} at up to {_MOST_GENERATIONS + 1} "
-        f"generations, and ends at its marker.{note}"
+        f"Each thin line is a run, of up to the first {_MOST_PATHS} at up to "
+        f"{_MOST_GENERATIONS + 1} generations, and ends at its marker.{note}"
     )
     return Drawn("efficiency", figure, caption)
 
@@ -149,7 +162,7 @@ def _nearest_languages(
         return
     columns = 1 + (width == "two")
     height = (
-        0.35 + INCHES[width] / columns / 4 + max(callout_inches(maps.terms) for _, maps in shown)
+        0.2 + INCHES[width] / columns / 4 + max(callout_inches(maps.terms) for _, maps in shown)
     )
     caption = (
         "The last system of each condition's first run, and then the survey's language that is "
@@ -159,6 +172,7 @@ def _nearest_languages(
         figure, axes = panels([title for title, _ in part], columns, width, height)
         for ax, (_, maps) in zip(axes, part, strict=True):
             draw_mode_map(ax, maps, 0)
+        share_labels(figure)
         yield Drawn(name, figure, caption)
 
 
@@ -179,10 +193,17 @@ def _distances(chains: list[_Chains], width: Width, note: str) -> Iterator[Drawn
     compared = measures[measures["languages"] > 0]
     layout = lay_out(compared[keys], [(_MOST_CONDITIONS, _MOST_CONDITIONS)])
     intervals = mean_intervals(compared, [*keys, "generation"], ["vi", "gnid"])
+    sizes = listing((f"{count} with {size}" for size, count in counts.items()), most=20)
+    unmatched = f" None has {listing(counts.index[counts == 0])} terms." * (not counts.all())
     caption = (
         "The mean distance from each generation to the survey's languages that have as many modal "
-        f"terms as the run began with. The survey has {listing(f'{count} with {size}' for size, count in counts.items())}"
-        + ", and a run with none to compare is not drawn" * (not counts.all())
-        + f". {BANDS} At most {_MOST_RUNS} runs of a condition are used.{note}"
+        f"terms as the run began with. The survey has {sizes}. {BANDS} At most {_MOST_RUNS} runs "
+        f"of a condition are used.{note}"
     )
-    yield from line_figures("distance_to_survey", intervals, "generation", layout, width, caption)
+    heading = f"Mean distance to the survey's languages with as many terms.{unmatched}"
+    for drawn in line_figures(
+        "distance_to_survey", intervals, "generation", layout, width, caption
+    ):
+        drawn.figure.supxlabel(wrapped(heading, INCHES[width] * 70))
+        drawn.figure.set_figheight(drawn.figure.get_figheight() + 0.3)
+        yield drawn

@@ -54,6 +54,8 @@ def lifetime_figures(outline: Outline, width: Width) -> Iterator[Drawn]:
         terms = layout.rows(chunk[chunk["ever_modal"]])
         for values, rows in terms.groupby(outline.keys) if outline.keys else [((), terms)]:
             tallies.setdefault(values, []).append(tally_ages(rows, rows["last_generation"]))
+    if not any(tally["died"].any() for parts in tallies.values() for tally in parts):
+        return
     caption = (
         "The share of terms that some adult still knows at each age, of those that were ever in "
         "the modal map, pooled over the runs. Terms that outlive their run count until it ends "

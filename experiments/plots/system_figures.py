@@ -8,17 +8,25 @@ from huechain.experiments.analysis.measures import NO_MAP, measure
 from huechain.experiments.errors import warn
 from huechain.experiments.plots.histories import History, groups_of, histories, with_maps
 from huechain.experiments.plots.lineage import draw_lineage
-from huechain.experiments.plots.membership import membership_figure
+from huechain.experiments.plots.membership import MOST_CONTOURED, membership_figure
 from huechain.experiments.plots.munsell import draw_mode_map, has_grid
-from huechain.experiments.plots.outline import Condition, Outline, evenly, sample_note
-from huechain.experiments.plots.panels import Drawn, callout_inches, columns_for, panels, sheets
+from huechain.experiments.plots.outline import Condition, Outline, evenly, sample, sample_note
+from huechain.experiments.plots.panels import (
+    Drawn,
+    callout_inches,
+    columns_for,
+    panels,
+    share_labels,
+    sheets,
+)
 from huechain.experiments.plots.style import INCHES, Width
 from huechain.simulation.model import ColourModel
 
 _MOST_LINEAGES, _MOST_MAPPED, _MOST_GENERATIONS = 12, 6, 200
 _MEMBERSHIP = {
     "hue": "Each curve is painted as its peak, and the strip shows the hues.",
-    "grid": "Contours are at memberships of 0.5 and 0.9, and a dot marks each term's peak.",
+    "grid": "A chip is as strong as its membership. Contours are at 0.5 (dashed) and 0.9, and a "
+    "dot marks the peak.",
     "list": "",
 }
 
@@ -49,20 +57,21 @@ def membership_figures(outline: Outline, width: Width) -> Iterator[Drawn]:
             model.step()
         if not _is_as_stored(outline, condition, model):
             warn(
-                f"the replay of {run} differs from the stored run, so its memberships are not drawn. Install the package versions that provenance.json lists."
+                f"the replay of {run} differs from the stored run, so its memberships are not "
+                "drawn. Install the package versions that provenance.json lists."
             )
         elif adults := model.adults():
             space, adult = model.world.space, adults[0]
+            curves = adult.membership()
             parts = [
                 condition.title,
                 adult.group and f"Group: {adult.group}",
                 f"Generation: {last}",
             ]
             title = "; ".join(filter(None, parts))
-            figure = membership_figure(
-                adult.membership(), space, condition.unique_hues, width, title
-            )
-            style = "hue" if kind == "hue" else "grid" if has_grid(space) else "list"
+            figure = membership_figure(curves, space, condition.unique_hues, width, title)
+            contoured = has_grid(space) and curves["term"].nunique() <= MOST_CONTOURED
+            style = "hue" if kind == "hue" else "grid" if contoured else "list"
             caption = (
                 f"The terms of one adult, in the last generation of run {run}. {_MEMBERSHIP[style]}"
             )
@@ -84,7 +93,7 @@ def _first_runs(
     outline: Outline, conditions: Sequence[Condition], most: int
 ) -> tuple[list[History], str]:
     groups = max(len(groups_of(condition)) for condition in conditions)
-    shown = evenly(conditions, max(1, most // groups))
+    shown = sample(conditions, max(1, most // groups))
     found = [
         each
         for condition in shown
@@ -108,14 +117,10 @@ def _lineages(found: list[History], note: str, width: Width) -> Iterator[Drawn]:
     columns = columns_for(max(map(len, above + below)), width)
     if len({history.group for history in found}) == 2 or len(found) == 4:
         columns = min(columns, 2)
-    height = (
-        1.5
-        + 1.2 * (len(found) == 1)
-        + sum(max(map(callout_inches, edge)) for edge in (above, below))
-    )
-    height += max(
-        callout_inches(each.maps.space.labels) * (each.maps.space.kind != "hue") for each in found
-    )
+    height = 2.6 if len(found) == 1 else 1.3 if len(found) <= 6 else 1.05
+    height += sum(max(map(callout_inches, edge)) for edge in (above, below))
+    listed = [each.maps.space for each in found if each.maps.space.kind != "hue"]
+    height += max((callout_inches(space.labels) for space in listed), default=0)
     caption = (
         "The word that most agents use for each colour, in each condition's first run. The first "
         f"generation's terms are named above, and the last one's below. {note}"
@@ -126,6 +131,7 @@ def _lineages(found: list[History], note: str, width: Width) -> Iterator[Drawn]:
         figure, axes = panels([history.title for history in part], columns, width, height)
         for ax, history in zip(axes, part, strict=True):
             draw_lineage(ax, history.maps, history.condition.unique_hues)
+        share_labels(figure)
         yield Drawn(name, figure, caption)
 
 
@@ -143,7 +149,7 @@ def _mode_maps(found: list[History], note: str, width: Width) -> Iterator[Drawn]
             for history, row in shown
             if row in (0, len(history.maps.generations) - 1)
         ]
-    height = 0.35 + INCHES[width] / columns / 4 + max(map(callout_inches, names))
+    height = 0.2 + INCHES[width] / columns / 4 + max(map(callout_inches, names))
     caption = f"The word that most agents use for each chip, in each condition's first run. {note}"
     for name, part in sheets("mode_maps", shown, columns, height):
         titles = [
@@ -153,6 +159,7 @@ def _mode_maps(found: list[History], note: str, width: Width) -> Iterator[Drawn]
         figure, axes = panels(titles, columns, width, height)
         for ax, (history, row) in zip(axes, part, strict=True):
             draw_mode_map(ax, history.maps, row)
+        share_labels(figure)
         yield Drawn(name, figure, caption)
 
 

@@ -11,7 +11,7 @@ from huechain.experiments.analysis.bootstrap import ratio_interval, run_columns
 from huechain.experiments.analysis.typology import DERIVED, WALS_COUNTS
 from huechain.experiments.plots.measures import name_axis, require_columns
 from huechain.experiments.plots.series import labelled_legend, level_names, levels_of, rows_at
-from huechain.experiments.plots.style import COLOURS, axes_or_current
+from huechain.experiments.plots.style import COLOURS, Look, axes_or_current
 
 _TYPES = [*WALS_COUNTS, *DERIVED, "other"]
 _HATCHES = ("", "/////", "", ".....", "\\\\\\\\\\", "xxxxx")
@@ -29,7 +29,7 @@ def type_plot(terms: pd.DataFrame, *, hue: str | None = None, ax: Axes | None = 
     step = 0.84 / (len(levels) + 1)
     at = np.arange(len(_TYPES)) - 0.42 + step / 2
     wals = np.array(list(WALS_COUNTS.values()))
-    looks = [{"facecolor": "0.85", "edgecolor": "black", "linewidth": 0.4}]
+    looks: list[Look] = [{"facecolor": "0.85", "edgecolor": "black", "linewidth": 0.4}]
     ax.bar(at[: len(wals)], wals / wals.sum(), step, **looks[0])
     names = [f"WALS ({wals.sum()} terms)"]
     for level, name, colour, hatch in zip(

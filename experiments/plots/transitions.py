@@ -9,13 +9,13 @@ from matplotlib.patches import Patch
 from huechain.experiments.analysis.typology import ATTESTED
 from huechain.experiments.plots.measures import require_columns
 from huechain.experiments.plots.series import labelled_legend
-from huechain.experiments.plots.style import axes_or_current
+from huechain.experiments.plots.style import Look, axes_or_current
 
 MOST_TYPES = 7
 LEAST_SHARE = 0.01
 _POINTS_FOR_ALL = 16
-_ATTESTED = {"facecolor": "#cfe6f5", "edgecolor": "black", "linewidth": 0.9}
-_UNATTESTED = {"facecolor": "white", "edgecolor": "0.3", "linewidth": 0.6, "linestyle": "--"}
+_ATTESTED: Look = {"facecolor": "#cfe6f5", "edgecolor": "black", "linewidth": 0.9}
+_UNATTESTED: Look = {"facecolor": "white", "edgecolor": "0.3", "linewidth": 0.6, "linestyle": "--"}
 _POOLED = {"facecolor": "white", "linewidth": 0}
 
 
@@ -53,8 +53,9 @@ def transition_plot(transitions: pd.DataFrame, *, ax: Axes | None = None) -> Axe
     for (source, target), share in shares.sort_values(kind="stable").items():
         if source != target and share >= LEAST_SHARE:
             width = _POINTS_FOR_ALL * share
+            head = f"head_length={4 + width},head_width={3 + 1.5 * width}"
             arrow = {
-                "arrowstyle": f"simple,tail_width={width},head_width={3 + 1.5 * width},head_length={4 + width}",
+                "arrowstyle": f"simple,tail_width={width},{head}",
                 "mutation_scale": 1,
                 "connectionstyle": "arc3,rad=0.16",
                 "patchA": boxes[source].get_bbox_patch(),

@@ -84,11 +84,9 @@ def _series(conditions: list[Condition]) -> tuple[dict[str, str], str]:
 
 def _without_control(conditions: list[Condition]) -> str:
     def salient(condition: Condition) -> bool:
-        settings = condition.settings
-        learners = [settings.learner | group.learner for group in settings.population.groups]
         return any(
             learner.get("salient_hues") and learner.get("background_salience") != 1
-            for learner in learners or [settings.learner]
+            for learner in condition.learners
         )
 
     if not all(map(salient, conditions)):
