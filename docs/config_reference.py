@@ -80,7 +80,7 @@ def reference():
             section("`[noise]`", rows(Noise)),
             section("`[start]`", rows(schema.StartSettings)),
             section("`[record]`", rows(schema.Record)),
-            "## Limits\n\nBeside each key's range, a config past one of these is refused at once.\n",
+            "## Limits\n\nEach key has its range, and a config past these is refused too.\n",
             "\n".join(["| What | At most |", "|---|---|", *limits, ""]),
         ]
     )

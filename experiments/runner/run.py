@@ -1,5 +1,6 @@
 """Runs an experiment into a results folder."""
 
+import logging
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, closing, nullcontext
@@ -48,15 +49,19 @@ def run_experiment(
     from huechain.experiments.store.results import load_results
     from huechain.experiments.store.writer import open_writer
 
-    with pooling as pool, open_writer(folder, experiment) as writer:
-        failures = _fill(writer, experiment, pool, progress)
+    try:
+        with pooling as pool, open_writer(folder, experiment) as writer:
+            failures = _fill(writer, experiment, pool, progress)
+    except KeyboardInterrupt:
+        logging.getLogger("huechain").warning("Stopped. The same command takes up the rest.")
+        raise
     if failures:
         raise RunError(_report(failures, experiment, folder))
     results = load_results(folder)
     if figures:
         from huechain.experiments.plots import plot_results
 
-        plot_results(results)
+        plot_results(results, wcs=wcs, run_plugins=True)
     return results
 
 

@@ -1,6 +1,8 @@
 """Whole tables, a block of runs at a time: from the journal, to Parquet, and back."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -84,12 +86,17 @@ def as_text(table: pa.Table) -> pa.Table:
 
 def write_parquet(path: Path, blocks: Iterator[pa.Table]) -> None:
     """Each block becomes one row group, so no run is split between two."""
-    block = next(blocks)
-    with pq.ParquetWriter(path, block.schema, compression="zstd", store_schema=False) as writer:
-        while block is not None:
-            if len(block):
-                writer.write_table(block, row_group_size=len(block))
-            block = next(blocks, None)
+    first = next(blocks)
+    options = {"compression": "zstd", "store_schema": False, "write_statistics": False}
+    # The workers are idle by now, so one block is encoded while the next is read.
+    with pq.ParquetWriter(path, first.schema, **options) as writer, ThreadPoolExecutor(1) as thread:
+        writing = None
+        for block in filter(len, chain([first], blocks)):
+            if writing:
+                writing.result()
+            writing = thread.submit(writer.write_table, block, len(block))
+        if writing:
+            writing.result()
 
 
 def parquet_blocks(

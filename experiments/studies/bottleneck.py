@@ -61,7 +61,8 @@ def draw(data: pd.DataFrame) -> Figure:
 
 STUDY = Study(
     citation="References from a plain NumPy implementation of both schemes.",
-    note="The tolerance is three standard errors of the difference.",
+    note="The tolerance is three standard errors of the difference. The rise with the bottleneck "
+    "only reports: its references are from four runs each.",
     run=run,
     draw=draw,
 )
