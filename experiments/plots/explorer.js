@@ -104,18 +104,25 @@ function drawGrid(modal, room) {
 
 // A name goes as near to the middle of its colours as it can. With no room, only the list has it.
 function drawNames(terms, placesOf) {
-  const taken = [];
+  const taken = [...picture.querySelectorAll(".mark")].map((mark) => {
+    const { x, y, width, height } = mark.getBBox();
+    return { x: x + width / 2, y: y + height / 2, width };
+  });
   const [right, bottom] = ["width", "height"].map((side) => picture.getAttribute(side));
   for (const { name, colours } of terms) {
     const text = add(picture, "text", { class: "name" }, name);
     const [width, height] = [text.getComputedTextLength() + 4, 15];
     const places = colours.map(placesOf);
-    const middle = [0, 1].map((axis) => places.reduce((sum, [at]) => sum + at[axis], 0) / places.length);
+    const mean = (axis) => places.reduce((sum, [at]) => sum + at[axis], 0) / places.length;
+    const middle = [mean(0), mean(1)];
     const apart = ([at]) => Math.hypot(at[0] - middle[0], at[1] - middle[1]);
     const fits = ([x, y]) =>
       Math.min(x, right - x) >= width / 2 &&
       Math.min(y, bottom - y) >= height / 2 &&
-      taken.every((other) => Math.abs(x - other.x) >= (width + other.width) / 2 || Math.abs(y - other.y) >= height);
+      taken.every(
+        (other) =>
+          Math.abs(x - other.x) >= (width + other.width) / 2 || Math.abs(y - other.y) >= height,
+      );
     const place = places.sort((a, b) => apart(a) - apart(b)).flat().find(fits);
     if (!place) {
       text.remove();
@@ -136,7 +143,8 @@ function draw() {
   const count = terms.length === 1 ? "1 term" : `${terms.length} terms`;
   const status = `Run ${run().id} has ${count} in generation ${generation}.`;
   element("shown").textContent = generation;
-  element("status").textContent = status + (terms.length ? " Each names this share of the colours:" : "");
+  const lead = terms.length ? " Each names this share of the colours:" : "";
+  element("status").textContent = status + lead;
   slider.setAttribute("aria-valuetext", generation);
   picture.setAttribute("aria-label", status);
   element("terms").replaceChildren();
@@ -144,7 +152,7 @@ function draw() {
     const item = add(element("terms"), "li");
     add(item, "i").style.background = fill;
     add(item, "bdi", {}, name);
-    add(item, "small", {}, `${+((100 * colours.length) / modal.length).toFixed(1)}%`);
+    add(item, "small", {}, `(${+((100 * colours.length) / modal.length).toFixed(1)}%)`);
   }
 }
 

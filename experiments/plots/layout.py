@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from huechain.experiments.plots.outline import Setting, evenly, sample_note, title_of
-from huechain.experiments.plots.panels import panels
+from huechain.experiments.plots.panels import panels, sheets
 from huechain.experiments.plots.series import is_numeric, levels_of
 from huechain.experiments.plots.style import Width
 from huechain.experiments.wording import heading
@@ -75,17 +75,16 @@ def pages(
 
     `across` is how many panels fit side by side.
     """
-    together = len(facets) <= across and len(measures) * len(facets) <= _MOST_PANELS[width]
-    if together or len(measures) == 1:
-        sheets = {name: list(measures)} if measures else {}
+    fit = across // len(facets)
+    if (fit and len(measures) * len(facets) <= _MOST_PANELS[width]) or len(measures) == 1:
+        groups = {name: list(measures)}
     else:
-        sheets = {f"{name}_{measure}": [measure] for measure in measures}
-    for stem, chosen in sheets.items():
+        groups = {f"{name}_{measure}": [measure] for measure in measures}
+    for stem, chosen in groups.items():
         cells = [(measure, facet) for measure in chosen for facet in facets]
-        columns = (
-            across // len(facets) * len(facets) if together and len(facets) > 1 else min(across, 3)
-        )
-        columns = min(columns, 2) if len(cells) == 4 else columns
-        figure, axes = panels([title_of(facet) for _, facet in cells], columns, width, height)
-
-        yield Page(stem, figure, [(ax, *cell) for ax, cell in zip(axes, cells, strict=True)])
+        # The facets of one measure stay in one row, where they fit.
+        whole_rows = fit and len(facets) > 1
+        columns = fit * len(facets) if whole_rows else min(across, 2 if len(cells) == 4 else 3)
+        for sheet, part in sheets(stem, cells, columns, height + 0.15 * len(facets[0])):
+            figure, axes = panels([title_of(facet) for _, facet in part], columns, width, height)
+            yield Page(sheet, figure, [(ax, *cell) for ax, cell in zip(axes, part, strict=True)])

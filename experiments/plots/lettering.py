@@ -34,12 +34,14 @@ def points(ax: Axes) -> tuple[float, float]:
 
 def label_axes(ax: Axes, x: str, y: str) -> None:
     for axis, text, room in zip((ax.xaxis, ax.yaxis), (x, y), points(ax), strict=True):
-        axis.set_label_text(with_unit(text, 1.05 * room))
+        axis.set_label_text(with_unit(text, room))
 
 
 def with_unit(text: str, room: float) -> str:
-    """As `wrapped`, but the first break comes before the unit."""
-    return wrapped(text.replace(" (", "\n(", 1) if text_width(text, 8) > room else text, room)
+    """As `wrapped`, but the first break comes before the scale or the unit."""
+    if text_width(text, 8) > room:
+        text = text.replace(", log", ",\nlog") if ", log" in text else text.replace(" (", "\n(", 1)
+    return wrapped(text, room)
 
 
 def wrapped(text: str, room: float) -> str:

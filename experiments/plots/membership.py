@@ -1,5 +1,6 @@
 """What one learner takes its terms to mean."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -73,7 +74,7 @@ def _term_by_term(curves: pd.DataFrame, space: Space, width: Width, title: str) 
     """Overlapping contours are hard to follow, so each term has a panel."""
     terms = [rows for _, rows in curves.groupby("term", sort=False)] or [curves]
     columns = min(len(terms), 1 if width == "one" else 2 if len(terms) <= 10 else 3)
-    columns += len(terms) > 9 * columns
+    columns = max(columns, math.ceil(len(terms) / 10))
     figure, axes = panels([""] * len(terms), columns, width, 0.5 + INCHES[width] / columns / 4)
     for ax, rows in zip(axes, terms, strict=True):
         membership_plot(rows, space=space, ax=ax)

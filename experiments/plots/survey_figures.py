@@ -3,20 +3,20 @@
 import logging
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from huechain.experiments.analysis.bootstrap import mean_intervals
-from huechain.experiments.analysis.systems import count_modal_terms, modal_map
+from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.files.text import listing
 from huechain.experiments.files.wcs import Survey, SurveyMissingError, load_survey
+from huechain.experiments.plots.chains import MOST_GENERATIONS, MOST_RUNS, Chains, measure_chains
 from huechain.experiments.plots.layout import lay_out
 from huechain.experiments.plots.lettering import wrapped
 from huechain.experiments.plots.modal import ModalMaps
 from huechain.experiments.plots.munsell import draw_mode_map
-from huechain.experiments.plots.outline import Condition, Outline, sample, sample_note
+from huechain.experiments.plots.outline import Outline, sample, sample_note
 from huechain.experiments.plots.panels import (
     Drawn,
     callout_inches,
@@ -29,24 +29,12 @@ from huechain.experiments.plots.plane import draw_plane
 from huechain.experiments.plots.series import levels_of, looks_of
 from huechain.experiments.plots.style import INCHES, Width
 from huechain.experiments.plots.sweep_figures import BANDS, line_figures
-from huechain.experiments.store.systems import stored_systems
 from huechain.experiments.yardstick import Yardstick
 from huechain.learners.arrays import Floats
 from huechain.learners.spaces import Palette
 
-_MOST_CONDITIONS, _MOST_RUNS, _MOST_GENERATIONS = 6, 100, 30
-_MOST_PATHS = 20
+_MOST_CONDITIONS, _MOST_PATHS = 6, 20
 _log = logging.getLogger("huechain")
-
-
-class _Chains(NamedTuple):
-    """One condition's runs, measured under its need."""
-
-    condition: Condition
-    yardstick: Yardstick
-    measures: pd.DataFrame
-    last: tuple[Floats, list[str]] | None
-    """The first run's last system and its terms, unless nobody had a word."""
 
 
 def survey_figures(outline: Outline, width: Width, wcs: str | Path | None) -> Iterator[Drawn]:
@@ -72,7 +60,7 @@ def survey_figures(outline: Outline, width: Width, wcs: str | Path | None) -> It
         yardstick = yardsticks.setdefault(
             need.tobytes(), Yardstick(survey.palette, need, languages)
         )
-        chains.append(_measured(outline, condition, yardstick))
+        chains.append(measure_chains(outline, condition, yardstick))
     note = " Each condition is measured under the need of its last generation."
     note += sample_note(len(shown), len(conditions), "conditions")
     if chains := [each for each in chains if len(each.measures)]:
@@ -82,34 +70,7 @@ def survey_figures(outline: Outline, width: Width, wcs: str | Path | None) -> It
         yield from _distances(fixed, width, note)
 
 
-def _measured(outline: Outline, condition: Condition, yardstick: Yardstick) -> _Chains:
-    runs = condition.runs[:_MOST_RUNS]
-    named = outline.results.read("naming", runs=runs[:_MOST_PATHS], columns=["generation"])[
-        "generation"
-    ]
-    generations = sorted(set(condition.generations(_MOST_GENERATIONS)) & set(named.unique()))
-    rows, last = [], None
-    sizes: dict[str, int] = {}
-    spaces = dict.fromkeys(runs, yardstick.palette)
-    for run, generation, system, terms in stored_systems(outline.results, spaces, generations):
-        if not terms:
-            continue
-        # Fixed terms are the start's, even if one of them is later nowhere the commonest.
-        size = sizes.setdefault(run, count_modal_terms(system))
-        pairs = yardstick.pair(system)
-        alike = pd.DataFrame({name: pairs[name] for name in ("vi", "gnid")})[
-            pairs["language_terms"] == size
-        ]
-        origin = {**condition.values, "run": run, "generation": generation, "size": size}
-        rows.append(
-            origin | yardstick.measure(system) | alike.mean().to_dict() | {"languages": len(alike)}
-        )
-        if (run, generation) == (runs[0], condition.settings.generations):
-            last = system, terms
-    return _Chains(condition, yardstick, pd.DataFrame(rows), last)
-
-
-def _planes(chains: list[_Chains], width: Width, note: str) -> Drawn:
+def _planes(chains: list[Chains], width: Width, note: str) -> Drawn:
     """A frontier belongs to one need, so each need has a panel."""
     names = pd.Series([each.condition.title or "Evolved" for each in chains])
     # With one swept key, each condition keeps the look that it has in the other figures.
@@ -138,13 +99,13 @@ def _planes(chains: list[_Chains], width: Width, note: str) -> Drawn:
     caption = (
         "Complexity and accuracy, with the frontier and the languages of the World Color Survey. "
         f"Each thin line is a run, of up to the first {_MOST_PATHS} at up to "
-        f"{_MOST_GENERATIONS + 1} generations, and ends at its marker.{note}"
+        f"{MOST_GENERATIONS + 1} generations, and ends at its marker.{note}"
     )
     return Drawn("efficiency", figure, caption)
 
 
 def _nearest_languages(
-    chains: list[_Chains], survey: Survey, width: Width, note: str
+    chains: list[Chains], survey: Survey, width: Width, note: str
 ) -> Iterator[Drawn]:
     shown = []
     for condition, yardstick, _, last in chains:
@@ -181,7 +142,7 @@ def _maps(palette: Palette, system: Floats, terms: list[str]) -> ModalMaps:
     return ModalMaps.of(pd.DataFrame(modal).assign(generation=0, share=1.0), palette, [0])
 
 
-def _distances(chains: list[_Chains], width: Width, note: str) -> Iterator[Drawn]:
+def _distances(chains: list[Chains], width: Width, note: str) -> Iterator[Drawn]:
     measures = pd.concat([each.measures for each in chains], ignore_index=True)
     counts = measures.groupby("size")["languages"].first()
     keys = list(chains[0].condition.values)
@@ -197,7 +158,7 @@ def _distances(chains: list[_Chains], width: Width, note: str) -> Iterator[Drawn
     unmatched = f" None has {listing(counts.index[counts == 0])} terms." * (not counts.all())
     caption = (
         "The mean distance from each generation to the survey's languages that have as many modal "
-        f"terms as the run began with. The survey has {sizes}. {BANDS} At most {_MOST_RUNS} runs "
+        f"terms as the run began with. The survey has {sizes}. {BANDS} At most {MOST_RUNS} runs "
         f"of a condition are used.{note}"
     )
     heading = f"Mean distance to the survey's languages with as many terms.{unmatched}"

@@ -1,0 +1,179 @@
+"""What each plot draws is what its data say."""
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+from scipy import stats
+
+from huechain.experiments import InputError, plots
+from huechain.experiments.analysis.typology import WALS_COUNTS
+from huechain.experiments.plots.modal import ModalMaps
+from huechain.learners.spaces import HueCircle
+
+
+@pytest.fixture
+def ax():
+    return Figure(layout="constrained").subplots()
+
+
+def painted(ax):
+    return [
+        [to_hex(cell / 255) if cell[3] else None for cell in row]
+        for row in ax.images[0].get_array().data
+    ]
+
+
+def names_above(ax):
+    return [label.get_text() for label in ax.child_axes[0].get_xticklabels()]
+
+
+def test_measure_plot_draws_each_conditions_mean(swept, ax):
+    key, before = "transmission_bottleneck", dict(mpl.rcParams)
+    shuffled = swept.generations.sample(frac=1, random_state=0)
+    assert plots.measure_plot(shuffled, y="change", hue=key, ax=ax) is ax
+    means = swept.generations.groupby([key, "generation"])["change"].mean()
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["8", "30"]
+    for line, band, value in zip(ax.lines, ax.collections, (8, 30), strict=True):
+        np.testing.assert_allclose(line.get_xydata(), means[value].reset_index())
+        (outline,) = band.get_paths()
+        assert outline.contains_points(line.get_xydata()[2:-1]).all()
+    assert len({line.get_marker() for line in ax.lines}) == 2
+    assert len({line.get_linestyle() for line in ax.lines}) == 2
+    assert ax.get_ylabel() == "Change (bits)"
+    assert dict(mpl.rcParams) == before
+
+
+def test_names_along_an_axis_stand_under_their_own_means(ax):
+    data = pd.DataFrame({"run": range(4), "kind": list("bbac"), "n_terms": [1, 3, 5, 7]})
+    plots.measure_plot(data, x="kind", ax=ax)
+    names = {tick.get_position()[0]: tick.get_text() for tick in ax.get_xticklabels()}
+    assert {names[x]: y for x, y in ax.lines[0].get_xydata()} == {"b": 2, "a": 5, "c": 7}
+    assert ax.lines[0].get_linestyle() == "None"
+
+
+def test_heat_map_puts_each_mean_in_its_cell(ax):
+    data = pd.DataFrame({"run": list("aabcd"), "x": [2, 2, 2, 1, 1], "y": [5, 5, 5, 5, 9]})
+    plots.heat_map(data.assign(n_terms=[1, 1, 4, 6, 8]), x="x", y="y", ax=ax)
+    assert ax.collections[0].get_array().tolist() == [[8, None], [6, 2.5]]
+    assert [tick.get_text() for tick in ax.get_xticklabels() + ax.get_yticklabels()] == list("1295")
+
+
+def test_modal_maps_have_the_stored_modal_terms_even_in_ties(run):
+    results = run(population={"size": 2}, transmission={"bottleneck": 10, "invention": 0.1})
+    assert (results.naming["share"] == 0.5).any()
+    for run_id, terms in results.terms.groupby("run"):
+        naming = results.read("naming", runs=[run_id])
+        maps = ModalMaps.of(naming, results.space(run_id), range(4), terms)
+        for generation, stored in terms[terms["modal"]].groupby("generation"):
+            cells = zip(maps.modal[generation], maps.prototype[generation], strict=True)
+            found = {(maps.terms[term], prototype) for term, prototype in cells}
+            assert found == set(zip(stored["term"], stored["prototype"], strict=True))
+
+
+def test_a_lineage_paints_prototypes_and_leaves_a_silent_generation_blank(ax):
+    space, unique_hues = HueCircle(8), [1, 3, 5, 7]
+    naming = pd.DataFrame({"colour": range(8), "term": list("aaabbbbb"), "share": 1.0})
+    naming = pd.concat(naming.assign(generation=generation) for generation in (0, 1, 2, 4))
+    terms = naming[naming["colour"].isin([0, 7])].rename(columns={"colour": "prototype"})
+    plots.lineage_plot(naming, space=space, terms=terms, unique_hues=unique_hues, ax=ax)
+    paint = space.paint(unique_hues)
+    row = [paint[0]] * 3 + [paint[7]] * 5
+    assert painted(ax) == [row, row, row, [None] * 8, row]
+    assert names_above(ax) == ["a", "b"]
+    assert ax.get_xticks().tolist() == unique_hues
+
+
+def test_a_mode_map_puts_each_chip_in_its_cell(laboratory, ax):
+    run_id = laboratory.runs["run"][0]
+    space = laboratory.space(run_id)
+    naming = laboratory.read("naming", runs=[run_id]).query("generation == 0")
+    plots.mode_map(naming, space=space, terms=laboratory.terms, ax=ax)
+    cells = painted(ax)
+    for chip in naming.merge(laboratory.terms, on=["run", "generation", "term"]).itertuples():
+        row, column = space.grid[space.index(chip.colour)]
+        assert cells[row][column] == space.hex[space.index(chip.prototype)]
+    assert sum(cell is not None for row in cells for cell in row) == space.size
+
+
+def test_membership_curves_are_the_agents(swept, ax):
+    model = swept.model(swept.runs["run"][0])
+    model.step()
+    curves = model.adults()[0].membership()
+    plots.membership_plot(curves.sample(frac=1, random_state=0), space=model.world.space, ax=ax)
+    expected = {term: tuple(rows) for term, rows in curves.groupby("term")["membership"]}
+    drawn = [tuple(line.get_ydata()) for line in ax.lines[: len(expected)]]
+    assert drawn == [expected[term] for term in names_above(ax)]
+
+
+def test_contours_enclose_the_chips_above_their_level(laboratory, ax):
+    space = laboratory.space(laboratory.runs["run"][0])
+    membership = np.where((space.grid == (2, 5)).all(axis=1), 1.0, 0.0)
+    curves = pd.DataFrame({"term": "a", "colour": space.labels, "membership": membership})
+    plots.membership_plot(curves, space=space, ax=ax)
+    for contour, level in zip(ax.collections, (0.5, 0.9), strict=True):
+        reach = abs(contour.get_paths()[0].vertices - (5, 2)).sum(axis=1)
+        np.testing.assert_allclose(reach, 1 - level)
+
+
+def test_lifetimes_are_the_kaplan_meier_estimate(swept, ax):
+    lifetimes = swept.lifetimes
+    plots.lifetime_plot(lifetimes, last_generation=8, ax=ax)
+    alive = lifetimes["death"].isna()
+    assert 0 < alive.mean() < 1
+    ages = stats.CensoredData(lifetimes["lifetime"][~alive], right=8 - lifetimes["birth"][alive])
+    x, y = ax.lines[0].get_xydata()[1:].T
+    np.testing.assert_allclose(y, stats.ecdf(ages).sf.evaluate(x))
+    with pytest.raises(InputError, match="last_generation"):
+        plots.lifetime_plot(lifetimes, last_generation=1, ax=ax)
+
+
+def test_type_shares_count_basic_terms_only(ax):
+    terms = pd.DataFrame({"run": list("aaabb"), "type": ["R", "GB", "RB", "R", "Y"]})
+    plots.type_plot(terms.assign(basic=[True, True, True, True, False]), ax=ax)
+    types = [tick.get_text() for tick in ax.get_xticklabels()]
+    wals, evolved = (dict(zip(types, bars.datavalues, strict=False)) for bars in ax.containers)
+    assert wals == {name: count / 366 for name, count in WALS_COUNTS.items()}
+    assert {k: v for k, v in evolved.items() if v} == {"R": 0.5, "GB": 0.25, "other": 0.25}
+
+
+def test_transition_arrows_run_from_old_to_new(ax):
+    moves = [("RY|GB", "RY|GB", 40), ("RY|GB", "R|Y|GB", 20), ("RY|GB", "R|Y|GB", 10)]
+    moves += [("R|Y|GB", "RY|GB", 10), ("R|Y|GB", "R|Y|GB", 20)]
+    plots.transition_plot(
+        pd.DataFrame(moves, columns=["from_type", "to_type", "transitions"]), ax=ax
+    )
+    boxes = {text.get_position(): text.get_text() for text in ax.texts if text.get_text()}
+    arrows = {
+        (boxes[text.xyann], boxes[text.xy]): text.arrow_patch.get_arrowstyle().tail_width
+        for text in ax.texts
+        if not text.get_text()
+    }
+    two, three = "RY|GB\n70.0%", "R|Y|GB\n30.0%"
+    assert arrows[two, three] == 3 * arrows[three, two]
+    assert len(arrows) == 2
+
+
+def test_a_path_on_the_plane_follows_its_generations(ax):
+    systems = pd.DataFrame({"run": "a", "generation": [2, 0, 1], "complexity": [1.0, 3, 2]})
+    frontier = pd.DataFrame({"complexity": [0.0, 4], "accuracy": [0.0, 3]})
+    plots.efficiency_plot(systems.assign(accuracy=0.5), frontier=frontier, ax=ax)
+    assert [list(line.get_xdata()) for line in ax.lines] == [[0, 4], [3, 2, 1], [1]]
+
+
+def test_rows_that_would_mislead_are_refused(swept, ax):
+    space = HueCircle(100)
+    one_run = swept.read("naming", runs=swept.runs["run"][:1])
+    curves = swept.model(swept.runs["run"][0]).adults()[0].membership()
+    for draw, message in [
+        (lambda: plots.lineage_plot(swept.naming, space=space, ax=ax), "several runs"),
+        (lambda: plots.lineage_plot(one_run, space=HueCircle(50), ax=ax), "Pass the space"),
+        (lambda: plots.mode_map(one_run, space=space, ax=ax), "one generation"),
+        (lambda: plots.mode_map(one_run.query("generation == 0"), space=space, ax=ax), "grid"),
+        (lambda: plots.membership_plot(pd.concat([curves] * 2), space=space, ax=ax), "one learner"),
+        (lambda: plots.measure_plot(swept.generations, y="colour", ax=ax), "no column 'colour'"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            draw()
