@@ -56,13 +56,11 @@ def learners():
     kinds = ", ".join(f"`{kind}`" for kind in BUILT_IN)
     kind = f'| `kind` | `"bayes"` | text in quotes | {kinds}, or a [plug-in](plugins.md). |'
     yield section("`[learner]`: every kind", [kind], rows(LearnerSettings))
-    by_keys = {}
     for kind in BUILT_IN:
-        by_keys.setdefault(tuple(built_in(kind).Settings.model_fields), []).append(kind)
-    for kinds in by_keys.values():
-        if own := list(rows(built_in(kinds[0]).Settings, skip=LearnerSettings.model_fields)):
-            yield section(f"`[learner]`: {', '.join(kinds)}", own)
-    yield '`weak_bayes` is `bayes` with `sampling = "weak"`, and `map` with `decision = "map"`.\n'
+        own = list(rows(built_in(kind).Settings, skip=LearnerSettings.model_fields))
+        if own and kind not in ("weak_bayes", "map"):
+            yield section(f"`[learner]`: {kind}", own)
+    yield "`weak_bayes` has the keys of `bayes` but `sampling`, and `map` all but `decision`.\n"
     yield section("`[[learner.hypotheses]]`", rows(HypothesisSpace))
 
 

@@ -73,7 +73,7 @@ def run(
     if "generations" in results.tables:
         tell("Means in the last generation:")
         print_table(final_means(results))
-    tell(closing_summary(results))
+    tell(closing_summary(results, drawn=figures))
 
 
 @app.command("list")

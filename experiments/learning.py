@@ -11,6 +11,7 @@ from huechain.experiments.config.standalone import Standalone
 from huechain.experiments.config.unused import refusal
 from huechain.experiments.files.examples import read_examples
 from huechain.experiments.files.text import TextFile
+from huechain.learners.registry import BUILT_IN
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,6 +35,13 @@ def learn(
     for key, value in config.settings.learner.items():
         if key in choice.idle and (key not in choice.defaults or value != choice.defaults[key]):
             raise refusal(f"learner.{key}", choice.idle[key])
+    # With no chain, need and salience count only where the learner's own sums use them.
+    if choice.kind in BUILT_IN:
+        knows_need = getattr(choice.settings, "knows_need", None)
+        if np.ptp(config.need) and not knows_need:
+            raise refusal("space.need", "only `bayes` with learner.knows_need = true reads it")
+        if choice.settings.salient_hues and knows_need is None:
+            raise refusal("learner.salient_hues", "only `bayes` allows for what was forgotten")
     if isinstance(examples, str | Path):
         file = TextFile.read(examples)
     else:
@@ -45,6 +53,8 @@ def learn(
         learner = choice.learner(blueprint, config.seed)
         learner.learn(heard)
         membership = learner.lexicon().membership
+        if not ((membership >= 0) & (membership <= 1)).all():
+            raise ValueError("a membership is not a number from 0 to 1")
     except ValueError as error:
         raise choice.refusal(error, f"{file.name}: ") from None
 

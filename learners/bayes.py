@@ -1,12 +1,17 @@
 """The Bayesian learner: a hypothesis space, a likelihood and a way of deciding."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from huechain.learners.arrays import Floats, Ints
-from huechain.learners.bayes_settings import BayesSettings, MapSettings, WeakSettings
+from huechain.learners.bayes_settings import (
+    BayesSettings,
+    CommonSettings,
+    MapSettings,
+    WeakSettings,
+)
 from huechain.learners.examples import Examples
 from huechain.learners.learner import TIE, Blueprint, Learner, Lexicon
 
@@ -17,14 +22,16 @@ if TYPE_CHECKING:
 class Bayes(Learner):
     """Dowman's model on whole-number hues or chips, and Xu & Tenenbaum's on a taxonomy."""
 
-    Settings = BayesSettings
+    Settings: ClassVar[type[CommonSettings]] = BayesSettings
     reads = ("reliability", "positive", "cue")
 
     def __init__(self, blueprint: Blueprint, seed: int = 0, known: Sequence[int] = ()) -> None:
         super().__init__(blueprint, seed, known)
         self._inference: Inference = blueprint.shared
         # While examples come one at a time, only the terms that they change are computed again.
-        self._by_term = self._inference.terms_stand_alone and not known
+        # That bypasses `fit`, so a subclass with its own does without.
+        own_fit = type(self).fit is not Bayes.fit
+        self._by_term = self._inference.terms_stand_alone and not (known or own_fit)
         self._tallies: dict[int, _Tally] = {}
 
     @classmethod

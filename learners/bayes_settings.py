@@ -1,6 +1,6 @@
 """The settings of the Bayesian learner. Every extension is off by default."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -28,20 +28,25 @@ class HypothesisSpace(Section):
     )
 
 
-class BayesSettings(LearnerSettings):
+class CommonSettings(LearnerSettings):
+    """`decision` and `sampling` are keys or constants, by the kind, so no key can undo a kind."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def decision(self) -> Decision: ...
+        @property
+        def sampling(self) -> Sampling: ...
+
     reliability: Share | Literal["infer"] = Field(
         default=0.8,
         description="The paper's p: what the learner assumes of its input, whatever the noise "
         'really is. `"infer"` sums it out. On a taxonomy the default is 1.',
     )
     knows_need: bool = Field(default=False, description="Whether sizes are sums of the need.")
-    decision: Decision = Field(
-        default="average", description="Average over, draw from, or take the top of the posterior."
-    )
     exponent: float = Field(
         default=1.0, gt=0, le=1000, description="The power to which the posterior is raised first."
     )
-    sampling: Sampling = Field(default="strong", description='`"weak"` drops the size principle.')
     near_miss: float = Field(
         default=0.0,
         ge=0,
@@ -83,6 +88,8 @@ class BayesSettings(LearnerSettings):
             unused["near_miss"] = "no example is taken to be wrong at learner.reliability = 1"
         if not space.has_basic_level:
             unused["basic_bias"] = "the space marks no basic level"
+        elif self.hypotheses and all(part.sets for part in self.hypotheses):
+            unused["basic_bias"] = "no space in learner.hypotheses is the tree's own"
         if self.sampling == "weak":
             unused["knows_need"] = "weak sampling ignores sizes"
         elif space.kind == "taxonomy" and not self.hypotheses and not self.near_miss:
@@ -90,9 +97,23 @@ class BayesSettings(LearnerSettings):
         return unused
 
 
-class WeakSettings(BayesSettings):
-    sampling: Sampling = "weak"
+class _AnyDecision(Section):
+    decision: Decision = Field(
+        default="average", description="Average over, draw from, or take the top of the posterior."
+    )
 
 
-class MapSettings(BayesSettings):
-    decision: Decision = "map"
+class _AnySampling(Section):
+    sampling: Sampling = Field(default="strong", description='`"weak"` drops the size principle.')
+
+
+class BayesSettings(_AnySampling, _AnyDecision, CommonSettings):
+    pass
+
+
+class WeakSettings(_AnyDecision, CommonSettings):
+    sampling: ClassVar[Sampling] = "weak"
+
+
+class MapSettings(_AnySampling, CommonSettings):
+    decision: ClassVar[Decision] = "map"

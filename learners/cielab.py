@@ -31,7 +31,8 @@ def lab_to_srgb(lab: Floats) -> Floats:
     roots = np.column_stack([y + lab[:, 1] / 500, y, y - lab[:, 2] / 200])
     xyz = np.where(roots > _KNEE, roots**3, 3 * _KNEE**2 * (roots - 4 / 29)) * _WHITE
     linear = np.clip(xyz @ np.linalg.inv(_RGB_TO_XYZ).T, 0, 1)
-    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    rgb: Floats = np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    return rgb
 
 
 def srgb_to_hex(rgb: Floats) -> list[str]:
@@ -41,4 +42,4 @@ def srgb_to_hex(rgb: Floats) -> list[str]:
 
 def hex_to_srgb(codes: Iterable[str]) -> Floats:
     """Invert `srgb_to_hex`."""
-    return np.array([list(bytes.fromhex(code.removeprefix("#"))) for code in codes]) / 255
+    return np.array([[byte / 255 for byte in bytes.fromhex(c.removeprefix("#"))] for c in codes])

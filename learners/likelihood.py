@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from huechain.learners.arrays import Floats, Ints
-from huechain.learners.bayes_settings import BayesSettings
+from huechain.learners.bayes_settings import CommonSettings
 from huechain.learners.examples import Examples
 from huechain.learners.hypotheses import Hypotheses
 from huechain.learners.spaces import Space
@@ -35,7 +35,7 @@ class Likelihood:
     """Dowman's equation 9 and its extensions, with every chance relative to a random colour's."""
 
     def __init__(
-        self, settings: BayesSettings, space: Space, hypotheses: Hypotheses, weights: Floats
+        self, settings: CommonSettings, space: Space, hypotheses: Hypotheses, weights: Floats
     ) -> None:
         self._hypotheses = hypotheses
         self._weights = weights

@@ -6,7 +6,7 @@ import numpy as np
 
 from huechain.learners import set_kernels
 from huechain.learners.arrays import Floats, Ints
-from huechain.learners.bayes_settings import BayesSettings, HypothesisSpace
+from huechain.learners.bayes_settings import CommonSettings, HypothesisSpace
 from huechain.learners.examples import NO_EXAMPLES, Examples
 from huechain.learners.hypotheses import Hypotheses
 from huechain.learners.learner import Blueprint
@@ -19,7 +19,7 @@ def colour_weights(blueprint: Blueprint) -> Floats:
     return blueprint.salience * (blueprint.need if blueprint.settings.knows_need else 1)
 
 
-def _hypotheses(space: Space, settings: BayesSettings) -> Hypotheses:
+def _hypotheses(space: Space, settings: CommonSettings) -> Hypotheses:
     def one(part: HypothesisSpace) -> Hypotheses:
         if not part.sets:
             own = space.hypotheses
@@ -39,7 +39,7 @@ class Posterior:
     """Turns any examples into memberships. `shortcuts` has faster ways for the plain cases."""
 
     def __init__(self, blueprint: Blueprint) -> None:
-        self._settings: BayesSettings = blueprint.settings
+        self._settings: CommonSettings = blueprint.settings
         self._space = blueprint.space
         self._secondary = [blueprint.words.index(term) for term in self._settings.secondary]
         self.hypotheses = _hypotheses(self._space, self._settings)
@@ -111,7 +111,7 @@ class Posterior:
 
     def _jaccard(self, curve: Floats) -> Floats:
         held = curve > 0.5
-        return self.hypotheses.totals(held) / (held.sum() + self.hypotheses.totals(~held))
+        return self.hypotheses.totals(held) / (self.hypotheses.totals(~held) + int(held.sum()))
 
 
 def _log_joint(evidence: Evidence, prior: Floats) -> Floats:

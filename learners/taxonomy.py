@@ -58,13 +58,13 @@ class Taxonomy(Space):
 
     @classmethod
     def from_similarities(cls, names: Sequence[str], similarity: Floats) -> "Taxonomy":
-        """Cluster by average linkage, after scaling similarity to a distance from 0 to 1."""
+        """Cluster by average linkage, with the likest pair at distance 0 and the least at 1."""
         from scipy.cluster.hierarchy import linkage
 
-        if np.ptp(similarity) == 0:
+        pairs = similarity[np.triu_indices(len(names), 1)]
+        if np.ptp(pairs) == 0:
             raise ValueError("all the similarities are equal, so there are no clusters")
-        distance = (similarity.max() - similarity) / np.ptp(similarity)
-        merges = linkage(distance[np.triu_indices(len(names), 1)], method="average")
+        merges = linkage((pairs.max() - pairs) / np.ptp(pairs), method="average")
         every = [*names, *(f"\0{step}" for step in range(len(merges)))]
         nodes = [
             Node(every[len(names) + step], height + EPSILON, (every[int(a)], every[int(b)]))

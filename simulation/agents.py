@@ -36,7 +36,7 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
         self.age = 0
         """Examples heard so far; counted in `overlapping` only."""
         self.as_written = isinstance(learner, Founder)
-        self.matches = self.as_written or model.phase.transmission.production == "match"
+        self.matches = self.as_written or model.phase.transmission.matching
         """Whether it says words in proportion to their membership, and not the best one."""
 
     def say(self, colour: int, draw: float, slip: float) -> int | None:

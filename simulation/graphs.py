@@ -24,6 +24,12 @@ def check_shape(structure: Structure, size: int) -> None:
         )
 
 
+def most_teachers(structure: Structure, size: int) -> int:
+    """A bound on how many places a learner can hear."""
+    neighbours = {"ring": structure.degree, "lattice": 4}.get(structure.network, size)
+    return min(neighbours, size - 1) + (structure.scheme == "generations")
+
+
 def _lattice_rows(size: int) -> int:
     return max(rows for rows in range(1, math.isqrt(size) + 1) if size % rows == 0)
 

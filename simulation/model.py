@@ -28,6 +28,8 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
     def __init__(self, world: World, seed: int) -> None:
         # Only `self.rng` is ever drawn from: Mesa's `self.random` differs between its versions.
         super().__init__(rng=seed)
+        # Mesa's set holds agents weakly, so without this it would empty if the model were dropped.
+        self.agents.kept_alive = self
         self.world = world
         self.generation = 0
         self.phase = world.phases[0]

@@ -45,8 +45,8 @@ class Network:
         if self.limits_teachers:
             nth = self._teachers[places, nth]
         if self._neighbours is not None:
-            return self._neighbours[self._first[places] + nth]
-        if not self._hears_own_place:
+            nth = self._neighbours[self._first[places] + nth]
+        elif not self._hears_own_place:
             nth += nth >= places
         return nth
 

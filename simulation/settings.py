@@ -70,6 +70,10 @@ class Transmission(Section):
         return self.production == "hypothesis" or self.examples_per_term > 0
 
     @property
+    def matching(self) -> bool:
+        return self.production == "match" and not self.word_first
+
+    @property
     def invention_rate(self) -> float:
         return 0.0 if self.fixed_terms else self.invention
 

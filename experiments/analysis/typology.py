@@ -43,7 +43,9 @@ def classify(adults: Sequence["Speaker"], unique_hues: Sequence[int]) -> Typolog
         if not len(terms):
             continue
         at_unique = membership[:, unique_hues]
-        winners = (at_unique >= at_unique.max(axis=0) * TIE).argmax(axis=0)
+        best = (at_unique >= at_unique.max(axis=0) * TIE) & (at_unique > 0)
+        # A hue that no term holds, or that two hold alike, is nobody's.
+        winners = np.where(best.sum(axis=0) == 1, best.argmax(axis=0), -1)
         for row, term in enumerate(terms.tolist()):
             won = "".join(x for x, winner in zip(LETTERS, winners, strict=True) if winner == row)
             peak = int(membership[row].argmax())

@@ -5,7 +5,7 @@ import numpy as np
 from huechain.experiments.config.learners import LearnerChoice
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.errors import InputError
-from huechain.simulation.graphs import check_shape
+from huechain.simulation.graphs import check_shape, most_teachers
 from huechain.simulation.settings import MAX_AGENTS
 from huechain.simulation.starts import AtRandom, Written
 from huechain.simulation.world import Group, Phase
@@ -57,9 +57,10 @@ def _check_group(phase: Phase, group: Group, choice: LearnerChoice) -> None:
         check_shape(phase.structure, group.size)
     except ValueError as error:
         raise InputError(f"{error}.") from None
-    if teachers != "all" and teachers > group.size - (phase.structure.scheme != "generations"):
+    if teachers != "all" and teachers > (most := most_teachers(phase.structure, group.size)):
         raise InputError(
-            f"population.teachers = {teachers} is more than a size of {group.size} allows."
+            f"population.teachers = {teachers}, but a learner has at most {most} to choose from. "
+            "Lower it, or change the size or the network."
         )
     if jitter and whole:
         nearest = space.distances[~np.eye(space.size, dtype=bool)].min()

@@ -126,6 +126,7 @@ def _axes(sweep: Document) -> dict[str, list[Any]]:
     for key, values in axes.items():
         _check_variable(key, "[sweep]")
         if not isinstance(values, list) or not values:
+            # A top-level key typed at the end of the file lands here.
             moved = suggestion(f"sweep.{key}") if key in TOP_LEVEL else ""
             raise InputError(f"in [sweep], {key} must be a list of values, such as [1, 2].{moved}")
         if len(set(map(canonical, values))) < len(values):

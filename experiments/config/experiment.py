@@ -34,18 +34,16 @@ def load_experiment(
         inputs = Inputs(source.folder, design.stored_inputs, source.typed, wcs)
         usage = Usage(design.base)
         shared: Document = {}
-        varied: set[str] = set()
-        for point in design.points:
+        for index, point in enumerate(design.points):
             with naming(f"at {point}" if str(point) else ""):
                 setup = Setup(design.settings_at(point), inputs)
                 check_setup(setup)
                 usage.add(point, setup)
-            resolved = setup.resolved()
-            varied |= {
-                key for key, value in resolved.items() if shared.setdefault(key, value) != value
+            here = setup.resolved()
+            shared = {
+                k: v for k, v in (shared if index else here).items() if k in here and here[k] == v
             }
         usage.check()
-    shared = {key: value for key, value in shared.items() if key not in varied}
     return Experiment(source.name, design, inputs, _resolved(design, shared))
 
 

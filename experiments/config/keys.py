@@ -40,9 +40,11 @@ def _all_named(tables: Any) -> bool:
 
 
 def assigned(document: Document, values: Mapping[str, Any]) -> Document:
-    """A copy of `document` with each dotted key set."""
+    """A copy of `document` with each dotted key set. A table is merged, key by key."""
     document = copy.deepcopy(document)
-    for key, value in values.items():
+    for key, value in dotted(values).items():
+        if key in ("population.groups", "schedule") and isinstance(value, list):
+            value = [assigned({}, item) if isinstance(item, dict) else item for item in value]
         table, last = _holder(document, key)
         table[last] = copy.deepcopy(value)
     return document

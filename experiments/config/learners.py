@@ -1,5 +1,6 @@
 """From `[learner]` to a learner's class and its settings."""
 
+import math
 from typing import NamedTuple
 
 from huechain.experiments.config.inputs import Inputs
@@ -23,7 +24,9 @@ class LearnerChoice(NamedTuple):
     defaults: Document
 
     def resolved(self) -> Document:
-        return {"kind": self.kind} | self.settings.model_dump(mode="json", exclude_none=True)
+        """Less any default that TOML could not give back, such as `None` or infinity."""
+        values = self.settings.model_dump(mode="json", by_alias=True)
+        return {"kind": self.kind} | {k: v for k, v in values.items() if _fits_toml(v)}
 
     def blueprint(self, space: Space, need: Floats, words: tuple[str, ...]) -> Blueprint:
         try:
@@ -53,7 +56,7 @@ def choose_learner(table: Document, space: Space, inputs: Inputs) -> LearnerChoi
     """Keys of other learners are let through, since a sweep may hold a kind that takes them."""
     kind = table.get("kind", "bayes")
     learner = find_learner(kind, inputs)
-    fields = learner.Settings.model_fields
+    fields = {field.alias or key: field for key, field in learner.Settings.model_fields.items()}
     on_space = learner.Settings.defaults_on(space)
     own = {key: value for key, value in table.items() if key in fields}
     settings = validated(learner.Settings, on_space | own, "learner.")
@@ -65,3 +68,9 @@ def choose_learner(table: Document, space: Space, inputs: Inputs) -> LearnerChoi
     defaults = {key: field.get_default(call_default_factory=True) for key, field in fields.items()}
     defaults = {"kind": "bayes"} | learner_defaults() | defaults | on_space
     return LearnerChoice(kind, learner, settings, idle, defaults)
+
+
+def _fits_toml(value: object) -> bool:
+    if isinstance(value, list | dict):
+        return all(map(_fits_toml, value.values() if isinstance(value, dict) else value))
+    return math.isfinite(value) if isinstance(value, float) else value is not None

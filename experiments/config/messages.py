@@ -1,5 +1,6 @@
 """Validation, with messages that name the key, what it takes, and the nearest known key."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache
@@ -27,7 +28,8 @@ _NOUNS = {
 
 def validated(model: type[Model], values: Mapping[str, Any], prefix: str = "") -> Model:
     try:
-        return model.model_validate(values)
+        # As JSON, so that a list in TOML can fill a plug-in's tuple or set.
+        return model.model_validate_json(json.dumps(values, default=str))
     except ValidationError as error:
         problem = error.errors()[0]
     root = model.model_json_schema()

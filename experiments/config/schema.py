@@ -68,7 +68,10 @@ class StartSettings(Section):
         "Off the hue circle the default is `random`.",
     )
     n_terms: int = Field(
-        default=12, ge=1, le=MAX_COLOURS, description="How many words `random` has."
+        default=12,
+        ge=1,
+        le=MAX_COLOURS,
+        description="How many words `random` has. The default never passes the number of colours.",
     )
 
 

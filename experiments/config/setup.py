@@ -32,10 +32,7 @@ class Setup:
         self.space = build_space(settings.space, inputs)
         groups = _groups(settings)
         self.learners = [self._learner(group) for group in groups]
-        self.start_settings = [
-            settings.start.model_copy(update=group.start.model_dump(exclude_unset=True))
-            for group in groups
-        ]
+        self.start_settings = [self._start_settings(group) for group in groups]
         words: dict[str, int] = {}
         self._starts = [self._start(start, words) for start in self.start_settings]
         self._words = tuple(words)
@@ -46,16 +43,32 @@ class Setup:
         """Every setting by its dotted key, defaults included."""
         document = self.settings.model_dump(mode="json")
         groups = document["population"]["groups"]
-        if groups:
-            del document["learner"], document["start"]
-        owners = zip(groups or [document], self.learners, self.start_settings, strict=True)
-        for owner, learner, start in owners:
-            owner.update(learner=learner.resolved(), start=start.model_dump())
+        own = {
+            "learner": [learner.resolved() for learner in self.learners],
+            "start": [start.model_dump() for start in self.start_settings],
+        }
+        typed = self.document.get("population", {}).get("groups", ())
+        for section, by_group in own.items():
+            for group, values in zip(groups, by_group, strict=False):
+                group[section] = values
+            # Above the groups stands only what all of them inherit alike.
+            document[section] = {
+                key: value
+                for key, value in by_group[0].items()
+                if all(key in values and values[key] == value for values in by_group)
+                and not any(key in group.get(section, ()) for group in typed)
+            }
         return flatten(document)
 
     def _learner(self, group: GroupSettings) -> LearnerChoice:
         with naming(group.name and f"the group {group.name!r}"):
             return choose_learner(self.settings.learner | group.learner, self.space, self._inputs)
+
+    def _start_settings(self, group: GroupSettings) -> StartSettings:
+        start = self.settings.start.model_copy(update=group.start.model_dump(exclude_unset=True))
+        if start.system == "random" and "n_terms" not in start.model_fields_set:
+            return start.model_copy(update={"n_terms": min(start.n_terms, self.space.size)})
+        return start
 
     def _start(self, start: StartSettings, words: dict[str, int]) -> Start:
         """Any spelling that is new to `words` joins it."""

@@ -65,8 +65,13 @@ def read_source(config: ConfigSource, overrides: Sequence[str] = ()) -> Source:
             str(config), str(config), Path(), tomllib.loads(show_experiment(str(config)))
         )
     values = dict(map(_parse_override, [overrides] if isinstance(overrides, str) else overrides))
-    document = source.document
     with naming(source.label):
+        # Dotted keys in quotes become tables, but for those of the sweep and the names of files.
+        as_typed = {
+            key: source.document[key] for key in source.document.keys() & {"sweep", "inputs"}
+        }
+        rest = {key: value for key, value in source.document.items() if key not in as_typed}
+        document = assigned(as_typed, rest)
         for key, value in values.items():
             document = _overridden(document, key, value)
     label = source.label + " with --set" * bool(values)
@@ -111,6 +116,8 @@ def _overridden(document: Document, key: str, value: Any) -> Document:
     if swept := [axis for axis in axes if overlap(axis, key)]:
         logging.getLogger("huechain").info("%s is now fixed, and no longer swept.", listing(swept))
         document = document | {"sweep": {axis: axes[axis] for axis in axes if axis not in swept}}
+    if key == "sweep" and isinstance(value, dict):
+        return document | {"sweep": value}
     return assigned(document, {key: value})
 
 

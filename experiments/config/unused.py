@@ -97,6 +97,11 @@ def _idle_keys(setup: Setup) -> dict[str, str]:
             raise refusal(f"{key} in [[schedule]]", then[key])
         if generation > setup.settings.generations:
             idle["schedule"] = f"the run ends before generation {generation}"
+    # Generation 0 hears nothing, though in `overlapping` the bottleneck sets the first ages.
+    for key in schedule.get(1, ()):
+        ages = (key, setup.settings.population.scheme) == ("transmission.bottleneck", "overlapping")
+        if key.startswith(("transmission.", "noise.", "population.contact")) and not ages:
+            idle[key] = "the schedule replaces it from generation 1"
     return idle | _idle_in_groups(setup)
 
 
@@ -121,6 +126,8 @@ def _idle(settings: RunSettings) -> dict[str, str]:
         and f"the network is {network}",
         "population.rewiring": network != "small_world" and "the network is not small_world",
         "transmission.invention": transmission.fixed_terms and "the terms are fixed",
+        "transmission.production": transmission.examples_per_term > 0
+        and "transmission.examples_per_term replaces it",
         "transmission.bottleneck": transmission.examples_per_term > 0
         and "transmission.examples_per_term replaces it",
     }

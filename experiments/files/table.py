@@ -102,15 +102,19 @@ class Table:
     ) -> Floats:
         """Finite numbers from `low` to `high`. An empty cell is `empty`, or else an error."""
         cells = self.filled(column) if empty is None else self[column]
-        commas = [cell for cell in cells if "," in cell]
-        # A comma is surely decimal between semicolons, or where one cell cannot be thousands.
-        decimal_comma = self.separator == ";" or not all(map(_could_be_thousands, commas))
+        # A mark is decimal if a cell shows so, or if it is the usual one and none shows otherwise.
+        shown = {
+            m for cell in set(cells) if not _could_be_thousands(cell) for m in ",." if m in cell
+        }
+        decimal = shown or {"," if self.separator == ";" else "."}
 
         def number(cell: str) -> float:
             if not cell and empty is not None:
                 return empty
-            if _could_be_thousands(cell) and commas and ("," in cell) != decimal_comma:
-                raise ValueError(f"{cell!r} is ambiguous. Write it with no thousands separator")
+            if _could_be_thousands(cell) and cell[-4] not in decimal:
+                raise ValueError(
+                    f"{cell!r} is ambiguous. Drop the thousands mark, or add a final 0"
+                )
             value = _parse_number(cell)
             if not low <= value <= high:
                 limits = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"

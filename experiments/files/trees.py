@@ -16,7 +16,7 @@ _HEADINGS = {"node": (), "height": (), "children": (), "basic": (), "hypothesis"
 def read_tree(file: TextFile) -> Taxonomy:
     table = read_table(file, _HEADINGS, ["node", "height", "children"])
     names, heights = table.filled("node"), table.numbers("height", low=0)
-    children = [tuple(re.findall(r"[^\s,;]+", cell)) for cell in table.filled("children")]
+    children = list(map(_listed, table.filled("children")))
     check_size(file, len({child for listed in children for child in listed} - set(names)))
     by_case = {name.casefold(): name for name in names}
     for row, listed in enumerate(children):
@@ -32,6 +32,12 @@ def read_tree(file: TextFile) -> Taxonomy:
         return Taxonomy(list(map(Node, names, heights.tolist(), children, basic, hypothesis)))
     except ValueError as error:
         raise InputError(f"{file.name}: {error}.") from None
+
+
+def _listed(cell: str) -> tuple[str, ...]:
+    """Names are separated by commas or semicolons if there are any, and otherwise by spaces."""
+    names = re.split(r"[,;]", cell) if re.search(r"[,;]", cell) else cell.split()
+    return tuple(filter(None, map(str.strip, names)))
 
 
 def read_similarities(file: TextFile) -> Taxonomy:
@@ -64,6 +70,6 @@ def read_similarities(file: TextFile) -> Taxonomy:
             "If these are distances, negate them; if the diagonal means nothing, leave it empty."
         )
     try:
-        return Taxonomy.from_similarities(names, np.nan_to_num(matrix, nan=np.nanmax(matrix)))
+        return Taxonomy.from_similarities(names, matrix)
     except ValueError as error:
         raise InputError(f"{file.name}: {error}.") from None

@@ -32,7 +32,7 @@ def final_means(results: Results) -> pd.DataFrame:
     return means.reset_index(drop=not results.axes)
 
 
-def closing_summary(results: Results) -> str:
+def closing_summary(results: Results, drawn: bool) -> str:
     config = results.config
     lines = [
         f"{len(results.runs):,} runs: {config['replicates']:,} replicates of each setting, "
@@ -41,8 +41,10 @@ def closing_summary(results: Results) -> str:
         *_unsettled(results),
         f"Tables, config.toml and provenance.json are in {results.path}",
     ]
-    if (results.path / "figures").is_dir():
+    if drawn:
         lines.append(f"Figures are in {results.path / 'figures'}")
+    elif (results.path / "figures").is_dir():
+        lines.append("The figures there were not drawn again. `huechain plot` does that.")
     return "\n".join(lines)
 
 
@@ -59,6 +61,7 @@ def _settings(config: Document) -> list[str]:
             keys[keys.index(replaced)] = key
     if groups := fixed.get("population.groups"):
         values["population.groups"] = listing(group["name"] for group in groups)
+        values |= {key: "by group" for group in groups for key in dotted(group) if key in keys}
     if fixed.get("space.kind", "hue") != "hue":
         keys.remove("space.hues")
     keys += [key for key in values if values[key].startswith("swept") and key not in keys]
@@ -79,10 +82,11 @@ def _unsettled(results: Results) -> list[str]:
     if "generations" not in results.tables:
         return []
     table = results.convergence.dropna(subset="r_hat")
-    if table.empty:
-        return ["Too few generations are recorded to tell whether the chains have settled."]
     moving = table[~table["settled"]]
     if moving.empty:
+        judged = len(table[results.axes].drop_duplicates()) if results.axes else len(table)
+        if table.empty or judged < len(results.runs) / results.config["replicates"]:
+            return ["Too few generations are recorded to tell whether all the chains have settled."]
         return [f"The chains have settled: split R-hat is at most {table['r_hat'].max():.2f}."]
     where = ""
     if results.axes:

@@ -5,7 +5,7 @@ import tomllib
 
 import numpy as np
 import pytest
-from running import INPUTS, command, run
+from running import INPUTS, command, every_feature, run
 
 from huechain.experiments import InputError, estimate_experiment, list_experiments, show_experiment
 from huechain.experiments.config.experiment import load_experiment
@@ -109,7 +109,14 @@ def test_the_command_refuses_a_bad_config_briefly_and_writes_nothing(name, messa
         ("population = {network = 'lattice', size = 7}", "not prime"),
         ("population = {network = 'small_world', size = 4}", "needs more than 4 agents"),
         ("population.network = 'star'", "must be complete, ring"),
-        ("population.teachers = 11", "more than a size of 10 allows"),
+        ("population.teachers = 11", "at most 10 to choose from"),
+        ("population = {scheme = 'replacement', teachers = 4}", "at most 2 to choose from"),
+        ("noise.word = 0.2\nschedule = [{generation = 1, noise.word = 0}]", "from generation 1"),
+        ("learner = {kind = 'map', decision = 'sample'}", "map has no such key"),
+        (
+            "transmission = {fixed_terms = true, examples_per_term = 3, production = 'match'}",
+            "transmission.production is set, but",
+        ),
         ("population.scheme = 'overlapping'\ntransmission.bottleneck = 1", "at least 2"),
         ("transmission.examples_per_term = 3", "needs transmission.fixed_terms"),
         ("noise.jitter = 0.5", "would do nothing"),
@@ -229,3 +236,37 @@ def test_the_closing_summary(tmp_path):
         "results/chain",
     ):
         assert part in done.stderr.replace("\\", "/")
+
+
+@pytest.mark.parametrize("kind", ["map", "weak_bayes"])
+def test_a_stored_configs_defaults_do_not_undo_another_kind(kind, tmp_path):
+    small = {"replicates": 1, "generations": 2}
+    stored = run(small, tmp_path).path / "config.toml"
+    change = f"learner.kind={kind}"
+    assert run(stored, tmp_path, change).naming.equals(run(small, tmp_path, change).naming)
+
+
+def test_the_stored_config_gives_every_run_the_settings_that_it_had(tmp_path):
+    groups = [{"name": "a", "learner.reliability": 0.5}, {"name": "b", "learner.kind": "map"}]
+    conditions = [{"name": "plain"}, {"name": "mixed", "population.groups": groups}]
+    for config in ({"conditions": conditions}, {"population.groups": groups}, every_feature()):
+        typed = load_experiment(config)
+        stored = load_experiment(typed.resolved)
+        for points in zip(typed.design.points, stored.design.points, strict=True):
+            assert typed.setup(points[0]).resolved() == stored.setup(points[1]).resolved()
+    assert load_experiment({"population.groups": groups}).resolved["start"]["system"] == "english"
+
+
+def test_a_swept_table_is_merged_with_its_fixed_keys():
+    swept = load("population.size = 4\nsweep.population = [{network = 'ring'}, {teachers = 1}]")
+    settings = [swept.setup(point).settings.population for point in swept.design.points]
+    assert [(each.size, each.network) for each in settings] == [(4, "ring"), (4, "complete")]
+
+
+def test_a_dotted_key_may_be_in_quotes_anywhere():
+    assert load('"noise.colour" = 0.5').resolved == load("[noise]\ncolour = 0.5").resolved
+
+
+def test_the_default_random_start_fits_a_small_space(tmp_path):
+    small = run({"replicates": 1, "space.hues": 5, "start.system": "random"}, tmp_path)
+    assert small.generations["n_terms"][0] == 5

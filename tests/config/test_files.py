@@ -97,6 +97,7 @@ def test_the_rest_of_their_kind(text, learn_from):
         ("term,hue,positive\nred,1,no", ["learner.kind=hebb"], "cannot use the column `positive`"),
         ("term,hue\nred,1\nred,1", ["learner.kind=continuous", "learner.min_width=0"], "min_width"),
         ("term,object\nfep,46", ["space.kind=taxonomy"], "not one of the 45"),
+        ("term,hue\nred,1", ["space.hues=2", "space.need=[1, 2]"], "learner.knows_need"),
         ("term,hue\nred,1", ["noise.colour=0.3"], "nothing would use it"),
         ("term,hue\nred,1", ["learner.min_width=3"], "nothing would use it"),
     ],
@@ -150,8 +151,8 @@ def test_palettes_in_cielab_or_srgb():
 
 def test_similarities_are_clustered_by_average_linkage():
     tree = read_similarities(file(",pug,lab,cat,car\npug,9\nlab,8,9\ncat,5,3,9\ncar,1,1,1,9"))
-    assert [node.height for node in tree.nodes] == pytest.approx([1 / 8 + 0.05, 5 / 8 + 0.05, 1.05])
-    assert tree.distances[tree.index("lab"), tree.index("cat")] == pytest.approx(5 / 8 + 0.05)
+    assert [node.height for node in tree.nodes] == pytest.approx([0.05, 4 / 7 + 0.05, 1.05])
+    assert tree.distances[tree.index("lab"), tree.index("cat")] == pytest.approx(4 / 7 + 0.05)
 
 
 def need(text):
@@ -174,6 +175,7 @@ TREE = "node,height,children\n"
     [
         (need, "colour,weight\n0,1\n1,1", "no weight for colour 2 and 3"),
         (need, "from,to,weight\n0,2,1\n2,3,1", "line 3: the colour 2 has a weight already"),
+        (need, "from;to;weight\n0;2;1.250\n3;3;300", "'1.250' is ambiguous"),
         (need, "from,to,weight\n0,3,-1", "must be at least 0"),
         (need, "from,to,weight\n0,4,1", "the circle has 4 hues"),
         (start, "from,to,term\n0,2,a", "no term for colour 3"),
@@ -203,3 +205,18 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         huge.truncate(10**8 + 1)
     with pytest.raises(InputError, match="limit of 100 MB"):
         learn(tmp_path / "huge.csv")
+
+
+@pytest.mark.parametrize("text", ["0 1 {}\n1 2 {}\n", "1,2\r\n3,2\r\n", "from\tto\nA\tb\nB\tc"])
+def test_edge_lists(text):
+    assert read_edges(file(text), 3).tolist() == [[0, 1], [1, 2]]
+
+
+def test_the_diagonal_of_a_similarity_matrix_makes_no_difference():
+    full, blank = (f",a,b,c\na,{d}\nb,0.7,{d}\nc,0.2,0.3,{d}" for d in ("1", ""))
+    assert read_similarities(file(full)).nodes == read_similarities(file(blank)).nodes
+
+
+def test_objects_with_spaces_in_their_names():
+    tree = read_tree(file(TREE + 'all,1,dogs cat\ndogs,0.3,"golden retriever, poodle"'))
+    assert tree.labels == ["cat", "golden retriever", "poodle"]

@@ -79,3 +79,18 @@ def test_a_broken_plugin_is_refused_before_any_run(edit, override, message, conf
     with pytest.raises(InputError, match=re.escape(message)):
         run(config, tmp_path, override, out="never")
     assert not (tmp_path / "never").exists()
+
+
+def test_settings_that_toml_lacks_survive_storing(config, tmp_path):
+    odd = """
+    widths: tuple[float, float] = (2.0, 5.0)
+    cutoff: float = float("inf")
+    label: str | None = None
+    lambda_: float = Field(default=1.0, alias="lambda")
+"""
+    (tmp_path / "near.py").write_text(PLUGIN.replace("ge=0)\n", "ge=0)" + odd))
+    changes = ["learner.widths=[1, 3]", "learner.lambda=2"]
+    results = run(config, tmp_path, *changes, out="odd")
+    settings = results.model(results.runs["run"][0]).agents[0].learner.settings
+    assert (settings.widths, settings.cutoff, settings.lambda_) == ((1, 3), float("inf"), 2)
+    assert run(config, tmp_path, *changes, "replicates=3", out="odd").finished

@@ -155,6 +155,17 @@ def test_a_basic_term_needs_four_examples_in_half_the_adults():
     assert (found.basic, found.system) == ({0, 1}, "RY|GB")
 
 
+def test_a_unique_hue_that_no_term_holds_or_that_two_hold_alike_is_nobodys():
+    model = build_model(
+        {"population.size": 1, "transmission.bottleneck": 0, "learner.kind": "subset"}
+    )
+    model.step()
+    for word, hues in {0: [0, 1, 20, 22], 1: [20, 21, 22, 45]}.items():
+        for hue in hues:
+            model.places[0].learner.hear(word, hue)
+    assert classify(model.adults(), [1, 21, 41, 65]).types == {0: "R", 1: "G"}
+
+
 def test_split_r_hat():
     noise = np.random.default_rng(0).normal(size=(4, 400))
     cases = {"still": noise, "drifting": noise + np.arange(400) / 20, "fixed": np.ones((4, 400))}

@@ -86,8 +86,11 @@ def test_overlapping_snapshots_cover_those_past_half_their_life(extra):
 def test_a_finished_model_is_freed(scheme):
     model = build_model({"population": {"scheme": scheme}})
     model.step()
-    alive = weakref.ref(model)
+    alive, agents = weakref.ref(model), model.agents
     del model
+    gc.collect()
+    assert len(agents) == 10
+    del agents
     gc.collect()
     assert alive() is None
 
