@@ -43,7 +43,7 @@ def plot_results(
     outline = Outline(opened(results))
     paths, lacking, folder = [], set(), outline.results.path / "figures"
     with writing(folder):
-        shelf = Shelf(outline.results)
+        shelf = Shelf(outline.results, width)
     with paper_style():
         for name, figure, caption in gallery(outline, width, wcs, run_plugins):
             lacking |= settle(figure)

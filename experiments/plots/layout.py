@@ -7,13 +7,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from huechain.experiments.plots.outline import Setting, evenly, sample_note, title_of
+from huechain.experiments.plots.outline import Setting, evenly, sample_note, thinned, title_of
 from huechain.experiments.plots.panels import panels, sheets
 from huechain.experiments.plots.series import is_numeric, levels_of
 from huechain.experiments.plots.style import Width
 from huechain.experiments.wording import heading
 
-MOST_FACETS = 12
+_MOST_FACETS = 12
 _MOST_PANELS = {"one": 8, "two": 16}
 
 
@@ -52,8 +52,9 @@ def lay_out(settings: pd.DataFrame, room: Sequence[tuple[int, int]]) -> Layout:
         note += sample_note(len(levels[key]), len(every[key]), f"values of “{heading(key)}”")
     others = [key for key in settings if key not in levels]
     facets = settings[others].drop_duplicates().to_dict("records") if others else [{}]
-    note += sample_note(MOST_FACETS, len(facets), "combinations of the other keys")
-    return Layout(levels, evenly(facets, MOST_FACETS), note)
+    shown = [facets[place] for place in thinned(facets, _MOST_FACETS)]
+    note += sample_note(len(shown), len(facets), "combinations of the other keys")
+    return Layout(levels, shown, note)
 
 
 class Page(NamedTuple):

@@ -46,6 +46,8 @@ def with_unit(text: str, room: float) -> str:
 
 def wrapped(text: str, room: float) -> str:
     """Literal text, in lines of at most so many points at the size of a title."""
+    if text_width(text, 8) > room:
+        text = text.replace("; ", ";\n")
     lines = []
     for line in text.split("\n"):
         excess = text_width(line, 8) / room

@@ -110,20 +110,20 @@ def evenly(items: Sequence[Item], most: int) -> list[Item]:
 
 
 def sample(conditions: Sequence[Condition], most: int) -> list[Condition]:
-    """Thin the keys that have the most values, so that those kept are alike across the others."""
-    every = {
-        key: list(dict.fromkeys(each.values[key] for each in conditions))
-        for key in conditions[0].values
-    }
-    counts, kept = {key: min(most, len(values)) for key, values in every.items()}, list(conditions)
+    return [conditions[place] for place in thinned([each.values for each in conditions], most)]
+
+
+def thinned(settings: Sequence[Setting], most: int) -> list[int]:
+    """The places of those to show: fewer values of each key, and the same across the others."""
+    every = {key: list(dict.fromkeys(each[key] for each in settings)) for key in settings[0]}
+    counts = {key: min(most, len(values)) for key, values in every.items()}
+    kept = list(range(len(settings)))
     while len(kept) > most:
         levels = {key: set(evenly(values, counts[key])) for key, values in every.items()}
-        kept = [
-            each for each in conditions if all(each.values[key] in levels[key] for key in levels)
-        ]
+        kept = [n for n, each in enumerate(settings) if all(each[k] in levels[k] for k in levels)]
         counts[max(reversed(counts), key=counts.__getitem__)] -= 1
     # An unfinished folder may lack all of those.
-    return kept or evenly(conditions, most)
+    return kept or evenly(range(len(settings)), most)
 
 
 def sample_note(shown: int, total: int, what: str) -> str:

@@ -31,7 +31,7 @@ _LARGEST_SVG = 250_000
 
 
 class _Picture(NamedTuple):
-    title: str
+    name: str
     source: str
     caption: str
 
@@ -91,7 +91,7 @@ def _pictures(figures: Iterable[Drawn]) -> tuple[list[_Picture], list[str]]:
         if len(source) > room:
             left_out.append(name)
         else:
-            pictures.append(_Picture(heading(name), source, caption))
+            pictures.append(_Picture(name, source, caption))
             room -= len(source)
     return pictures, left_out
 

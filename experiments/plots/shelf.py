@@ -15,18 +15,18 @@ _LEDGER = ".written.json"
 
 class _Ledger(BaseModel):
     state: str = ""
-    """A hash of the results that the files were drawn from."""
+    """A hash of the results that the files were drawn from, and of their width."""
     files: dict[str, str] = {}
     captions: dict[str, str] = {}
 
 
 class Shelf:
-    """On opening, it clears away the files that were drawn from an earlier state of the results."""
+    """On opening, it clears away the files drawn from earlier results, or at another width."""
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: Results, width: str) -> None:
         self.path = results.path / "figures"
         self.path.mkdir(exist_ok=True)
-        content = json.dumps([results.provenance, list(results.runs["run"])], sort_keys=True)
+        content = json.dumps([width, results.provenance, list(results.runs["run"])], sort_keys=True)
         state = hashlib.sha256(content.encode()).hexdigest()
         try:
             self._ledger = _Ledger.model_validate_json((self.path / _LEDGER).read_bytes())

@@ -119,6 +119,7 @@ def _lineages(found: list[History], note: str, width: Width) -> Iterator[Drawn]:
         columns = min(columns, 2)
     height = 2.6 if len(found) == 1 else 1.3 if len(found) <= 6 else 1.05
     height += sum(max(map(callout_inches, edge)) for edge in (above, below))
+    height += 0.3 * any(each.condition.unique_hues for each in found)
     listed = [each.maps.space for each in found if each.maps.space.kind != "hue"]
     height += max((callout_inches(space.labels) for space in listed), default=0)
     caption = (

@@ -91,6 +91,8 @@ def test_stale_figures_go_and_the_users_files_stay(tmp_path):
     plot_results(run_experiment(TINY | {"replicates": 2}, tmp_path, **QUIETLY), formats=["png"])
     kept = {"membership.svg", "mine.pdf", "lineages.png", "membership.png", "captions.txt"}
     assert {path.name for path in figures.glob("[!.]*")} == kept
+    plot_results(tmp_path, formats=["pdf"], width="one")
+    assert not list(figures.glob("*.png"))
 
 
 def test_a_stored_plugin_runs_only_when_asked(tmp_path):
