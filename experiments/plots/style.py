@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 import matplotlib.style
-from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubplotParams
+from matplotlib.rcsetup import cycler
 from numpy.typing import NDArray
 
 from huechain.experiments.errors import InputError
