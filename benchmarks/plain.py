@@ -14,16 +14,17 @@ class DenseLearner:
     """Holds a matrix of hypotheses by colours, and learns by two products with it."""
 
     def __init__(self, holds, weights, reliability):
-        self.holds = holds.astype(float)
-        part = self.holds @ weights / weights.sum()
+        # A last column of ones makes the second product give the total mass too.
+        self.holds = np.column_stack([holds, np.ones(len(holds))])
+        part = holds @ weights / weights.sum()
         gain = np.log(1 + reliability / (1 - reliability) / part)
-        self.evidence = np.ascontiguousarray(self.holds.T * gain)
+        self.evidence = np.ascontiguousarray(holds.T * gain)
 
     def memberships(self, counts):
         mass = counts @ self.evidence
         mass -= mass.max(axis=-1, keepdims=True)
-        np.exp(mass, out=mass)
-        return mass @ self.holds / mass.sum(axis=-1, keepdims=True)
+        sums = np.exp(mass, out=mass) @ self.holds
+        return sums[..., :-1] / sums[..., -1:]
 
 
 def every_arc(hues):

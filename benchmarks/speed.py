@@ -98,32 +98,34 @@ def chips():
 
 
 def workers():
-    """Wall time, with the workers' start-up, on a sweep that takes one worker 90 seconds or so."""
+    """Wall time, start-up included, on a sweep that takes one worker over a minute."""
     sweep = {"sweep": {"transmission.bottleneck": [10, 20, 40, 80]}}
     run(sweep | {"replicates": 1})
-    replicates = int(90 * 25 / seconds(run, sweep | {"replicates": 25}))
-    one, two = (
-        seconds(run, sweep | {"replicates": replicates}, count, clock=time.perf_counter)
-        for count in (1, 2)
-    )
-    print(
-        f"two workers: {one / two:.2f}x ({4 * replicates} runs in {two:.0f} s against {one:.0f} s)"
-    )
+    replicates = int(80 * 50 / seconds(run, sweep | {"replicates": 50}))
+    times = {1: 0.0, 2: 0.0}
+    # In this order, a steady drift in the machine's speed cancels.
+    for count in (1, 2, 2, 1):
+        config = sweep | {"replicates": replicates}
+        times[count] += seconds(run, config, count, clock=time.perf_counter) / 2
+    one, two = times.values()
+    print(f"two workers: {one / two:.2f}x ({4 * replicates} runs, {two:.0f} s against {one:.0f} s)")
 
 
 def scaling():
-    run({"replicates": 1})
     for scheme in ("generations", "replacement", "overlapping"):
-        for label, configure, low in (
-            ("agents", lambda n: {"population": {"size": n}}, 50),
-            ("generations", lambda n: {"generations": n}, 100),
-            ("runs", lambda n: {"replicates": n}, 10),
+        base = {"replicates": 4, "generations": 20, "population.scheme": scheme}
+        run(base)
+        for key, low in (
+            ("population.size", 10),
+            ("population.size", 100),
+            ("generations", 100),
+            ("replicates", 10),
         ):
-            configs = [{"replicates": 2, "generations": 20} | configure(n) for n in (low, 10 * low)]
-            for config in configs:
-                config["population"] = config.get("population", {}) | {"scheme": scheme}
-            small, large = (min(seconds(run, config) for _ in range(ROUNDS)) for config in configs)
-            print(f"{scheme}, {10 * low} {label} against {low}: {large / small:.1f}x the CPU time")
+            pairs = [
+                [seconds(run, base | {key: n}) for n in (low, 10 * low)] for _ in range(ROUNDS)
+            ]
+            ratio = statistics.median(large / small for small, large in pairs)
+            print(f"{scheme}, {key} {10 * low} against {low}: {ratio:.1f}x the CPU time")
 
 
 def memory():

@@ -5,7 +5,10 @@ from .config.source import show_experiment as show_experiment
 from .errors import InputError as InputError
 from .errors import InputWarning as InputWarning
 from .errors import RunError as RunError
+from .exporting import export_results as export_results
+from .files.latex import latex_table as latex_table
 from .files.wcs_download import fetch_wcs as fetch_wcs
+from .folders import load_tables as load_tables
 from .learning import learn as learn
 from .runner.estimate import estimate_experiment as estimate_experiment
 from .runner.run import build_model as build_model
@@ -13,3 +16,4 @@ from .runner.run import run_experiment as run_experiment
 from .store.results import Results as Results
 from .store.results import load_results as load_results
 from .studies.replicate import replicate as replicate
+from .summarising import summarise as summarise

@@ -10,6 +10,7 @@ import typer
 from huechain import experiments
 from huechain.experiments import paper_commands
 from huechain.experiments.errors import InputError, RunError
+from huechain.experiments.paper_commands import Survey
 from huechain.experiments.terminal import print_table, route_messages, tell, write_out
 
 app = typer.Typer(
@@ -20,17 +21,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")]
 Overrides = Annotated[
     list[str] | None,
     typer.Option(
         "--set", metavar="KEY=VALUE", help="Set a key, as in noise.colour=0.2. Repeatable."
-    ),
-]
-Survey = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="DIR", help="A local copy of the World Color Survey; or set HUECHAIN_WCS."
     ),
 ]
 Workers = Annotated[int | None, typer.Option(help="Processes to use. Default: the usable cores.")]

@@ -70,5 +70,5 @@ def learn(
     if plot is not None:
         from huechain.experiments.plots.learned import draw_learned
 
-        draw_learned(curves, space, Path(plot))
+        draw_learned(curves, space, Path(plot), config.settings.space.unique_hues)
     return curves

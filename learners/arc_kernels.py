@@ -8,7 +8,7 @@ never more than the mass of other arcs that count towards the same membership.
 
 import numpy as np
 
-from huechain.learners.arrays import Floats, Ints
+from huechain.learners.arrays import Counts, Floats, Ints
 from huechain.learners.compiled import kernel
 
 
@@ -112,11 +112,21 @@ def _fill_gap(
 
 
 @kernel
-def weighted_curve(counts: Ints, powers: Floats, curve: Floats) -> bool:
-    """Fill `curve` for one term where hues weigh unevenly, unless `powers` is too short for it.
+def fill_even(tails: Floats, all_counts: Counts, curves: Floats, row: int) -> bool:
+    """Fill one row of `curves`, unless `tails` is too short for it."""
+    if all_counts[row].sum() >= tails.shape[1]:
+        return False
+    curves[row] = even_curves(all_counts[row : row + 1].astype(np.int64), tails)[0]
+    return True
+
+
+@kernel
+def fill_weighted(powers: Floats, all_counts: Counts, curves: Floats, row: int) -> bool:
+    """Fill one row of `curves` where hues weigh unevenly, unless `powers` is too short for it.
 
     `powers[n, (width - 1) × hues + start]` is the mass of that arc if it holds n examples.
     """
+    counts, curve = all_counts[row], curves[row]
     hues = np.uint64(len(counts))
     before = np.zeros(2 * len(counts) + 1, dtype=np.uint64)
     for hue in range(2 * len(counts)):

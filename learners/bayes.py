@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import numpy as np
-
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.bayes_settings import (
     BayesSettings,
@@ -13,7 +11,8 @@ from huechain.learners.bayes_settings import (
     WeakSettings,
 )
 from huechain.learners.examples import Examples
-from huechain.learners.learner import TIE, Blueprint, Learner, Lexicon
+from huechain.learners.learner import Blueprint, Learner, Lexicon
+from huechain.learners.tallies import Tallies
 
 if TYPE_CHECKING:
     from huechain.learners.shortcuts import Inference
@@ -28,11 +27,10 @@ class Bayes(Learner):
     def __init__(self, blueprint: Blueprint, seed: int = 0, known: Sequence[int] = ()) -> None:
         super().__init__(blueprint, seed, known)
         self._inference: Inference = blueprint.shared
-        # While examples come one at a time, only the terms that they change are computed again.
-        # That bypasses `fit`, so a subclass with its own does without.
+        # Tallies bypass `fit`, so a subclass with its own does without them.
         own_fit = type(self).fit is not Bayes.fit
-        self._by_term = self._inference.terms_stand_alone and not (known or own_fit)
-        self._tallies: dict[int, _Tally] = {}
+        self._may_tally = self._inference.terms_stand_alone and not (known or own_fit)
+        self._tallies: Tallies | None = None
 
     @classmethod
     def check(cls, blueprint: Blueprint) -> None:
@@ -68,59 +66,24 @@ class Bayes(Learner):
 
     def learn(self, examples: Examples) -> None:
         super().learn(examples)
-        self._by_term = False
+        self._may_tally, self._tallies = False, None
 
     def hear(self, term: int, colour: Any) -> None:
-        # Not through `super`: this and `best_terms` are the inner loop of the overlapping scheme.
+        # Not through `super`, to spare a call in the overlapping scheme's inner loop.
         self._singly.append((term, colour))
         self._lexicon = None
-        if self._by_term:
-            if (tally := self._tallies.get(term)) is None:
-                tally = self._tallies[term] = _Tally(self.space.size)
-            tally.count_at[colour] += 1
-            tally.stale = True
+        if self._may_tally:
+            if self._tallies is None:
+                self._tallies = Tallies(self._inference, self.space.size)
+            self._tallies.add(term, colour)
 
     def best_terms(self, colour: int) -> list[int]:
-        if self._by_term:
-            best = second = 0.0
-            for term, tally in self._tallies.items():
-                if tally.stale:
-                    self._refit(tally)
-                membership = tally.curve_at[colour]
-                if membership > best:
-                    winner, best, second = term, membership, best
-                elif membership > second:
-                    second = membership
-            if second < best * TIE:
-                return [winner]
-        return super().best_terms(colour)
+        return self._tallies.best_terms(colour) if self._tallies else super().best_terms(colour)
 
     def lexicon(self) -> Lexicon:
-        if self._lexicon is None and self._by_term and self._tallies:
-            for tally in self._tallies.values():
-                if tally.stale:
-                    self._refit(tally)
-            terms = sorted(self._tallies)
-            curves = [self._tallies[term].curve for term in terms]
-            self._lexicon = Lexicon(np.array(terms), np.array(curves))
+        if self._lexicon is None and self._tallies:
+            self._lexicon = self._tallies.lexicon()
         return self._lexicon or super().lexicon()
-
-    def _refit(self, tally: "_Tally") -> None:
-        tally.stale = False
-        if not self._inference.fill(tally.counts, tally.curve):
-            colours = np.arange(self.space.size).repeat(tally.counts)
-            tally.curve[:] = self.fit(Examples(0 * colours, colours), np.array([0]))
-
-
-class _Tally:
-    """One term's counts and curve. The `_at` views read one colour faster than NumPy does."""
-
-    __slots__ = ("count_at", "counts", "curve", "curve_at", "stale")
-
-    def __init__(self, colours: int) -> None:
-        self.counts, self.curve = np.zeros(colours, dtype=np.int64), np.empty(colours)
-        self.count_at, self.curve_at = self.counts.data, self.curve.data
-        self.stale = True
 
 
 class WeakBayes(Bayes):

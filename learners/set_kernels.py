@@ -91,35 +91,6 @@ def choose(mass: Floats, decision: int, draw: float) -> None:
 
 
 @kernel
-def tabled_curve(
-    counts: Ints,
-    holds: NDArray[np.uint8],
-    powers: Floats,
-    parent: Indices,
-    adders: Indices,
-    offsets: Indices,
-    decision: int,
-    seed: int,
-    term: int,
-    curve: Floats,
-) -> None:
-    """Fill `curve` for one term. `powers[n, h]` is the mass of a set h that holds n examples."""
-    inside = np.zeros(len(parent), dtype=np.uint8)
-    for colour in range(len(counts)):
-        count = np.uint8(counts[colour])
-        if count:
-            for index in range(len(parent)):
-                inside[index] += holds[colour, index] & count
-    mass = np.empty(len(parent) + 1)
-    for index in range(len(parent)):
-        mass[index] = powers[inside[index], index]
-    mass[-1] = 0
-    if decision != AVERAGE:
-        choose(mass, decision, private_draw(seed, term, counts.sum()))
-    spread(mass, parent, adders, offsets, curve)
-
-
-@kernel
 def tabled_curves(
     counts: Ints,
     holds: NDArray[np.uint8],
@@ -131,11 +102,22 @@ def tabled_curves(
     seed: int,
     terms: Ints,
 ) -> Floats:
+    """`powers[n, h]` is the mass of a set h that holds n examples. `holds` is a byte mask."""
     curves = np.empty(counts.shape)
+    inside, mass = np.empty(len(parent), dtype=np.uint8), np.empty(len(parent) + 1)
     for row, term in enumerate(terms):
-        tabled_curve(
-            counts[row], holds, powers, parent, adders, offsets, decision, seed, term, curves[row]
-        )
+        inside[:] = 0
+        for colour in range(counts.shape[1]):
+            count = np.uint8(counts[row, colour])
+            if count:
+                for index in range(len(parent)):
+                    inside[index] += holds[colour, index] & count
+        for index in range(len(parent)):
+            mass[index] = powers[inside[index], index]
+        mass[-1] = 0
+        if decision != AVERAGE:
+            choose(mass, decision, private_draw(seed, term, counts[row].sum()))
+        spread(mass, parent, adders, offsets, curves[row])
     return curves
 
 

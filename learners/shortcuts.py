@@ -5,15 +5,19 @@ prior × ratio^n, which a table can hold for as many examples as do not overflow
 the general sum of `posterior`. All the ways agree to rounding.
 """
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
 
 from huechain.learners import arc_kernels, set_kernels
-from huechain.learners.arrays import Floats, Ints
+from huechain.learners.arrays import Counts, Floats, Ints
 from huechain.learners.examples import Examples
 from huechain.learners.learner import Blueprint
 from huechain.learners.posterior import Posterior, colour_weights
+
+Fill = Callable[[Counts, Floats, int], bool]
+"""Averages one row of counts into that row of curves, unless it has too many examples."""
 
 _LARGEST_LOG = 650.0
 _MOST_EXAMPLES = 255  # Counts inside a set are single bytes.
@@ -32,22 +36,16 @@ class EvenArcs:
         log_ratio = exponent * np.log1p(p * hues / np.arange(1, hues + 1) / (1 - p))
         self.depth = _depth(log_ratio)
         self._tails = arc_kernels.tail_tables(log_ratio, self.depth)
+        self.fill: Fill = partial(arc_kernels.fill_even, self._tails)
 
     def curves(self, counts: Ints, terms: Ints, seed: int) -> Floats:
         return arc_kernels.even_curves(counts, self._tails)
-
-    def fill(self, counts: Ints, curve: Floats) -> bool:
-        """Average for one term, unless it has too many examples."""
-        if fits := bool(counts.sum() <= self.depth):
-            curve[:] = arc_kernels.even_curves(counts[None], self._tails)
-        return fits
 
 
 class TabledSets:
     """For any hypotheses that are few enough to tabulate."""
 
     def __init__(self, posterior: Posterior, p: float, exponent: float, on_arcs: bool) -> None:
-        self._on_arcs = on_arcs
         sets = posterior.hypotheses
         within, beyond = posterior.likelihood.chances(p)
         log_ratio = np.broadcast_to(exponent * np.log(within / beyond), len(sets))
@@ -58,15 +56,14 @@ class TabledSets:
         for colour, row in enumerate(holds):
             row[:] = 255 * sets.counts(np.array([colour]))
         self._tables = (holds, powers, sets.parent, sets.adders, sets.offsets, posterior.decision)
+        self.fill: Fill = partial(arc_kernels.fill_weighted, powers) if on_arcs else self._fill
 
     def curves(self, counts: Ints, terms: Ints, seed: int) -> Floats:
         return set_kernels.tabled_curves(counts, *self._tables, seed, terms)
 
-    def fill(self, counts: Ints, curve: Floats) -> bool:
-        if self._on_arcs:
-            return arc_kernels.weighted_curve(counts, self._tables[1], curve)
-        if fits := bool(counts.sum() <= self.depth):
-            curve[:] = self.curves(counts[None], np.array([0]), 0)
+    def _fill(self, counts: Counts, curves: Floats, row: int) -> bool:
+        if fits := bool(counts[row].sum() <= self.depth):
+            curves[row] = self.curves(counts[row : row + 1].astype(np.int64), np.array([0]), 0)
         return fits
 
 

@@ -32,7 +32,7 @@ class Standalone:
         design = Design(assigned(typed, {k: v for k, v in defaults.items() if k not in given}))
         self.seed = design.seed
         self.settings = validated(RunSettings, design.base)
-        idle = idle_in_space(self.settings.space) | {"space.unique_hues": "no chain is run"}
+        idle = idle_in_space(self.settings.space)
         for key, value in given.items():
             if key.split(".")[0] not in sections:
                 raise refusal(key, f"this command reads only {listing(sections)}")

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 _OPTIONS = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
 _LAYOUT = """
+PRAGMA page_size = 16384;
 CREATE TABLE parts (name TEXT, run TEXT, rows BLOB, PRIMARY KEY (name, run));
 CREATE TABLE schemas (name TEXT, schema BLOB, UNIQUE (name, schema));
 """
