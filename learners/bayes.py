@@ -70,7 +70,7 @@ class Bayes(Learner):
 
     def hear(self, term: int, colour: Any) -> None:
         # Not through `super`, to spare a call in the overlapping scheme's inner loop.
-        self._singly.append((term, colour))
+        self._singly += term, colour
         self._lexicon = None
         if self._may_tally:
             if self._tallies is None:

@@ -114,7 +114,8 @@ class Learner:
         self.seed = seed
         self._known = known
         self._examples = NO_EXAMPLES
-        self._singly: list[tuple[int, float]] = []
+        self._singly: list[Any] = []
+        """Terms and colours by turns: pairs would give the garbage collector much to do."""
         self._lexicon: Lexicon | None = None
 
     def curve(self, colours: NDArray[Any]) -> Floats:
@@ -160,14 +161,14 @@ class Learner:
 
     def hear(self, term: int, colour: Any) -> None:
         """Remember one example."""
-        self._singly.append((term, colour))
+        self._singly += term, colour
         self._lexicon = None
 
     @property
     def examples(self) -> Examples:
         """All that it remembers."""
         if self._singly:
-            terms, colours = zip(*self._singly, strict=True)
+            terms, colours = self._singly[::2], self._singly[1::2]
             self._singly = []
             batch = Examples(np.array(terms), np.array(colours))
             self._examples = Examples.joined([self._examples, batch])
