@@ -46,10 +46,11 @@ def print_table(table: "pd.DataFrame") -> None:
     from rich.table import Table
     from rich.text import Text
 
-    shown = Table(box=box.SIMPLE_HEAD)
+    shown = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), show_edge=False)
     for name in table:
         numeric = table[name].dtype.kind in "if"
-        shown.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
+        heading = Text(name.replace("_", "_\n", 1) if len(name) > 16 else name)
+        shown.add_column(heading, justify="right" if numeric else "left", overflow="fold")
     for row in table.astype(object).where(table.notna(), "").itertuples(index=False):
         shown.add_row(*(Text(_cell(value)) for value in row))
     Console().print(shown)
