@@ -1,9 +1,12 @@
 """What a worker is sent and what it sends back. A task holds its inputs, so no disk is shared."""
 
+import gc
 import json
 import time
 import traceback
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,6 +17,8 @@ from huechain.experiments.config.setup import Setup
 from huechain.experiments.errors import InputWarning
 from huechain.experiments.files.text import TextFile
 from huechain.experiments.store.journal import Packed, pack
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Recipe(NamedTuple):
@@ -53,13 +58,29 @@ def perform(task: Task) -> Outcome:
     finished, failures = {}, []
     for recipe, run in task:
         try:
-            tables = record_run(_setup(recipe), run.seed)
+            with _collecting_rarely():
+                tables = record_run(_setup(recipe), run.seed)
             finished[run.id] = {name: pack(table) for name, table in tables.items()}
         except Exception as error:
             failures.append(
                 Failure(run, f"{type(error).__name__}: {error}", traceback.format_exc())
             )
     return Outcome(finished, failures, time.perf_counter() - began)
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Dead agents are freed at once, but many live ones set off searches of the whole heap."""
+    usual = gc.get_threshold()
+    # Another thread may have raised it already, and that thread will put it back.
+    ours = 0 < usual[0] < _OBJECTS_BETWEEN_COLLECTIONS
+    if ours:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        if ours:
+            gc.set_threshold(*usual)
 
 
 @lru_cache(2)

@@ -1,3 +1,4 @@
+import gc
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -19,11 +20,13 @@ def contents(folder):
 
 
 def test_workers_and_executors_give_the_same_tables(tmp_path):
+    thresholds = gc.get_threshold()
     alone = run(every_feature(), tmp_path)
     assert alone.runs["seed"].is_unique
     assert_same_tables(alone.path, run(every_feature(), tmp_path, workers=2).path)
     with ThreadPoolExecutor(3) as threads:
         assert_same_tables(alone.path, run(every_feature(), tmp_path, executor=threads).path)
+    assert gc.get_threshold() == thresholds
 
 
 def test_tables_open_without_the_package_and_say_which_run(tmp_path):
