@@ -112,8 +112,9 @@ def _fill_gap(
 
 
 @kernel
-def fill_even(tails: Floats, all_counts: Counts, curves: Floats, row: int) -> bool:
-    """Fill one row of `curves`, unless `tails` is too short for it."""
+def fill_even(tails: Floats, all_counts: Counts, curves: Floats, row: int, colour: int) -> bool:
+    """Count one more example and fill its row of `curves`, unless `tails` is too short for it."""
+    all_counts[row, colour] += 1
     if all_counts[row].sum() >= tails.shape[1]:
         return False
     curves[row] = even_curves(all_counts[row : row + 1].astype(np.int64), tails)[0]
@@ -121,12 +122,15 @@ def fill_even(tails: Floats, all_counts: Counts, curves: Floats, row: int) -> bo
 
 
 @kernel
-def fill_weighted(powers: Floats, all_counts: Counts, curves: Floats, row: int) -> bool:
-    """Fill one row of `curves` where hues weigh unevenly, unless `powers` is too short for it.
+def fill_weighted(
+    powers: Floats, all_counts: Counts, curves: Floats, row: int, colour: int
+) -> bool:
+    """As `fill_even`, where hues weigh unevenly.
 
     `powers[n, (width - 1) × hues + start]` is the mass of that arc if it holds n examples.
     """
     counts, curve = all_counts[row], curves[row]
+    counts[colour] += 1
     hues = np.uint64(len(counts))
     before = np.zeros(2 * len(counts) + 1, dtype=np.uint64)
     for hue in range(2 * len(counts)):

@@ -1,7 +1,7 @@
 """The Bayesian learner: a hypothesis space, a likelihood and a way of deciding."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.bayes_settings import (
@@ -31,6 +31,7 @@ class Bayes(Learner):
         own_fit = type(self).fit is not Bayes.fit
         self._may_tally = self._inference.terms_stand_alone and not (known or own_fit)
         self._tallies: Tallies | None = None
+        self._tallied = 0
 
     @classmethod
     def check(cls, blueprint: Blueprint) -> None:
@@ -65,25 +66,36 @@ class Bayes(Learner):
         return self._inference.posterior.mean_reliability(self.examples)
 
     def learn(self, examples: Examples) -> None:
-        super().learn(examples)
         self._may_tally, self._tallies = False, None
+        super().learn(examples)
 
-    def hear(self, term: int, colour: Any) -> None:
-        # Not through `super`, to spare a call in the overlapping scheme's inner loop.
-        self._singly += term, colour
-        self._lexicon = None
-        if self._may_tally:
-            if self._tallies is None:
-                self._tallies = Tallies(self._inference, self.space.size)
-            self._tallies.add(term, colour)
+    @property
+    def examples(self) -> Examples:
+        if self._singly:
+            # Reading them empties the list, so the tallies must have it first.
+            self._catch_up()
+            self._tallied = 0
+        return super().examples
 
     def best_terms(self, colour: int) -> list[int]:
+        if self._tallied < len(self._singly):
+            self._catch_up()
         return self._tallies.best_terms(colour) if self._tallies else super().best_terms(colour)
 
     def lexicon(self) -> Lexicon:
-        if self._lexicon is None and self._tallies:
-            self._lexicon = self._tallies.lexicon()
+        if self._lexicon is None and self._may_tally:
+            self._catch_up()
+            if self._tallies:
+                self._lexicon = self._tallies.lexicon()
         return self._lexicon or super().lexicon()
+
+    def _catch_up(self) -> None:
+        """Tally what it has heard since it was last asked."""
+        if self._may_tally and (news := self._singly[self._tallied :]):
+            if self._tallies is None:
+                self._tallies = Tallies(self._inference, self.space.size)
+            self._tallies.add(news)
+            self._tallied += len(news)
 
 
 class WeakBayes(Bayes):

@@ -16,8 +16,8 @@ from huechain.learners.examples import Examples
 from huechain.learners.learner import Blueprint
 from huechain.learners.posterior import Posterior, colour_weights
 
-Fill = Callable[[Counts, Floats, int], bool]
-"""Averages one row of counts into that row of curves, unless it has too many examples."""
+Fill = Callable[[Counts, Floats, int, int], bool]
+"""Adds a colour to a row of counts, and averages that into `curves` unless it has too many."""
 
 _LARGEST_LOG = 650.0
 _MOST_EXAMPLES = 255  # Counts inside a set are single bytes.
@@ -61,7 +61,8 @@ class TabledSets:
     def curves(self, counts: Ints, terms: Ints, seed: int) -> Floats:
         return set_kernels.tabled_curves(counts, *self._tables, seed, terms)
 
-    def _fill(self, counts: Counts, curves: Floats, row: int) -> bool:
+    def _fill(self, counts: Counts, curves: Floats, row: int, colour: int) -> bool:
+        counts[row, colour] += 1
         if fits := bool(counts[row].sum() <= self.depth):
             curves[row] = self.curves(counts[row : row + 1].astype(np.int64), np.array([0]), 0)
         return fits

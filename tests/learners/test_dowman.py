@@ -123,7 +123,21 @@ def test_examples_one_at_a_time_give_the_curves_of_a_batch(settings):
     singly = blueprint.learner(blueprint)
     for count, (term, colour) in enumerate(zip(terms, colours, strict=True), start=1):
         singly.hear(term, colour)
+        if count % 7 == 0:
+            assert singly.examples.colour.tolist() == colours[:count].tolist()
         if count % 19 == 0:
             batch = trained("bayes", terms[:count], colours[:count], HueCircle(12), **settings)
             assert singly.best_terms(2) == batch.best_terms(2)
             np.testing.assert_allclose(singly.lexicon()[1], batch.lexicon()[1], rtol=1e-11)
+
+
+@pytest.mark.parametrize("colour", [-1, 12])
+def test_a_colour_outside_the_space_is_refused_one_example_at_a_time(colour):
+    blueprint = trained("bayes", [], [], space=HueCircle(12)).blueprint
+    learner = blueprint.learner(blueprint)
+    learner.hear(0, 3)
+    with pytest.raises(IndexError, match="not in the space"):
+        learner.best_terms(colour)
+    learner.hear(0, colour)
+    with pytest.raises(ValueError, match="not in the space"):
+        learner.lexicon()
