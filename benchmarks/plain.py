@@ -11,20 +11,19 @@ AGENTS = 10
 
 
 class DenseLearner:
-    """Holds a matrix of hypotheses by colours, and learns by two products with it."""
+    """Holds a matrix of colours by hypotheses, and learns by two products with it."""
 
     def __init__(self, holds, weights, reliability):
-        # A last column of ones makes the second product give the total mass too.
-        self.holds = np.column_stack([holds, np.ones(len(holds))])
-        part = holds @ weights / weights.sum()
-        gain = np.log(1 + reliability / (1 - reliability) / part)
-        self.evidence = np.ascontiguousarray(holds.T * gain)
+        self.holds = np.ascontiguousarray(holds.T, dtype=float)
+        part = weights @ self.holds / weights.sum()
+        self.gain = np.log(1 + reliability / (1 - reliability) / part)
 
     def memberships(self, counts):
-        mass = counts @ self.evidence
+        mass = counts @ self.holds
+        mass *= self.gain
         mass -= mass.max(axis=-1, keepdims=True)
-        sums = np.exp(mass, out=mass) @ self.holds
-        return sums[..., :-1] / sums[..., -1:]
+        np.exp(mass, out=mass)
+        return (self.holds @ mass.T).T / mass.sum(axis=-1, keepdims=True)
 
 
 def every_arc(hues):
@@ -42,6 +41,7 @@ def generations(runs, steps, bottleneck=40, seed=0):
     rng = np.random.default_rng(seed)
     learner = DenseLearner(every_arc(100), np.ones(100), 0.8)
     english = np.repeat([0, 1, 2, 3, 4, 5, 0], [5, 10, 14, 26, 21, 22, 2])
+    one_hot = np.eye(100)
     finals = []
     for _ in range(runs):
         spoken, coined = np.array([english] * AGENTS), 6
@@ -56,7 +56,7 @@ def generations(runs, steps, bottleneck=40, seed=0):
             hues[confused] = rng.integers(100, size=confused.sum())
             for child in range(AGENTS):
                 known = np.unique(words[child])
-                counts = (known[:, None] == words[child]) @ np.eye(100)[hues[child]]
+                counts = (known[:, None] == words[child]) @ one_hot[hues[child]]
                 curves = learner.memberships(counts)
                 best = curves >= curves.max(axis=0) * (1 - 1e-12)
                 spoken[child] = known[np.where(best, rng.random(best.shape), -1).argmax(axis=0)]
