@@ -12,10 +12,10 @@ from huechain.learners.bayes_settings import (
 )
 from huechain.learners.examples import Examples
 from huechain.learners.learner import Blueprint, Learner, Lexicon
-from huechain.learners.tallies import Tallies
 
 if TYPE_CHECKING:
     from huechain.learners.shortcuts import Inference
+    from huechain.learners.tallies import Tallies
 
 
 class Bayes(Learner):
@@ -93,7 +93,7 @@ class Bayes(Learner):
         """Tally what it has heard since it was last asked."""
         if self._may_tally and (news := self._singly[self._tallied :]):
             if self._tallies is None:
-                self._tallies = Tallies(self._inference, self.space.size)
+                self._tallies = self._inference.new_tallies()
             self._tallies.add(news)
             self._tallied += len(news)
 

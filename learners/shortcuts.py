@@ -15,6 +15,7 @@ from huechain.learners.arrays import Counts, Floats, Ints
 from huechain.learners.examples import Examples
 from huechain.learners.learner import Blueprint
 from huechain.learners.posterior import Posterior, colour_weights
+from huechain.learners.tallies import Tallies
 
 Fill = Callable[[Counts, Floats, int, int], bool]
 """Adds a colour to a row of counts, and averages that into `curves` unless it has too many."""
@@ -84,6 +85,9 @@ class Inference:
     @cached_property
     def posterior(self) -> Posterior:
         return Posterior(self._blueprint)
+
+    def new_tallies(self) -> Tallies:
+        return Tallies(self, self._size)
 
     def _find_shortcut(self) -> EvenArcs | TabledSets | None:
         settings = self._blueprint.settings
