@@ -5,7 +5,8 @@ from matplotlib.figure import Figure
 
 from huechain.experiments.analysis.controls import gaussian_systems
 from huechain.experiments.comparison import compare
-from huechain.experiments.plots.style import new_figure
+from huechain.experiments.plots.series import looks_of
+from huechain.experiments.plots.style import Look, new_figure
 from huechain.experiments.specimens import specimens
 from huechain.experiments.studies.study import Bench, Findings, Row, Study, near
 
@@ -71,14 +72,16 @@ def run(bench: Bench) -> Findings:
 
 def draw(data: pd.DataFrame) -> Figure:
     figure, ((waste, likeness),) = new_figure(1, 2, width="two", height=3)
-    for layer, name in enumerate([LANGUAGES, *REFERENCES]):
+    looks = looks_of([LANGUAGES, *REFERENCES])
+    looks[CONTROL] |= {"color": "0.7", "marker": "+"}
+    for layer, (name, look) in enumerate(looks.items()):
         systems = data[data["systems"] == name]
-        colour = "0.65" if name == CONTROL else f"C{layer}"
-        waste.scatter(systems["complexity"], systems["inefficiency"], 6, colour, zorder=-layer)
-        likeness.ecdf(systems["gnid"].dropna(), color=colour, label=name)
-    likeness.axvline(NEAR, color="k", linestyle=":", linewidth=0.8)
+        points: Look = look | {"linestyle": "", "markersize": 2.5, "zorder": -layer}
+        waste.plot(systems["complexity"], systems["inefficiency"], **points)
+        likeness.ecdf(systems["gnid"].dropna(), label=name, markevery=0.2, **look)
+    likeness.axvline(NEAR, color="k", linewidth=0.5, label=f"like a language: up to {NEAR}")
     waste.set(xlabel="Complexity (bits)", ylabel="Inefficiency (bits)")
-    likeness.set(xlabel="gNID to the nearest language", ylabel="Share of systems")
+    likeness.set(xlabel="gNID to the nearest language", ylabel="Share of systems", ylim=(0, 1.02))
     likeness.legend(loc="lower right")
     return figure
 
