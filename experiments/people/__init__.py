@@ -1,0 +1,1 @@
+"""Real people beside the model: the survey, a lab's chains, interviews and scores."""
