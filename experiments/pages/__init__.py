@@ -1,0 +1,1 @@
+"""The two pages, the report and the live page, and the pictures that both draw."""
