@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from huechain.learners.arrays import Bools, Counts, Floats, Ints
-from huechain.learners.compiled import inlined, kernel
 from huechain.learners.examples import Examples
+from huechain.learners.fast.compiled import inlined, kernel
 from huechain.learners.spaces.space import Space
 
 _SLOTS = 64

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from huechain.learners.compiled import inlined
+from huechain.learners.fast.compiled import inlined
 from huechain.learners.lanes import exponent_of, if_above, power_of_two, repeat
 
 # log 2 in two parts. The first has so few digits that its multiples are exact.

@@ -15,7 +15,7 @@ from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from huechain.learners.arrays import Floats
-from huechain.learners.compiled import kernel
+from huechain.learners.fast.compiled import kernel
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)

@@ -55,29 +55,35 @@ def is_as_built(cls: type[Learner]) -> bool:
     )
 
 
-_latest: tuple[list[Lexicon], Lexicons | None] = ([], None)
-"""The last lexicons that were put side by side. A generation asks for the same ones again."""
+class LastLexicons:
+    """Gives the very same `Lexicons` again while the learners and what they know are the same."""
+
+    def __init__(self) -> None:
+        self._parts: list[Lexicon] = []
+        self._whole: Lexicons | None = None
+
+    def of(self, learners: Sequence[Learner]) -> Lexicons:
+        """What one or more learners know now. They need not be of one kind."""
+        stale: dict[tuple[type, Blueprint], list[Any]] = {}
+        for learner in learners:
+            if learner._lexicon is None:
+                stale.setdefault((type(learner), learner.blueprint), []).append(learner)
+        for (cls, _), alike in stale.items():
+            if is_as_built(cls):
+                parts, whole = _refresh(alike)
+                if len(alike) == len(learners):
+                    self._parts, self._whole = parts, whole
+                    return whole
+        parts = [learner.lexicon() for learner in learners]
+        same = len(parts) == len(self._parts) and all(map(operator.is_, parts, self._parts))
+        if self._whole is None or not same:
+            self._parts, self._whole = parts, side_by_side(parts)
+        return self._whole
 
 
 def lexicons_of(learners: Sequence[Learner]) -> Lexicons:
     """What one or more learners know now. They need not be of one kind."""
-    global _latest
-    stale: dict[tuple[type, Blueprint], list[Any]] = {}
-    for learner in learners:
-        if learner._lexicon is None:
-            stale.setdefault((type(learner), learner.blueprint), []).append(learner)
-    for (cls, _), alike in stale.items():
-        if is_as_built(cls):
-            parts, whole = _refresh(alike)
-            if len(alike) == len(learners):
-                _latest = parts, whole
-                return whole
-    parts = [learner.lexicon() for learner in learners]
-    earlier, joined = _latest
-    if joined is None or len(parts) != len(earlier) or not all(map(operator.is_, parts, earlier)):
-        joined = side_by_side(parts)
-        _latest = parts, joined
-    return joined
+    return LastLexicons().of(learners)
 
 
 def side_by_side(parts: Sequence[Lexicon]) -> Lexicons:

@@ -11,7 +11,7 @@ import numpy as np
 from huechain.learners.arrays import Bools, Counts, Floats
 from huechain.learners.batch import Batch, Results
 from huechain.learners.bayes.masses import Masses
-from huechain.learners.compiled import inlined, kernel
+from huechain.learners.fast.compiled import inlined, kernel
 
 _LEAST_LOG = -745.0
 """The exponential of anything less is 0."""

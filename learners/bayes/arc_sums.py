@@ -16,7 +16,7 @@ from huechain.learners.arrays import Bools, Counts, Floats, Ints
 from huechain.learners.batch import Batch, Results
 from huechain.learners.bayes.arc_tables import ArcTables, arc_tables, floats_for_each_n
 from huechain.learners.bayes.masses import LARGEST_TOTAL, LEAST_TOTAL, Masses
-from huechain.learners.compiled import inlined, kernel
+from huechain.learners.fast.compiled import inlined, kernel
 from huechain.learners.lanes import LANES, load, load_one, repeat, store
 
 _MOST_FLOATS = 4_000_000

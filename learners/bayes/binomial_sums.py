@@ -27,7 +27,7 @@ from huechain.learners.bayes.sum_plan import (
     sum_groups,
     sum_plan,
 )
-from huechain.learners.compiled import kernel
+from huechain.learners.fast.compiled import kernel
 from huechain.learners.lanes import LANES, load, load_one, repeat, store
 
 _LARGEST_LOG = 600.0

@@ -13,7 +13,7 @@ from huechain.learners.bayes.log_sums import LogSums
 from huechain.learners.bayes.posterior import Posterior
 from huechain.learners.bayes.settings import CommonSettings
 from huechain.learners.bayes.sum_plan import SumPlan, set_total, start_totals
-from huechain.learners.compiled import kernel
+from huechain.learners.fast.compiled import kernel
 from huechain.learners.lane_maths import log
 from huechain.learners.lanes import LANES, if_above, load, load_one, repeat, store
 

@@ -11,7 +11,7 @@ from huechain.learners.batch import Batch, Results
 from huechain.learners.bayes.masses import Masses
 from huechain.learners.bayes.posterior import Posterior
 from huechain.learners.bayes.set_sums import MOST_EXAMPLES, byte_masks, count_inside
-from huechain.learners.compiled import kernel
+from huechain.learners.fast.compiled import kernel
 from huechain.learners.spaces.set_kernels import choose, private_draw
 
 _LARGEST_LOG = 650.0

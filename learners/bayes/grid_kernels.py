@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from huechain.learners.arrays import Bools, Counts, Floats, Ints
-from huechain.learners.compiled import inlined, kernel
+from huechain.learners.fast.compiled import inlined, kernel
 from huechain.learners.lanes import LANES, aligned, if_above, load, load_one, repeat, store
 
 

@@ -17,7 +17,7 @@ from huechain.learners.bayes.sum_plan import (
     store_set,
     sum_groups,
 )
-from huechain.learners.compiled import kernel
+from huechain.learners.fast.compiled import kernel
 from huechain.learners.lane_maths import exp
 from huechain.learners.lanes import LANES, if_above, load, load_one, repeat, store
 

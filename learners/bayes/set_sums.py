@@ -21,7 +21,7 @@ from huechain.learners.bayes.sum_plan import (
     sum_one,
     sum_plan,
 )
-from huechain.learners.compiled import inlined, kernel
+from huechain.learners.fast.compiled import inlined, kernel
 from huechain.learners.lanes import LANES, aligned, repeat, select
 from huechain.learners.spaces.hypotheses import Hypotheses
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from huechain.learners.arrays import Floats, Indices, Ints
-from huechain.learners.compiled import inlined
+from huechain.learners.fast.compiled import inlined
 from huechain.learners.lanes import LANES, aligned, load, repeat, store
 from huechain.learners.spaces.hypotheses import Hypotheses
 

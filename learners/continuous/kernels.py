@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from huechain.learners.arrays import Floats, Ints
-from huechain.learners.compiled import kernel
+from huechain.learners.fast.compiled import kernel
 
 Model = tuple[float, float, int, float]
 """The reliability, the least width, the number of examples, and the log of a common scale."""

@@ -6,7 +6,7 @@ The sums are in double precision and in order, so a draw picks what it would pic
 import numpy as np
 
 from huechain.learners.arrays import Floats, Ints, Singles
-from huechain.learners.compiled import kernel
+from huechain.learners.fast.compiled import kernel
 from huechain.learners.neural.listener import Hearing
 
 

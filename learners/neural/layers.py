@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from huechain.learners.arrays import Singles
-from huechain.learners.compiled import inlined, kernel
+from huechain.learners.fast.compiled import inlined, kernel
 from huechain.learners.neural.vectors import (
     WIDTH,
     larger,

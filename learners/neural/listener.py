@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from huechain.learners.arrays import Floats, Ints, Singles
-from huechain.learners.compiled import kernel
+from huechain.learners.fast.compiled import kernel
 from huechain.learners.neural.layers import WEIGHTS, exp, padded, product, row_products, sigmoid
 from huechain.learners.neural.sizes import Sizes
 from huechain.learners.neural.vectors import WIDTH, highest, larger, load, repeat, store, total

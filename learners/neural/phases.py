@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from huechain.learners.arrays import Floats, Ints, Singles
-from huechain.learners.compiled import kernel
+from huechain.learners.fast.compiled import kernel
 from huechain.learners.neural.draws import guesses_for, words_for
 from huechain.learners.neural.layers import adam_step
 from huechain.learners.neural.listener import Hearing, listen, listener_gradient

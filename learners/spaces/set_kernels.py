@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from huechain.learners.arrays import TIE, Bools, Floats, Indices, Ints
-from huechain.learners.compiled import kernel
+from huechain.learners.fast.compiled import kernel
 
 AVERAGE, SAMPLE, MAP = range(3)
 DECISIONS = {"average": AVERAGE, "sample": SAMPLE, "map": MAP}

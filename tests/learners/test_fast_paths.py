@@ -8,9 +8,9 @@ from plain_learners import trained
 from huechain.learners import Examples
 from huechain.learners.batch import batch_of
 from huechain.learners.bayes.arc_sums import ArcSums
-from huechain.learners.bayes.one_term import curve_tables, fill_curve
 from huechain.learners.bayes.posterior import Posterior
 from huechain.learners.continuous.learner import Continuous
+from huechain.learners.fast.one_term import curve_tables, fill_curve
 from huechain.learners.lane_maths import exp, log
 from huechain.learners.lanes import LANES, load, store
 from huechain.learners.lexicons import lexicons_of
