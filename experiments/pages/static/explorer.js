@@ -1,7 +1,7 @@
 // The explorer's controls. `choice` is the one record of what is shown: the menus, the slider
 // and the pictures are all set from it, so that they cannot disagree.
 const element = (id) => document.getElementById(id);
-const { conditions, languages } = JSON.parse(element("data").textContent);
+const { conditions, languages, imported } = JSON.parse(element("data").textContent);
 const slider = element("generation");
 const pictures = [element("picture"), element("language")];
 const FRAME_MILLISECONDS = 250;
@@ -9,7 +9,7 @@ const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowR
 
 // `generation` is the one that was asked for, which a run may lack.
 const [start] = conditions[0].runs[0].generations;
-const choice = { condition: 0, run: 0, group: 0, generation: start, ...history.state };
+const choice = { condition: 0, run: 0, group: undefined, generation: start, ...history.state };
 let colour = null;
 let systems = [];
 let timer = null;
@@ -17,7 +17,17 @@ let timer = null;
 const chosen = (items, place) => items[Math.min(place, items.length - 1)];
 const condition = () => chosen(conditions, choice.condition);
 const run = () => chosen(condition().runs, choice.run);
-const view = () => chosen(run().views, choice.group);
+// A group goes by its name, since conditions may have other groups, or list them in another order.
+// With none chosen the first is shown, and if the chosen one is absent, the whole population.
+function view() {
+  const { views } = run();
+  if (choice.group === undefined) return views[0];
+  return views.find(({ group }) => group === choice.group) ?? views.at(-1);
+}
+
+// The group on screen stays chosen when another menu changes.
+const heldGroup = () =>
+  choice.group === undefined && condition().grouped ? view().group : choice.group;
 
 // The place, among the run's generations, of the nearest to the one that was asked for.
 function frame() {
@@ -47,24 +57,28 @@ function showControls(generation) {
   element("moved").textContent =
     generation === choice.generation
       ? ""
-      : `This file has no generation ${choice.generation} of this run, so it shows the nearest: ` +
-        `${generation}.`;
+      : `This file has no generation ${choice.generation} of this ${imported ? "chain" : "run"}, ` +
+        `so it shows the nearest: ${generation}.`;
 }
 
 function showTerms({ modal, terms }, generation) {
   const count = terms.length === 1 ? "1 term" : `${terms.length} terms`;
-  let subject = `Run ${run().id}`;
-  if (view().group !== null) subject = `In run ${run().id}, the group ${view().group}`;
-  else if (condition().grouped) subject = `In run ${run().id}, the whole population`;
+  const { name: which } = run();
+  let subject = which[0].toUpperCase() + which.slice(1);
+  if (view().group !== null) subject = `In ${which}, the group ${view().group}`;
+  else if (condition().grouped) subject = `In ${which}, the whole population`;
+  // A lab's participants may have been asked about only some colours.
+  const named = modal.filter(Boolean).length;
+  const whole = named < modal.length ? `${named} colours that were named` : "colours";
   const status = `${subject} has ${count} in generation ${generation}.`;
-  const lead = terms.length ? " Each names this share of the colours:" : "";
+  const lead = terms.length ? ` Each is the commonest word for this share of the ${whole}:` : "";
   element("status").textContent = status + lead;
   element("terms").replaceChildren();
   for (const { name, fill, colours } of terms) {
     const item = add(element("terms"), "li");
     add(item, "i").style.background = fill;
     add(item, "bdi", {}, name);
-    add(item, "small", {}, `(${+((100 * colours.length) / modal.length).toFixed(1)}%)`);
+    add(item, "small", {}, `(${+((100 * colours.length) / named).toFixed(1)}%)`);
   }
 }
 
@@ -75,12 +89,12 @@ function showLanguage(room) {
   const language = languages[number];
   element("language").style.display = language ? "" : "none";
   if (!language) {
-    element("likeness").textContent = "No language of the survey is like this system at all.";
+    element("likeness").textContent = "No language of the survey has anything in common with it.";
     return null;
   }
   const system = unpack(language.frame, language.terms, condition());
   element("likeness").textContent =
-    `${language.name}, at gNID ${gnid}. It has ${system.terms.length} terms.`;
+    `${language.name}, at gNID ${gnid}. Its map has ${system.terms.length} terms.`;
   drawSystem(element("language"), condition(), system, room);
   return system;
 }
@@ -136,7 +150,9 @@ function play() {
 
 for (const id of ["condition", "run", "group"]) {
   element(id).addEventListener("change", () => {
-    choice[id] = element(id).selectedIndex;
+    const place = element(id).selectedIndex;
+    choice.group = id === "group" ? run().views[place].group : heldGroup();
+    if (id !== "group") choice[id] = place;
     show();
     remember();
   });

@@ -7,8 +7,8 @@ from made_up_survey import CHIPS
 
 from huechain.experiments import InputWarning, compare, import_chains
 from huechain.experiments.gallery.conditions import StoredExperiment
-from huechain.experiments.report.explorer import explorer_data
-from huechain.experiments.report.summary import summary_of
+from huechain.experiments.pages.explorer import explorer_data
+from huechain.experiments.pages.report import summary_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::huechain.experiments.InputWarning")
 GENERATIONS = {"first": [1, 2, 4], "second": [1, 2, 3, 4, 5]}
@@ -65,6 +65,22 @@ def test_the_page_opens_at_a_chains_first_generation(made_up_survey, report_of, 
         assert (page.chosen("#run"), page.text("#shown")) == ("Chain first", "1")
         assert page.text("#moved") == ""
         assert page.text("#methods p").startswith("We read 2 chains")
+
+
+def test_shares_are_of_the_colours_that_were_named_and_nothing_speaks_of_a_model(
+    report_of, browse, tmp_path
+):
+    rows = [("first", at, hue, "ab"[hue < 24]) for at in (0, 1, 3) for hue in range(0, 96, 8)]
+    table = pd.DataFrame(rows, columns=["chain", "generation", "hue", "term"])
+    with browse(report_of(import_chains(table, tmp_path))) as page:
+        assert page.text("#status") == (
+            "Chain first has 2 terms in generation 0. Each is the commonest word for this share "
+            "of the 12 colours that were named:"
+        )
+        assert page.texts("#terms li") == ["a(75%)", "b(25%)"]
+        assert page.text("#explorer p").endswith("It holds every stored chain (1).")
+        assert not {"seed", "replicates"} & set(page.texts("#settings dt"))
+        assert "membership" not in page.text("#measures")
 
 
 def test_the_summary_says_which_chains_ended_too_early(tmp_path):

@@ -1,22 +1,25 @@
 """The runs that a report's explorer can show, as data for its script."""
 
 import json
+from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from huechain.experiments.analysis.systems import recorded_system
 from huechain.experiments.analysis.typology import LETTERS
+from huechain.experiments.config.schema import MAX_GENERATIONS
 from huechain.experiments.gallery.conditions import Condition, StoredExperiment, sample
 from huechain.experiments.gallery.measurers import Measurers
 from huechain.experiments.gallery.run_maps import RunMaps, run_maps, speakers_of, with_maps
 from huechain.experiments.gallery.survey_figures import language_maps, language_name
 from huechain.experiments.plots.modal import NONE, ModalMaps
 from huechain.experiments.plots.munsell import chip_grid, has_grid
-from huechain.experiments.plots.paint import paint
-from huechain.experiments.report.nearest import nearest_languages
+from huechain.experiments.plots.paint import paint, places
 from huechain.experiments.tables.wording import rounded
-from huechain.learners.arrays import Ints
+from huechain.learners.arrays import Floats, Ints
 from huechain.learners.spaces.space import Space
 
 _MOST_CONDITIONS, _MOST_RUNS, _MOST_GENERATIONS = 40, 200, 100
@@ -51,9 +54,11 @@ def explorer_data(experiment: StoredExperiment, most_bytes: int) -> Explorer:
         condition = conditions[place]
         speakers = speakers_of(experiment, condition)
         found = list(run_maps(experiment, condition, run, speakers, _MOST_GENERATIONS))
+        stored = experiment.generations(condition, run, MAX_GENERATIONS)
         held = {
             "title": f"{noun.capitalize()} {names[run]}",
-            "id": run,
+            "name": f"chain {names[run]}" if experiment.results.imported else f"run {run}",
+            "is_thinned": len(found[0].maps.generations) < len(stored),
             "generations": found[0].maps.generations,
             "views": [_view(each, measurers) for each in found],
         }
@@ -78,14 +83,16 @@ def explorer_data(experiment: StoredExperiment, most_bytes: int) -> Explorer:
 
 def _note(experiment: StoredExperiment, runs: list[Json], conditions: int) -> str:
     stored = len(experiment.results.runs)
-    note = f"It holds every stored run ({stored:,})."
+    noun = "chain" if experiment.results.imported else "run"
+    note = f"It holds every stored {noun} ({stored:,})."
     if len(runs) < stored:
-        note = f"It holds a sample of {len(runs)} of the {stored:,} runs: the first replicates"
+        note = f"It holds a sample of {len(runs)} of the {stored:,} {noun}s: the first of each"
         if conditions < len(experiment.conditions):
-            note += f" of {conditions} of the {len(experiment.conditions):,} conditions"
-        note += "."
-    if any((np.diff(run["generations"]) > 1).any() for run in runs):
-        note += " Only some generations are included."
+            note += f" of {conditions} of the {len(experiment.conditions):,} conditions."
+        else:
+            note += " condition."
+    if any(run["is_thinned"] for run in runs):
+        note += " Only some of the stored generations are included."
     return note
 
 
@@ -151,3 +158,32 @@ def _languages(experiment: StoredExperiment, runs: list[Json]) -> dict[int, Json
         name = language_name(survey, number)
         languages[number] = {"name": name, "terms": maps.terms, "frame": _frames(maps)[0]}
     return languages
+
+
+Nearest = tuple[int, float] | None
+"""A language's number and its gNID. A system that shares nothing with any language has none."""
+
+
+def nearest_languages(run: RunMaps, measurers: Measurers) -> Iterator[Nearest]:
+    """The nearest language in each generation of a run's maps."""
+    systems = _systems(run)
+    for generation in run.maps.generations:
+        if generation not in systems:
+            yield None
+            continue
+        measurer = measurers.of(run.condition, run.run, generation)
+        found = measurer.nearest(systems[generation][measurer.shown])
+        number, gnid = found["nearest_language"], found["gnid"]
+        yield None if number is None or gnid is None else (int(number), gnid)
+
+
+def _systems(run: RunMaps) -> dict[int, Floats]:
+    """The system of each generation in which somebody had a word."""
+    space = run.maps.space
+    naming: pd.DataFrame = run.naming[run.naming["generation"].isin(run.maps.generations)]
+    colours = places(naming["colour"], space)
+    terms, shares = naming["term"].to_numpy(), naming["share"].to_numpy()
+    return {
+        generation: recorded_system(colours[rows], terms[rows], shares[rows], space.size)[0]
+        for generation, rows in naming.groupby("generation").indices.items()
+    }

@@ -133,6 +133,24 @@ def test_the_sentence_is_about_the_group_that_is_picked(contact, report_of, brow
         assert f"the whole population has {whole} terms" in page.text("#status")
 
 
+def test_the_group_menu_keeps_its_name_when_the_condition_changes(report_of, browse):
+    conditions = [
+        {"name": "-".join(names), "population": {"groups": [{"name": n, "size": 2} for n in names]}}
+        for names in ("ab", "bca", "cd")
+    ]
+    results = simulate({"replicates": 1, "generations": 1, "conditions": conditions})
+    with browse(report_of(results)) as page:
+        for condition, group in [("b-c-a", "a"), ("c-d", "All groups together"), ("a-b", "a")]:
+            page.choose("#condition", condition)
+            assert page.chosen("#group") == group
+        for group in ("b", "All groups together"):
+            page.choose("#condition", "a-b")
+            page.choose("#group", group)
+            page.choose("#condition", "b-c-a")
+            leave_and_come_back(page)
+            assert page.chosen("#group") == group
+
+
 def test_each_system_has_its_nearest_language_by_name(
     full_colour, made_up_survey, report_of, browse, tmp_path
 ):

@@ -10,9 +10,9 @@ from selenium.webdriver import Keys
 from huechain.experiments import InputError, InputWarning, methods_paragraph, simulate, summarise
 from huechain.experiments.analysis.catalogue import definition
 from huechain.experiments.gallery.conditions import StoredExperiment
+from huechain.experiments.pages import report
+from huechain.experiments.pages.explorer import explorer_data
 from huechain.experiments.plots import write_report
-from huechain.experiments.report import page as report
-from huechain.experiments.report.explorer import explorer_data
 from huechain.experiments.tables.wording import heading
 
 SMALL = {"replicates": 2, "generations": 8, "space": {"hues": 12}, "population": {"size": 2}}
@@ -153,6 +153,13 @@ def test_figures_without_room_are_named(monkeypatch, tmp_path):
 def test_the_warning_gives_the_highest_r_hat(swept, report_of):
     worst = swept.convergence["r_hat"].max()
     assert f"Split R-hat reaches {worst:.3f}" in report_of(swept).read_text("utf-8")
+
+
+@pytest.mark.parametrize(("generation", "is_mixed"), [(4, False), (5, True)])
+def test_means_that_span_a_scheduled_change_say_so(generation, is_mixed, report_of):
+    schedule = [{"generation": generation, "transmission": {"bottleneck": 5}}]
+    page = report_of(simulate(SMALL | {"schedule": schedule})).read_text("utf-8")
+    assert ("a mean can mix phases" in page) == is_mixed
 
 
 def test_results_in_memory_need_a_place_for_the_page(mixed, tmp_path):

@@ -6,8 +6,8 @@ import pytest
 from browsers import browse, browser  # noqa: F401 (fixtures)
 
 from huechain.experiments import simulate
+from huechain.experiments.pages import report
 from huechain.experiments.plots import write_report
-from huechain.experiments.report import page
 
 FAULTS = Path(__file__).parents[2] / "data/faults/report"
 
@@ -18,7 +18,7 @@ def report_of(tmp_path_factory):
 
     def report_of(results, **options):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(page, "gallery", lambda *_: ())
+            patch.setattr(report, "gallery", lambda *_: ())
             return write_report(results, out=tmp_path_factory.mktemp("report"), **options)
 
     return report_of
