@@ -8,7 +8,7 @@ from scipy.stats import qmc
 
 from huechain.experiments.config.design import Design
 from huechain.experiments.errors import InputError, counted, warn
-from huechain.experiments.fitting.optimum import at_edge
+from huechain.experiments.fitting.search import at_edge
 from huechain.experiments.fitting.plan import Plan
 from huechain.experiments.fitting.ranges import Ranges
 from huechain.experiments.fitting.trials import Trial, TrialRunner

@@ -1,182 +1,130 @@
-"""`fit`: the settings under which the model comes nearest to a target."""
+"""Finds the best settings: a search, then a final on fresh seeds, then a test of each key."""
 
-from collections import Counter
-from concurrent.futures import Executor
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 import pandas as pd
+from scipy import stats
 
-from huechain.experiments.config.design import Design
-from huechain.experiments.config.keys import without
-from huechain.experiments.config.source import ConfigSource, Overrides
-from huechain.experiments.errors import counted, listing, warn
-from huechain.experiments.fitting import optimum
-from huechain.experiments.fitting import posterior as approximate
-from huechain.experiments.fitting.folder import TrialFolder, describe, open_folder
-from huechain.experiments.fitting.objectives import Objective, objective_for
-from huechain.experiments.fitting.plan import Plan, load_plan
-from huechain.experiments.fitting.ranges import Values
-from huechain.experiments.fitting.targets import load_targets
-from huechain.experiments.fitting.trials import Trial, TrialRunner, pool_for
-from huechain.experiments.runner.progress import progress_bar
-from huechain.experiments.store.output import user_path
+from huechain.experiments.errors import InputError
+from huechain.experiments.fitting.ranges import Range, Values
+from huechain.experiments.fitting.trials import Trial, TrialRunner
 
+if TYPE_CHECKING:
+    from optuna import Study
 
-@dataclass(frozen=True)
-class Fit:
-    """What a fit found. Its folder has the same tables, and `best.toml`."""
-
-    path: Path
-    best: Values
-    """The best value of each range."""
-    scores: pd.DataFrame = field(repr=False)
-    """Those of the best settings on fresh seeds: a row for the target, and one for `held_out`."""
-    estimates: pd.DataFrame = field(repr=False)
-    """A row for each range, with its best value or its posterior interval."""
-    trials: pd.DataFrame = field(repr=False)
-    """A row for each trial. In a posterior, `weight` is its share."""
+BATCH = 10
+"""Trials are asked for this many at a time, so that the workers cannot change the search."""
+EDGE = 0.05
+"""A value this near to an end of its range, as a share of the range, is at the edge."""
+_NEAR = 0.2
+_SURE = 0.99
+_ROUNDING = 1e-12
+_LIKELIHOOD_MARGIN = float(stats.chi2.ppf(0.95, 1)) / 2
+"""A log-likelihood must fall by this much before a test at 5% would tell it from the best."""
 
 
-def fit(
-    config: ConfigSource,
-    out: str | Path | None = None,
-    *,
-    posterior: bool = False,
-    overrides: Overrides = (),
-    workers: int | None = None,
-    scheduler: str | None = None,
-    executor: Executor | None = None,
-    figures: bool = True,
-    progress: bool = True,
-    wcs: str | Path | None = None,
-) -> Fit:
-    """Search a config's `[ranges]` for the settings that come nearest to its `fit.target`.
+class Winner(NamedTuple):
+    """The finalist with the best mean on fresh seeds."""
 
-    With `posterior`, the trials cover the ranges evenly, and the nearest give intervals. Only the
-    trials that `out` (by default `results/NAME-fit` or `results/NAME-posterior`) lacks are done.
-    The other arguments are those of `run_experiment`, and the workers change no result.
+    values: Values
+    score: float
+    margin: float
+    """How much worse than `score` one more trial can come out by chance."""
 
-    Raises `InputError` before any run, or `RunError` if so many trials fail that none can win.
+
+def require_optuna() -> None:
+    try:
+        import cmaes  # noqa: F401
+        import optuna  # noqa: F401
+    except ImportError:
+        raise InputError('a fit needs Optuna. In the checkout: pip install ".[fit]"') from None
+
+
+def search(runner: TrialRunner) -> list[Trial]:
+    """Try `fit.trials` points that Optuna proposes. A resumed search asks for the same again."""
+    from optuna.distributions import FloatDistribution
+
+    ranges, total = runner.plan.ranges, runner.plan.settings.trials
+    positions = {one.name: FloatDistribution(0, 1) for one in ranges.each}
+    trials: list[Trial] = []
+    with _study(runner.seed_for("sampler") % 2**32) as study:
+        while len(trials) < total:
+            asked = [study.ask(dict(positions)) for _ in range(min(BATCH, total - len(trials)))]
+            points = [ranges.values_at([one.params[name] for name in positions]) for one in asked]
+            for question, trial in zip(asked, runner.run("search", points), strict=True):
+                study.tell(question, trial.score)
+                trials.append(trial)
+    return trials
+
+
+@contextmanager
+def _study(seed: int) -> Iterator["Study"]:
+    """CMA-ES goes by ranks and averages over each batch, so that one lucky trial misleads little.
+
+    Its first batch is drawn at random, and it then starts from the middle of the ranges.
     """
-    plan = load_plan(config, overrides, wcs)
-    target, held_out = load_targets(plan)
-    objective = objective_for(plan, target, posterior)
-    held_out_objective = objective_for(plan, held_out, posterior) if held_out else None
-    _check_method(plan, posterior, objective)
-    method = "posterior" if posterior else "fit"
-    path = Path("results", f"{plan.source.name}-{method}") if out is None else user_path(out)
-    total = _count_trials(plan, posterior)
-    with (
-        pool_for(workers, scheduler, executor) as pool,
-        open_folder(path, describe(plan, method, objective.digest)) as folder,
-    ):
-        with progress_bar(plan.source.name, 0, total, progress, "trials") as advance:
-            runner = TrialRunner(plan, objective.work, objective.scores, folder, pool, advance)
-            best, estimates, weights = _find_best(runner, objective, posterior)
-            last, outcomes = runner.run_and_keep("best", best)
-        runner.report_failures(fatal=last.failure is not None)
-        scores = _score_best(plan, folder, last, outcomes, objective, held_out_objective)
-        found = Fit(path, best, scores, estimates, runner.table().join(weights))
-        _save(found, folder, runner, last, outcomes)
-        if figures:
-            from huechain.experiments.fitting.figures import fit_figures, save_figures
+    import optuna
 
-            drawn = fit_figures(found.trials, estimates, plan.ranges, objective, outcomes)
-            save_figures(drawn, path / "figures")
-        else:
-            folder.warn_of_old_figures()
-    _warn_of_doubts(estimates)
-    return found
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        sampler = optuna.samplers.CmaEsSampler(seed=seed, popsize=BATCH)
+        yield optuna.create_study(sampler=sampler)
+    finally:
+        optuna.logging.set_verbosity(verbosity)
 
 
-def _check_method(plan: Plan, posterior: bool, objective: Objective) -> None:
-    if not posterior:
-        optimum.require_optuna()
-    elif not objective.is_likelihood:
-        approximate.check_plan(plan, len(objective.target.systems))
+def choose(runner: TrialRunner, trials: list[Trial], is_likelihood: bool) -> Winner:
+    """Run the best trials again on fresh seeds, with the centre of the best tenth beside them."""
+    settings, ranges = runner.plan.settings, runner.plan.ranges
+    ranked = sorted((trial for trial in trials if not trial.failure), key=lambda one: one.score)
+    if not ranked:
+        runner.report_failures(fatal=True)
+    leaders = ranked[: max(settings.finalists, len(trials) // 10)]
+    centre = np.mean([ranges.positions_of(trial.values) for trial in leaders], axis=0)
+    finalists = [ranges.values_at(centre), *(one.values for one in ranked[: settings.finalists])]
+    again = runner.run("final", [values for values in finalists for _ in range(settings.repeats)])
+    scores = np.reshape([trial.score for trial in again], (len(finalists), settings.repeats))
+    sound = scores[np.isfinite(scores).all(axis=1)]
+    if not len(sound):
+        runner.report_failures(fatal=True)
+    best = int(scores.mean(axis=1).argmin())
+    # The upper limit of a prediction interval, from the variance within finalists.
+    deviation = math.sqrt(sound.var(axis=1, ddof=1).mean() * (1 + 1 / settings.repeats))
+    margin = stats.t.ppf(_SURE, sound.size - len(sound)) * deviation
+    if is_likelihood:
+        margin += _LIKELIHOOD_MARGIN
+    return Winner(finalists[best], float(scores[best].mean()), float(margin))
 
 
-def _count_trials(plan: Plan, posterior: bool) -> int:
-    settings = plan.settings
-    finalists = min(settings.finalists, settings.trials) + 1
-    total = settings.trials + finalists * settings.repeats + 1
-    if not posterior:
-        total += 2 * len(plan.ranges.each)
-    return total
-
-
-def _find_best(
-    runner: TrialRunner, objective: Objective, posterior: bool
-) -> tuple[Values, pd.DataFrame, pd.DataFrame]:
-    """The best values, the table of estimates, and any columns to add to the first trials."""
-    trials = approximate.draw(runner) if posterior else optimum.search(runner)
-    winner = optimum.choose(runner, trials, objective.is_likelihood)
-    if not posterior:
-        return winner.values, optimum.try_ends(runner, winner), pd.DataFrame()
-    weights = approximate.weigh(trials, runner.plan.settings.keep, objective.is_likelihood)
-    estimates = approximate.intervals(runner.plan.ranges, trials, weights)
-    estimates.insert(1, "best", list(winner.values.values()))
-    return winner.values, estimates, pd.DataFrame({"weight": weights})
-
-
-def _score_best(
-    plan: Plan,
-    folder: TrialFolder,
-    last: Trial,
-    outcomes: list[Any],
-    objective: Objective,
-    held_out: Objective | None,
-) -> pd.DataFrame:
-    """The one place where the held-out set is scored. By now the settings are chosen."""
-    rows = [{"set": "target", "source": plan.settings.target} | objective.report(outcomes)]
-    if held_out:
-        if held_out.is_likelihood:
-            (setup,) = plan.setups_at(last.values)
-            runs = Design(plan.document_at(last.values) | {"seed": last.seed}).runs()
-            outcomes = [held_out.work(setup, run.seed) for run in runs]
-        scores = held_out.report(outcomes)
-        rows.append({"set": "held_out", "source": plan.settings.held_out} | scores)
-        if folder.recall(["held out", held_out.digest]) not in (None, last.values):
-            warn(
-                "this folder's held-out set was scored before, for other settings. If that score "
-                "led you to search on, the set is no longer held out."
-            )
-        else:
-            folder.remember(["held out", held_out.digest], last.values)
+def try_ends(runner: TrialRunner, winner: Winner) -> pd.DataFrame:
+    """Move each number in turn to both ends of its range, to see whether the score minds."""
+    ranges = runner.plan.ranges.each
+    points = [winner.values | {one.name: one.value_at(end)} for one in ranges for end in (0, 1)]
+    trials = runner.run("ends", points)
+    rows = []
+    for one, low, high in zip(ranges, trials[::2], trials[1::2], strict=True):
+        best = winner.values[one.name]
+        gaps = {end: each.score - winner.score for end, each in enumerate((low, high))}
+        gaps = {end: gap for end, gap in gaps.items() if math.isfinite(gap)}
+        margin = winner.margin + _ROUNDING
+        constrained = any(abs(gap) > margin for gap in gaps.values())
+        # A search nears an end only slowly, so an end that scores better counts too.
+        end_is_better = any(
+            gap < -margin or (gap < 0 and abs(one.position_of(best) - end) < _NEAR)
+            for end, gap in gaps.items()
+        )
+        rows.append(
+            {"key": one.name, "best": best, "low": one.low, "high": one.high}
+            | {"score_at_low": low.scores.get("score"), "score_at_high": high.scores.get("score")}
+            | {"at_edge": at_edge(one, best) or end_is_better, "constrained": constrained}
+        )
     return pd.DataFrame(rows)
 
 
-def _save(
-    found: Fit, folder: TrialFolder, runner: TrialRunner, last: Trial, outcomes: list[Any]
-) -> None:
-    folder.save_table("trials.parquet", found.trials)
-    folder.save_table("estimates.csv", found.estimates)
-    folder.save_table("scores.csv", found.scores)
-    types = Counter(getattr(outcome, "system_type", None) for outcome in outcomes)
-    del types[None]
-    if types:
-        table = pd.DataFrame(types.most_common(), columns=["system_type", "n_systems"])
-        folder.save_table("types.csv", table.assign(share=table["n_systems"] / len(outcomes)))
-    fitted = f"{counted(len(found.best), 'number')} fitted: {', '.join(found.best)}"
-    comment = f"The best settings of `huechain fit`, with {fitted}."
-    document = runner.document_of(last)
-    for key in runner.plan.unused_at(last.values):
-        document = without(document, key)
-    folder.save_config("best.toml", runner.plan, document, comment)
-
-
-def _warn_of_doubts(estimates: pd.DataFrame) -> None:
-    constrained = estimates["constrained"]
-    if loose := list(estimates["key"][~constrained]):
-        warn(
-            f"the data do not constrain {listing(loose, 30)}: the fit is about as good all over "
-            "the range. Do not report the best value as an estimate. More replicates may help."
-        )
-    if at_edge := list(estimates["key"][estimates["at_edge"] & constrained]):
-        what = "the posterior's interval ends" if "median" in estimates else "the best point lies"
-        warn(
-            f"{what} at the edge of the range of {listing(at_edge, 30)}, so a better "
-            "point may lie beyond. Widen the range, if the key allows it."
-        )
+def at_edge(one: Range, value: float) -> bool:
+    return value in (one.low, one.high) or not EDGE < one.position_of(value) < 1 - EDGE
