@@ -27,6 +27,8 @@ class About(NamedTuple):
     label: str = ""
     limits: tuple[float, float] = ANY_NUMBER
     definition: str = ""
+    drifts: bool = False
+    """Whether it drifts by its nature, so that `settled` does not judge it."""
 
 
 _STANDARD = {
@@ -83,12 +85,15 @@ RESERVED = frozenset(
 
 
 def measure(
-    label: str = "", limits: tuple[float, float] = ANY_NUMBER, reads: tuple[str, ...] = ()
+    label: str = "",
+    limits: tuple[float, float] = ANY_NUMBER,
+    reads: tuple[str, ...] = (),
+    drifts: bool = False,
 ) -> Callable[[Function], Function]:
     """Give a built-in measure its axis label, its range, and the config keys that it reads."""
 
     def describe(function: Function) -> Function:
-        vars(function).update(label=label, limits=limits, reads=reads)
+        vars(function).update(label=label, limits=limits, reads=reads, drifts=drifts)
         return function
 
     return describe
@@ -130,7 +135,7 @@ def about(column: str) -> About:
         return _STANDARD.get(column) or _WHERE_THEY_APPLY.get(column) or About()
     found = built_in(column)
     described = vars(found.function)
-    return About(described.get("label", ""), described.get("limits", ANY_NUMBER), found.definition)
+    return About(described["label"], described["limits"], found.definition, described["drifts"])
 
 
 def label(column: str) -> str:
