@@ -1,4 +1,4 @@
-"""The figures of a fit: its progress, the score against each key, and the posterior."""
+"""The figures of a fit, a posterior and a sensitivity analysis."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,19 +9,30 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from huechain.experiments.fitting.nearest_figures import nearest_figures
+from huechain.experiments.analysis.distance import Distances
+from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.fitting.objectives import Objective
-from huechain.experiments.fitting.posterior import LEVEL, effective_trials
 from huechain.experiments.fitting.ranges import Range, Ranges
+from huechain.experiments.fitting.searches import POSTERIOR_LEVEL, effective_trials
+from huechain.experiments.fitting.targets import Target
 from huechain.experiments.fitting.trials import SCORE
+from huechain.experiments.gallery.conditions import evenly
 from huechain.experiments.plots import paper_style, save_figure
-from huechain.experiments.plots.lettering import label_axes
-from huechain.experiments.plots.panels import Drawn, legend_on_top, panels, sheets
+from huechain.experiments.plots.lettering import label_axes, wrapped
+from huechain.experiments.plots.modal import ModalMaps, draw_cells
+from huechain.experiments.plots.munsell import draw_mode_map, has_grid
+from huechain.experiments.plots.paint import colour_axis
+from huechain.experiments.plots.panels import Drawn, legend_on_top, panels, share_labels, sheets
 from huechain.experiments.plots.style import COLOURS
 from huechain.experiments.store.output import writing
+from huechain.experiments.tables.wording import heading
+from huechain.learners.arrays import Floats
 
 _BLUE, _ORANGE = COLOURS[:2]
 _COLUMNS, _HEIGHT, _BINS = 3, 1.8, 16
+_MOST_PAIRS = 5
+_ROW_INCHES, _LABEL_POINTS = 0.27, 110
+_LOWEST_SHOWN, _HIGHEST_SHOWN = -0.5, 1.5
 _LOG_ABOVE = 100
 """Scores that span this ratio get a logarithmic axis."""
 
@@ -77,7 +88,9 @@ def _progress(trials: pd.DataFrame, label: str) -> Drawn:
 def _scores(
     trials: pd.DataFrame, estimates: pd.DataFrame, ranges: Ranges, label: str
 ) -> Iterator[Drawn]:
-    search, ends = _stage(trials, "search"), _stage(trials, "ends")
+    # If an end won, the ends were tried again from there.
+    search, n_ranges = _stage(trials, "search"), len(ranges.each)
+    ends = trials[trials["stage"] == "ends"].tail(2 * n_ranges).dropna(subset=SCORE)
     caption = (
         f"The score of each of {len(search):,} trials, against each number that was fitted. Lower "
         "is better. The other numbers vary too, and so the lower edge of a cloud is what counts."
@@ -90,7 +103,7 @@ def _scores(
             _dots(ax, search[one.column], search[SCORE], label="Trial")
             best = estimates["best"][one.name]
             ax.axvline(best, color=_ORANGE, linestyle="dashed", label="Best value")
-            if len(own := ends[ends["trial"] // 2 == ranges.each.index(one)]):
+            if len(own := ends[ends["trial"] // 2 % n_ranges == ranges.each.index(one)]):
                 ax.plot(own[one.column], own[SCORE], "D", color="black", label="End of the range")
             _score_axis(ax, pd.concat([search[SCORE], ends[SCORE]]))
             _range_axis(ax, one, label)
@@ -106,15 +119,15 @@ def _scores(
 def _posterior(kept: pd.DataFrame, estimates: pd.DataFrame, ranges: Ranges) -> Iterator[Drawn]:
     weights = kept["weight"]
     caption = (
-        f"The approximate posterior of each number, with its median and its central {LEVEL:.0%} "
-        f"interval. It rests on about {effective_trials(weights.to_numpy()):.0f} trials. The prior "
-        "is even along each axis."
+        f"The approximate posterior of each number, with its median and its central "
+        f"{POSTERIOR_LEVEL:.0%} interval. It rests on about "
+        f"{effective_trials(weights.to_numpy()):.0f} trials. The prior is even along each axis."
     )
     for name, part in sheets("posterior", ranges.each, _COLUMNS, _HEIGHT):
         figure, axes = panels([""] * len(part), _COLUMNS, "two", _HEIGHT)
         for ax, one in zip(axes, part, strict=True):
             found = estimates.loc[one.name]
-            interval = f"{LEVEL:.0%} interval"
+            interval = f"{POSTERIOR_LEVEL:.0%} interval"
             ax.axvspan(found["lower"], found["upper"], color="0.88", label=interval)
             ax.hist(kept[one.column], _bins(one), weights=weights, color=_BLUE, label="Posterior")
             ax.axvline(found["median"], color=_ORANGE, linestyle="dashed", label="Median")
@@ -172,3 +185,91 @@ def _name_y_once_a_row(axes: list[Axes]) -> None:
     for place, ax in enumerate(axes):
         if place % _COLUMNS:
             ax.set_ylabel("")
+
+
+def nearest_figures(systems: list[Floats], target: Target) -> Iterator[Drawn]:
+    """Pairs at even steps from the best to the worst, so that the figure does not flatter."""
+    fitted = [system for system in systems if system.shape[1]]
+    aims = {place: system for place, system in enumerate(target.systems) if system.shape[1]}
+    if not (fitted and aims):
+        return
+    distances = Distances(list(aims.values()), target.need)
+    gnids = np.nan_to_num([distances.gnid(system) for system in fitted])
+    order = gnids.min(axis=1).argsort(kind="stable")
+    titles, shown = [], []
+    for rank in evenly(range(len(order)), _MOST_PAIRS):
+        row = gnids[order[rank]]
+        nearest = list(aims)[row.argmin()]
+        titles += [
+            f"Fitted system, rank {rank + 1} of {len(order)}",
+            f"{target.names[nearest]}, at gNID {row.min():.2f}",
+        ]
+        shown += [fitted[order[rank]], aims[nearest]]
+    figure, axes = panels(titles, 2, "two", 1.1 if has_grid(target.space) else 0.65)
+    for ax, system in zip(axes, shown, strict=True):
+        _draw_system(ax, system, target)
+    share_labels(figure)
+    caption = (
+        "Last systems of the best settings on fresh seeds (left), each beside the nearest of the "
+        f"target's {len(target.systems)} (right). They are ranked by that gNID, and shown at even "
+        "steps from the best to the worst. Each term is painted as its most central colour."
+    )
+    yield Drawn("nearest_languages", figure, caption)
+
+
+def _draw_system(ax: Axes, system: Floats, target: Target) -> None:
+    space = target.space
+    labels = [space.labels[colour] for colour in target.colours]
+    naming = pd.DataFrame(
+        {"colour": labels, "term": modal_map(system), "generation": 0, "share": 1}
+    )
+    maps = ModalMaps.of(naming, space, [0])
+    if has_grid(space):
+        draw_mode_map(ax, maps, 0, legend=False)
+    else:
+        draw_cells(ax, maps.modal, maps.prototype, space.hex).set(color="black", linewidth=0.4)
+        colour_axis(ax, space)
+        ax.set_yticks([])
+
+
+def index_figures(table: pd.DataFrame, ranges: Ranges, chance: str) -> Iterator[Drawn]:
+    """A panel for each measure. `chance` is the `key` of the rows that are no range's."""
+    labels = [wrapped(one.label.partition(" (")[0], _LABEL_POINTS) for one in ranges.each]
+    labels.append("Chance")
+    height = 0.45 + _ROW_INCHES * len(labels)
+    caption = (
+        "The share of each final measure's variance that each key accounts for alone (first order) "
+        "and together with the others (total), and the share that is chance, which remains when "
+        f"every key is fixed. They rest on up to {table['samples'].max():,} samples."
+    )
+    if table["total_low"].notna().any():
+        caption += " Bars are 95% bootstrap intervals."
+    ends = table.filter(regex="^(first_order|total)")
+    lowest, highest = min(0, ends.min().min()), max(1, ends.max().max())
+    limits = max(lowest, _LOWEST_SHOWN) - 0.04, min(highest, _HIGHEST_SHOWN) + 0.04
+    if lowest < _LOWEST_SHOWN or highest > _HIGHEST_SHOWN:
+        caption += " Some run off the axis, and need more samples."
+    for name, part in sheets("indices", list(table["measure"].unique()), _COLUMNS, height):
+        titles = [heading(measure).partition(" (")[0] for measure in part]
+        figure, axes = panels(titles, _COLUMNS, "two", height)
+        for place, (ax, measure) in enumerate(zip(axes, part, strict=True)):
+            rows = table[table["measure"] == measure].reset_index()
+            keys, rest = rows[rows["key"] != chance], rows[rows["key"] == chance]
+            ax.axvline(0, color="0.7", linewidth=0.5)
+            _intervals(ax, keys, "first_order", -0.16, "First order", COLOURS[0], "o")
+            _intervals(ax, keys, "total", 0.16, "Total", COLOURS[1], "s")
+            _intervals(ax, rest, "total", 0, "Chance", "black", "D")
+            ax.set_yticks(np.arange(len(labels)), labels)
+            ax.tick_params(labelleft=place % _COLUMNS == 0)
+            ax.set(xlim=limits, ylim=(len(labels) - 0.5, -0.5), xlabel="Share of the variance")
+            ax.legend()
+        legend_on_top(figure)
+        yield Drawn(name, figure, caption)
+
+
+def _intervals(
+    ax: Axes, rows: pd.DataFrame, index: str, shift: float, label: str, colour: str, marker: str
+) -> None:
+    y = rows.index + shift
+    ax.hlines(y, rows[f"{index}_low"], rows[f"{index}_high"], color=colour, linewidth=0.8)
+    ax.plot(rows[index], y, marker, color=colour, label=label)

@@ -12,10 +12,9 @@ from huechain.experiments.config.design import Design
 from huechain.experiments.config.keys import without
 from huechain.experiments.config.source import ConfigSource, Overrides
 from huechain.experiments.errors import counted, listing, warn
-from huechain.experiments.fitting import optimum
-from huechain.experiments.fitting import posterior as approximate
+from huechain.experiments.fitting import searches
 from huechain.experiments.fitting.folder import TrialFolder, describe, open_folder
-from huechain.experiments.fitting.objectives import Objective, objective_for
+from huechain.experiments.fitting.objectives import Objective, objective_for, trials_table
 from huechain.experiments.fitting.plan import Plan, load_plan
 from huechain.experiments.fitting.ranges import Values
 from huechain.experiments.fitting.targets import load_targets
@@ -78,7 +77,8 @@ def fit(
             last, outcomes = runner.run_and_keep("best", best)
         runner.report_failures(fatal=last.failure is not None)
         scores = _score_best(plan, folder, last, outcomes, objective, held_out_objective)
-        found = Fit(path, best, scores, estimates, runner.table().join(weights))
+        trials = trials_table(runner.trials, plan.ranges).join(weights)
+        found = Fit(path, best, scores, estimates, trials)
         _save(found, folder, runner, last, outcomes)
         if figures:
             from huechain.experiments.fitting.figures import fit_figures, save_figures
@@ -93,9 +93,9 @@ def fit(
 
 def _check_method(plan: Plan, posterior: bool, objective: Objective) -> None:
     if not posterior:
-        optimum.require_optuna()
+        searches.require_optuna()
     elif not objective.is_likelihood:
-        approximate.check_plan(plan, len(objective.target.systems))
+        searches.check_posterior(plan, len(objective.target.systems))
 
 
 def _count_trials(plan: Plan, posterior: bool) -> int:
@@ -111,12 +111,15 @@ def _find_best(
     runner: TrialRunner, objective: Objective, posterior: bool
 ) -> tuple[Values, pd.DataFrame, pd.DataFrame]:
     """The best values, the table of estimates, and any columns to add to the first trials."""
-    trials = approximate.draw(runner) if posterior else optimum.search(runner)
-    winner = optimum.choose(runner, trials, objective.is_likelihood)
+    ranges = runner.plan.ranges
     if not posterior:
-        return winner.values, optimum.try_ends(runner, winner), pd.DataFrame()
-    weights = approximate.weigh(trials, runner.plan.settings.keep, objective.is_likelihood)
-    estimates = approximate.intervals(runner.plan.ranges, trials, weights)
+        winner, ends = searches.try_ends(runner, searches.choose(runner, searches.search(runner)))
+        estimates = searches.estimates_at(ranges, winner, ends, objective.is_likelihood)
+        return winner.values, estimates, pd.DataFrame()
+    trials = searches.draw_from_prior(runner)
+    winner = searches.choose(runner, trials)
+    weights = searches.weigh(trials, runner.plan.settings.keep, objective.is_likelihood)
+    estimates = searches.posterior_intervals(ranges, trials, weights)
     estimates.insert(1, "best", list(winner.values.values()))
     return winner.values, estimates, pd.DataFrame({"weight": weights})
 
@@ -159,7 +162,9 @@ def _save(
     if types:
         table = pd.DataFrame(types.most_common(), columns=["system_type", "n_systems"])
         folder.save_table("types.csv", table.assign(share=table["n_systems"] / len(outcomes)))
-    fitted = f"{counted(len(found.best), 'number')} fitted: {', '.join(found.best)}"
+    # A key holds the name of a group or a condition, in which a line break would end the comment.
+    keys = ", ".join(repr(key)[1:-1] for key in found.best)
+    fitted = f"{counted(len(found.best), 'number')} fitted: {keys}"
     comment = f"The best settings of `huechain fit`, with {fitted}."
     document = runner.document_of(last)
     for key in runner.plan.unused_at(last.values):

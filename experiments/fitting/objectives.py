@@ -22,11 +22,14 @@ from huechain.experiments.fitting.answer_chances import (
 )
 from huechain.experiments.fitting.participants import load_participants
 from huechain.experiments.fitting.plan import Plan
+from huechain.experiments.fitting.ranges import Ranges
 from huechain.experiments.fitting.targets import Target
-from huechain.experiments.fitting.trials import SCORE, NoScoreError, Scores
+from huechain.experiments.fitting.trials import SCORE, NoScoreError, Scores, Trial
 from huechain.experiments.fitting.workers import Ending, Work, run_to_the_end
 from huechain.learners.arrays import Floats
 
+MEASURED = "measure "
+"""Goes before a measure's name among a trial's scores, so that it can never be one of our own."""
 _OF_ANY_SYSTEM = ("n_terms", "complexity")
 
 
@@ -72,7 +75,7 @@ class Distance(Objective):
     def scores(self, outcomes: list[Ending]) -> Scores:
         found = self._likeness.score(self.systems_of(outcomes), told_apart=False)
         halves = {"to_languages": found.to_languages, "from_languages": found.from_languages}
-        return {SCORE: found.distance} | halves | mean_measures(outcomes)
+        return {SCORE: found.distance} | halves | measured(outcomes)
 
     def report(self, outcomes: list[Ending]) -> Scores:
         found = self._likeness.score(self.systems_of(outcomes))
@@ -116,7 +119,7 @@ class MeasureGap(Objective):
         return f"{self.target.digest} {self._means.round(9).tolist()}"
 
     def scores(self, outcomes: list[Ending]) -> Scores:
-        own = compared = mean_measures(outcomes)
+        compared = mean_measures(outcomes)
         if self.target.results is None:
             compared = self._of_systems(self.systems_of(outcomes)).mean().to_dict()
         means = np.array([compared.get(name, np.nan) for name in self._measures])
@@ -124,7 +127,7 @@ class MeasureGap(Objective):
             raise NoScoreError(f"no run has a value of {listing(undefined)} at its end")
         gaps = (means - self._means) / self._deviations
         by_measure = {f"gap_{name}": gap for name, gap in zip(self._measures, gaps, strict=True)}
-        return {SCORE: float(np.sqrt(np.mean(gaps**2)))} | by_measure | own
+        return {SCORE: float(np.sqrt(np.mean(gaps**2)))} | by_measure | measured(outcomes)
 
     def _target_table(self, plan: Plan) -> pd.DataFrame:
         """A row for each system of the target, and a column for each measure."""
@@ -202,6 +205,34 @@ def mean_measures(endings: list[Ending]) -> Scores:
         defined = values[~np.isnan(values)]
         means[name] = float(defined.mean()) if len(defined) else np.nan
     return means
+
+
+def measured(endings: list[Ending]) -> Scores:
+    """The means of the measures, as scores of a trial."""
+    return {MEASURED + name: mean for name, mean in mean_measures(endings).items()}
+
+
+def trials_table(trials: list[Trial], ranges: Ranges) -> pd.DataFrame:
+    """A row for each trial: its values, its scores, its measures, and the error if it failed.
+
+    A user's measure that has the name of one of the other columns gets `measure_` before it.
+    """
+    table = pd.DataFrame(
+        {"stage": trial.stage, "trial": trial.number, "seed": trial.seed}
+        | {one.column: trial.values[one.name] for one in ranges.each}
+        | trial.scores
+        for trial in trials
+    )
+    errors = [trial.failure.error if trial.failure else None for trial in trials]
+    table["error"] = pd.array(errors, dtype="string")
+    names = {each: each.removeprefix(MEASURED) for each in table if each.startswith(MEASURED)}
+    ours = {*table.columns.drop(list(names)), "weight"}
+    for column, name in names.items():
+        if name in ours:
+            while name in ours or name in names.values():
+                name = f"measure_{name}"
+            names[column] = name
+    return table.rename(columns=names)
 
 
 def objective_for(plan: Plan, target: Target, posterior: bool) -> Objective:

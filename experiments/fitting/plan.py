@@ -1,5 +1,7 @@
 """A config with `[fit]` and `[ranges]`, checked before any run."""
 
+import logging
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,8 +17,10 @@ from huechain.experiments.config.objects import ObjectFiles
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import ConfigSource, Overrides, ReadConfig, read_source
 from huechain.experiments.config.unused import Usage
-from huechain.experiments.errors import InputError, errors_about
-from huechain.experiments.fitting.ranges import Range, Ranges, Values, read_ranges
+from huechain.experiments.errors import InputError, errors_about, listing
+from huechain.experiments.fitting.ranges import Range, Ranges, Values, range_entries, read_ranges
+from huechain.experiments.readers.text import TextFile
+from huechain.experiments.store.results import Results
 from huechain.learners.component import Section
 
 MAX_TRIALS = 1_000_000
@@ -44,9 +48,11 @@ class Plan:
     document: Document
     """The config without `[fit]` and `[ranges]`."""
     inputs: Inputs
+    """The files that the model reads. A target is among them only if the model reads it too."""
     ranges: Ranges
     settings: FitSettings
-    wcs: str | Path | None
+    aims: Mapping[str, TextFile | Results]
+    """Targets that were given as Python objects, by the names that `settings` has for them."""
 
     @property
     def middle(self) -> Values:
@@ -79,14 +85,38 @@ class Plan:
         return Path(name)
 
 
+class _Objects(ObjectFiles):
+    """Names the Python objects of a config. A target is kept apart from what the model reads."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.aims: dict[str, TextFile | Results] = {}
+
+    def named(self, value: Any, key: Any = "") -> Any:
+        if isinstance(value, Results):
+            name = value.label
+            while self.aims.setdefault(name, value) is not value:
+                name += " (another)"
+            return name
+        if str(key).removeprefix("fit.") in ("target", "held_out"):
+            table = ObjectFiles()
+            name = table.named(value)
+            self.aims |= table.files
+            return name
+        return super().named(value, key)
+
+
 def load_plan(config: ConfigSource, overrides: Overrides, wcs: str | Path | None) -> Plan:
     """Read a config, and check the model at the middle and at both ends of every range."""
-    objects = ObjectFiles()
-    source = read_source(objects.named(config), objects.named(overrides))
+    objects = _Objects()
+    overrides = objects.named(overrides)
+    source = read_source(objects.named(config), overrides)
     with errors_about(source.label):
+        fixed = dotted(read_source({}, overrides).document)
+        source = source._replace(document=_without_ranges_of(fixed, source.document))
         design = Design(source.document)
         settings = validated(FitSettings, source.document.get("fit", {}), "fit.")
-        ranges = read_ranges(source.document.get("ranges", {}))
+        ranges = read_ranges(source.document["ranges"])
         for key in ranges.keys:
             _check_free(key, design)
         inputs = Inputs(
@@ -95,10 +125,18 @@ def load_plan(config: ConfigSource, overrides: Overrides, wcs: str | Path | None
         for name, file in objects.files.items():
             headings = tuple(design.headings.items()) if name.endswith(".csv") else ()
             inputs.files[name] = replace(file, columns=headings)
-        plan = Plan(source, _model_part(source.document, ranges), inputs, ranges, settings, wcs)
-        plan = _with_units(plan)
+        document = _model_part(source.document, ranges)
+        plan = _with_units(Plan(source, document, inputs, ranges, settings, objects.aims))
         _check_middle_and_ends(plan)
     return plan
+
+
+def _without_ranges_of(fixed: Collection[str], document: Document) -> Document:
+    """Fixing a key with `--set` takes it out of `[ranges]`, as it does out of a sweep."""
+    ranges = range_entries(document.get("ranges", {}))
+    if gone := [key for key in ranges if any(overlap(key, each) for each in fixed)]:
+        logging.getLogger("huechain").info("%s is now fixed, and has no range.", listing(gone))
+    return document | {"ranges": {key: ranges[key] for key in ranges if key not in gone}}
 
 
 def _check_free(key: str, design: Design) -> None:

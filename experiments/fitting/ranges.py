@@ -145,7 +145,7 @@ class Ranges:
 def read_ranges(table: Mapping[str, Any]) -> Ranges:
     """Check the form of `[ranges]`. Whether the keys take such values is checked elsewhere."""
     ranges, spreads = [], []
-    for key, entry in _entries(table).items():
+    for key, entry in range_entries(table).items():
         with errors_about(f"in [ranges], {key}"):
             if "first" not in entry and "last" not in entry:
                 ranges.append(_checked(key, key, validated(_Bounds, entry)))
@@ -164,7 +164,7 @@ def read_ranges(table: Mapping[str, Any]) -> Ranges:
     return Ranges(tuple(ranges), tuple(spreads))
 
 
-def _entries(table: Mapping[str, Any], prefix: str = "") -> dict[str, Document]:
+def range_entries(table: Mapping[str, Any], prefix: str = "") -> dict[str, Document]:
     """Each range by its dotted key, whether that was typed in quotes or as nested tables."""
     entries = {}
     for name, entry in table.items():
@@ -174,7 +174,7 @@ def _entries(table: Mapping[str, Any], prefix: str = "") -> dict[str, Document]:
         if entry.keys() & {"low", "high", "first", "last"}:
             entries[key] = entry
         else:
-            entries |= _entries(entry, f"{key}.")
+            entries |= range_entries(entry, f"{key}.")
     return entries
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -83,8 +83,11 @@ def _same_colours(one: Space, other: Space) -> bool:
 def _load(name: str, plan: Plan, space: Space) -> Target:
     if is_survey(name):
         return _from_survey(name, plan, space)
-    if name in plan.inputs.files:
-        return _from_table(plan.inputs.files[name], plan, space)
+    given = plan.aims.get(name)
+    if isinstance(given, Results):
+        return _from_results(given, space)
+    if given is not None:
+        return _from_table(replace(given, columns=tuple(plan.inputs.columns.items())), plan, space)
     path = plan.path_of(name)
     if path.is_dir():
         return _from_results(load_results(path), space)

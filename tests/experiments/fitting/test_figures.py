@@ -4,7 +4,6 @@ import pytest
 
 from huechain.experiments import sensitivity
 from huechain.experiments.fitting import figures as fit_figures
-from huechain.experiments.fitting import index_figures
 
 pytestmark = pytest.mark.filterwarnings("ignore::huechain.experiments.InputWarning")
 MORE_RANGES = [
@@ -71,9 +70,9 @@ def test_the_indices_have_chance_on_a_row_of_its_own(config, drawn, tmp_path):
 
 @pytest.mark.slow
 def test_one_wild_interval_does_not_squeeze_the_other_indices(config, drawn, tmp_path, monkeypatch):
-    draw = index_figures.index_figures
+    draw = fit_figures.index_figures
     monkeypatch.setattr(
-        index_figures,
+        fit_figures,
         "index_figures",
         lambda table, *rest: draw(table.assign(total_high=40), *rest),
     )

@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 from huechain.experiments import InputError, InputWarning, sensitivity
-from huechain.experiments.fitting import indices
-from huechain.experiments.fitting.posterior import sobol_positions
+from huechain.experiments.fitting.searches import sobol_positions
+from huechain.experiments.fitting.sensitivity import design, estimate
 
 # The parts of the variance of Ishigami's function, with a = 7 and b = 0.1.
 V1, V2, V13 = (1 + 0.1 * np.pi**4 / 5) ** 2 / 2, 49 / 8, 0.01 * np.pi**8 * (1 / 18 - 1 / 50)
@@ -38,14 +38,14 @@ def awkward(view):
 
 
 def outputs(samples, seed):
-    return np.array([ishigami(each) for each in indices.design(sobol_positions(samples, 8, seed))])
+    return np.array([ishigami(each) for each in design(sobol_positions(samples, 8, seed))])
 
 
 @pytest.mark.parametrize("chance", [0, 9])
 def test_the_indices_of_ishigamis_function_with_chance_apart(chance):
     values = outputs(4096, seed=0)
     values += np.random.default_rng(0).normal(100, np.sqrt(chance), values.shape)
-    found, variance = indices.estimate(values, seed=0), V1 + V2 + V13 + chance
+    found, variance = estimate(values, seed=0), V1 + V2 + V13 + chance
     assert found.first_order[:, 0] == pytest.approx(FIRST_ORDER / variance, abs=0.04)
     assert found.total[:, 0] == pytest.approx(TOTAL / variance, abs=0.04)
     assert found.chance[0] == pytest.approx(chance / variance, abs=0.04)
@@ -54,7 +54,7 @@ def test_the_indices_of_ishigamis_function_with_chance_apart(chance):
 def test_without_chance_they_are_scipys():
     values = outputs(256, seed=1)
     given = {"f_A": values[:1], "f_B": values[1:2], "f_AB": values[3:, None]}
-    theirs, ours = stats.sobol_indices(func=given, n=256), indices.estimate(values, seed=0)
+    theirs, ours = stats.sobol_indices(func=given, n=256), estimate(values, seed=0)
     assert ours.first_order[:, 0] == pytest.approx(theirs.first_order, abs=1e-12)
     assert ours.total[:, 0] == pytest.approx(theirs.total_order, abs=1e-12)
 
@@ -64,7 +64,7 @@ def test_the_intervals_cover_the_known_indices():
     for seed in range(20):
         values = outputs(128, seed)
         values += np.random.default_rng(seed).normal(0, 2, values.shape)
-        _, low, high = np.vstack(indices.estimate(values, seed)).T
+        _, low, high = np.vstack(estimate(values, seed)).T
         covered.append((low <= truth) & (truth <= high))
         assert (high - low).max() < 0.7
     assert np.mean(covered) > 0.9
