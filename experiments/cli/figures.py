@@ -40,7 +40,7 @@ def plot(
     run_plugins: RunPlugins = False,
 ) -> None:
     """Draw the figures of a results folder, in DIR/figures."""
-    from huechain.experiments.gallery.drawing import plot_results
+    from huechain.experiments.plots.gallery import plot_results
     from huechain.experiments.runner.executors import usable_cores
 
     paths = plot_results(
@@ -62,7 +62,7 @@ def report(
     run_plugins: RunPlugins = False,
 ) -> None:
     """Write DIR/report.html: one file to explore offline, or to send."""
-    from huechain.experiments.report.page import write_report
+    from huechain.experiments.pages.report import write_report
 
     tell(f"The report is {write_report(folder, out=out, wcs=wcs, run_plugins=run_plugins)}")
 

@@ -1,6 +1,6 @@
-"""A measure's mean and interval, over generations or against a swept key."""
+"""Plots of measures: means with intervals, heat maps, and how long terms live."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -9,10 +9,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from huechain.experiments.analysis.intervals import mean_intervals
+from huechain.experiments.analysis.intervals import mean_intervals, run_columns
+from huechain.experiments.analysis.survival import survival, tally_ages
 from huechain.experiments.errors import InputError
-from huechain.experiments.plots.lettering import label_axes, points, text_width
-from huechain.experiments.plots.series import (
+from huechain.experiments.plots.legends import (
     Looks,
     add_legend,
     is_numeric,
@@ -21,6 +21,7 @@ from huechain.experiments.plots.series import (
     looks_of,
     rows_at,
 )
+from huechain.experiments.plots.lettering import label_axes, points, text_width, with_unit
 from huechain.experiments.plots.style import axes_or_current
 from huechain.experiments.tables.wording import heading, value_text
 
@@ -149,3 +150,107 @@ def _unevenness(places: np.ndarray) -> float:
     """The widest gap between neighbours, over the narrowest."""
     gaps = np.diff(places)
     return float(gaps.max() / gaps.min())
+
+
+def heat_map(
+    data: pd.DataFrame,
+    *,
+    x: str,
+    y: str,
+    value: str = "n_terms",
+    legend: bool = True,
+    ax: Axes | None = None,
+) -> Axes:
+    """The mean of `value` over the runs at each `x` and `y`. A cell with no value is left blank.
+
+    Its `legend` is the colour bar.
+    """
+    require_columns(data, ["run", x, y, value])
+    by_run = data[value].astype(float).groupby([data[key] for key in (x, y, *run_columns(data))])
+    means = by_run.mean().groupby(level=[0, 1]).mean().rename("mean").reset_index()
+    levels = {key: levels_of(data[key]) for key in (x, y)}
+    return draw_heat(axes_or_current(ax), means, levels, heading(value), means["mean"], legend)
+
+
+def draw_heat(
+    ax: Axes,
+    means: pd.DataFrame,
+    levels: dict[str, list[Any]],
+    label: str,
+    scale: pd.Series,
+    legend: bool = True,
+) -> Axes:
+    """Draw `means` as cells. `levels` has those of x, then of y, and the colours span `scale`."""
+    (x, columns), (y, rows) = levels.items()
+    cells = means.pivot(index=y, columns=x, values="mean").reindex(
+        index=rows[::-1], columns=columns
+    )
+    low, high = np.nan_to_num([scale.min(), scale.max()])
+    shades = np.ma.masked_invalid(cells.to_numpy(float))
+    mesh = ax.pcolormesh(shades, vmin=low, vmax=high, cmap="viridis", rasterized=cells.size > 400)
+    ax.set(xlim=(0, len(columns)), ylim=(len(rows), 0))
+    ax.spines[:].set_visible(False)
+    width, height = points(ax)
+    if legend:
+        ax.figure.colorbar(mesh, ax=ax, label=with_unit(label, height))
+    name_axis(ax, *_ticks(columns, width))
+    ax.set_yticks(*_ticks(rows[::-1], height))
+    label_axes(ax, heading(x), heading(y))
+    return ax
+
+
+def _ticks(levels: Sequence[Any], room: float) -> tuple[list[float], list[str]]:
+    stride = 1 + int(len(levels) * 8 / room)
+    return [place + 0.5 for place in range(0, len(levels), stride)], level_names(levels)[::stride]
+
+
+def lifetime_plot(
+    lifetimes: pd.DataFrame,
+    *,
+    last_generation: int | str,
+    hue: str | None = None,
+    ever_modal: bool = False,
+    legend: bool = True,
+    ax: Axes | None = None,
+) -> Axes:
+    """The share of terms that outlive each age, with a curve for each value of `hue`.
+
+    A term with no `death` counts as alive until `last_generation`, a number or a column, and then
+    leaves the count (the Kaplan-Meier estimate). `ever_modal=True` keeps to the terms that were
+    ever in the modal map, as a folder's own figure does. Most others are inventions that die at
+    once, so the two curves differ greatly. The axis says which is drawn.
+    """
+    named = [column for column in (hue, last_generation) if isinstance(column, str)]
+    require_columns(lifetimes, ["birth", "death", *named])
+    if ever_modal:
+        require_columns(lifetimes, ["ever_modal"])
+        lifetimes = lifetimes[lifetimes["ever_modal"]]
+    last = lifetimes[last_generation] if isinstance(last_generation, str) else last_generation
+    if lifetimes[["birth", "death"]].gt(last, axis=0).any(axis=None):
+        raise InputError("some terms are born or die after `last_generation`. Give the runs' last.")
+    lifetimes = lifetimes.assign(last_generation=last).reset_index(drop=True)
+    looks = looks_of([None] if hue is None else levels_of(lifetimes[hue]))
+    rows = {level: rows_at(lifetimes, hue, level) for level in looks}
+    tallies = {level: tally_ages(each, each["last_generation"]) for level, each in rows.items()}
+    # The rows may have been chosen before they were passed in.
+    only_modal = "ever_modal" in lifetimes and lifetimes["ever_modal"].all()
+    ax = draw_survival(axes_or_current(ax), tallies, looks, only_modal)
+    if legend:
+        add_legend(ax, hue, looks)
+    return ax
+
+
+def draw_survival(
+    ax: Axes, tallies: Mapping[Any, pd.DataFrame], looks: Looks, only_modal: bool
+) -> Axes:
+    """Draw a curve for each level's `tally_ages`. `only_modal` says which terms were counted."""
+    for turn, (level, tally) in enumerate(tallies.items()):
+        alive = survival(tally)
+        stride = max(1, len(alive) // 5)
+        marks = slice(turn % stride, None, stride)
+        ax.step([0, *alive.index], [1, *alive], where="post", markevery=marks, **looks[level])
+    ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    ax.set_ylim(-0.02, 1.03)
+    among = "ever-modal terms" if only_modal else "all terms"
+    label_axes(ax, "Age (generations)", f"Still known (share of {among})")
+    return ax

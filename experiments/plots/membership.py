@@ -2,27 +2,47 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
+from scipy.ndimage import distance_transform_edt
 
 from huechain.experiments.errors import InputError
-from huechain.experiments.plots.callouts import Callout, draw_callouts
-from huechain.experiments.plots.lettering import literal, shortened, wrapped
-from huechain.experiments.plots.munsell import draw_contours, has_grid
-from huechain.experiments.plots.paint import central, colour_axis, ink, paint, places
+from huechain.experiments.plots.lettering import (
+    Callout,
+    draw_callouts,
+    literal,
+    shortened,
+    warn_of_glyphs,
+    wrapped,
+)
+from huechain.experiments.plots.maps import colour_axis, grid_axes, ink
+from huechain.experiments.plots.modal_maps import NONE, central, chip_grid, has_grid, paint, places
 from huechain.experiments.plots.panels import callout_inches, panels, share_labels
-from huechain.experiments.plots.style import INCHES, Width, axes_or_current
-from huechain.learners.arrays import TIE, Floats
+from huechain.experiments.plots.style import (
+    FORMATS,
+    INCHES,
+    Look,
+    Width,
+    axes_or_current,
+    encoded,
+    paper_style,
+    settle,
+)
+from huechain.experiments.store.output import writing
+from huechain.learners.arrays import TIE, Floats, Ints
 from huechain.learners.spaces.hue_circle import HueCircle
 from huechain.learners.spaces.space import Space
 
 _DASHES = ("-", (0, (4, 1.2)), (0, (1, 1)))
 MOST_CONTOURED = 36
 _ROW_INCHES, _MOST_ROWS = 0.14, 50
+CONTOURS = (0.5, 0.9)
 
 
 def membership_plot(
@@ -50,7 +70,7 @@ def membership_plot(
     if isinstance(space, HueCircle):
         _draw_curves(ax, space, unique_hues, terms, membership, peaks, legend)
     elif has_grid(space) and len(terms) <= MOST_CONTOURED:
-        draw_contours(ax, space, terms, membership, peaks, legend)
+        _draw_contours(ax, space, terms, membership, peaks, legend)
     else:
         _draw_rows(ax, space, terms, membership, legend)
     if not terms:
@@ -127,3 +147,63 @@ def _draw_rows(ax: Axes, space: Space, terms: list[str], membership: Floats, leg
     ax.set_yticks(rows, map(literal, shortened(terms[row] for row in rows)))
     ax.set_ylabel("Term")
     colour_axis(ax, space)
+
+
+def draw_learned(
+    curves: pd.DataFrame, space: Space, path: Path, unique_hues: Sequence[int] = ()
+) -> None:
+    """Draw `term`, `colour` and `membership` in the format that the path's suffix names."""
+    suffix = path.suffix.removeprefix(".").lower()
+    if suffix not in FORMATS:
+        raise InputError(f"{path}: is not the name of a figure. End it in .pdf, .svg or .png.")
+    with paper_style():
+        figure = membership_figure(curves, space, unique_hues, "two")
+    warn_of_glyphs(settle(figure), [suffix])
+    with writing(path):
+        path.write_bytes(encoded(figure, suffix))
+
+
+def _draw_contours(
+    ax: Axes, space: Space, terms: list[str], membership: Floats, peaks: list[int], legend: bool
+) -> None:
+    """Outline each term's membership on the grid. `peaks` has each one's best chip."""
+    chips = chip_grid(space)
+    empty = chips == NONE
+    # On white, a term for the lightest chips would not show.
+    ax.set_facecolor("0.88")
+    faded = to_rgba_array(space.hex, alpha=membership.max(axis=0, initial=0).clip(0, 1))[chips]
+    ax.imshow(faded, aspect="auto", interpolation="nearest")
+    # Greys are no neighbours of the first hue, so the two are contoured apart.
+    for first, block in ((0, chips[:, :1]), (1, chips[:, 1:])):
+        if (block != NONE).any():
+            for curve, peak in zip(membership, peaks, strict=True):
+                colour = ink(space.hex[peak]) if len(terms) > 1 else np.zeros(3)
+                _contour(ax, first, block, curve, colour)
+    ax.imshow(
+        np.dstack([np.ones((*chips.shape, 3)), empty]),
+        aspect="auto",
+        interpolation="nearest",
+        zorder=1.8,
+    )
+    grid_axes(ax, chips)
+    cells = [np.argwhere(chips == peak)[0] for peak in peaks]
+    callouts = [Callout(term, x, y) for term, (y, x) in zip(terms, cells, strict=True)]
+    if legend:
+        draw_callouts(ax, callouts, "top")
+
+
+def _contour(ax: Axes, first: int, chips: Ints, curve: Floats, colour: Floats) -> None:
+    nearest = distance_transform_edt(chips == NONE, return_distances=False, return_indices=True)
+    height = np.pad(curve[chips[tuple(nearest)]], 1, mode="edge")
+    y, x = (np.r_[-0.5, np.arange(size), size - 0.5] for size in chips.shape)
+    for level, dashes in zip(CONTOURS, ("dashed", "solid"), strict=True):
+        # Rounding must not lift a membership of exactly a half above it.
+        if height.min() < level / TIE < height.max():
+            look: Look = {
+                "colors": [colour],
+                "linewidths": 0.7,
+                "linestyles": dashes,
+                "zorder": 1.5,
+            }
+            lines = ax.contour(first + x, y, height, [level / TIE], **look)
+            lines.set_path_effects([withStroke(linewidth=1.3, foreground="white")])

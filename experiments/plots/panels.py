@@ -1,18 +1,27 @@
-"""Figures of several panels, sized so that their titles and legend have room."""
+"""Figures of several panels: their size, and which swept keys become lines, axes and panels.
+
+No key is ever averaged away.
+"""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from huechain.experiments.plots.legends import share_legend
+from huechain.experiments.plots.experiment import Setting, evenly, sample_note, thinned, title_of
+from huechain.experiments.plots.legends import is_numeric, levels_of, share_legend
 from huechain.experiments.plots.lettering import LONGEST, text_width, wrapped
 from huechain.experiments.plots.style import INCHES, Width, new_figure
+from huechain.experiments.tables.wording import heading
 
 Item = TypeVar("Item")
 _LINE_INCHES, _PAGE_INCHES = 0.15, 9.2
+_MOST_FACETS = 12
+_MOST_PANELS = {"one": 8, "two": 16}
 
 
 class Drawn(NamedTuple):
@@ -77,3 +86,89 @@ def legend_on_top(figure: Figure) -> None:
     if legend := share_legend(figure):
         height = legend.get_window_extent().height / figure.dpi
         figure.set_figheight(figure.get_figheight() + height + _LINE_INCHES / 2)
+
+
+class Layout(NamedTuple):
+    """The place of each swept key in a figure.
+
+    `levels` has the values shown of each key within a panel. The other keys make `facets`.
+    """
+
+    levels: dict[str, list[Any]]
+    facets: list[Setting]
+    note: str
+    """What was left out, for the caption."""
+
+    def shows(self, setting: Setting) -> bool:
+        """Whether a panel has these values, which may be those of only some keys."""
+        within = all(setting[key] in self.levels[key] for key in setting.keys() & self.levels)
+        return within and any(
+            all(setting[key] == facet[key] for key in setting.keys() & facet)
+            for facet in self.facets
+        )
+
+    def rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows that some panel shows."""
+        for key, levels in self.levels.items():
+            table = table[table[key].isin(levels)]
+        return table.merge(pd.DataFrame(self.facets)) if self.facets[0] else table
+
+
+def lay_out(settings: pd.DataFrame, room: Sequence[tuple[int, int]]) -> Layout:
+    """Place the columns of `settings`: numbers first, and those with the most values first.
+
+    `room` has, for each place within a panel, the most numbers and the most names that it takes.
+    """
+    every = {key: levels_of(settings[key]) for key in settings}
+    keys = sorted(every, key=lambda key: (not is_numeric(every[key]), -len(every[key])))
+    levels, note = {}, ""
+    for key, (numbers, names) in zip(keys, room, strict=False):
+        levels[key] = evenly(every[key], numbers if is_numeric(every[key]) else names)
+        note += sample_note(len(levels[key]), len(every[key]), f"values of “{heading(key)}”")
+    others = [key for key in settings if key not in levels]
+    facets = settings[others].drop_duplicates().to_dict("records") if others else [{}]
+    shown = [facets[place] for place in thinned(facets, _MOST_FACETS)]
+    note += sample_note(len(shown), len(facets), "combinations of the other keys")
+    return Layout(levels, shown, note)
+
+
+class Page(NamedTuple):
+    """A figure whose panels are still to be drawn. `name` is the stem of its files."""
+
+    name: str
+    figure: Figure
+    panels: list[tuple[Axes, str, Setting]]
+    """Each with its measure and its facet."""
+
+
+def pages(
+    name: str,
+    measures: Sequence[str],
+    facets: Sequence[Setting],
+    width: Width,
+    height: float,
+    across: int,
+) -> Iterator[Page]:
+    """A panel for each measure and facet: on one page, or on a page for each measure.
+
+    `across` is how many panels fit side by side.
+    """
+    fit = across // len(facets)
+    if (fit and len(measures) * len(facets) <= _MOST_PANELS[width]) or len(measures) == 1:
+        groups = {name: list(measures)}
+    else:
+        groups = {}
+        for measure in measures:
+            # A user's measure can have any name, and a file cannot.
+            stem = f"{name}_" + re.sub(r"[^\w-]", "-", measure)[:60]
+            while stem.lower() in map(str.lower, groups):
+                stem += "_"
+            groups[stem] = [measure]
+    for stem, chosen in groups.items():
+        cells = [(measure, facet) for measure in chosen for facet in facets]
+        # The facets of one measure stay in one row, where they fit.
+        whole_rows = fit > 0 and len(facets) > 1
+        columns = fit * len(facets) if whole_rows else min(across, 2 if len(cells) == 4 else 3)
+        for sheet, part in sheets(stem, cells, columns, height + 0.15 * len(facets[0])):
+            figure, axes = panels([title_of(facet) for _, facet in part], columns, width, height)
+            yield Page(sheet, figure, [(ax, *cell) for ax, cell in zip(axes, part, strict=True)])

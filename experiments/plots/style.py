@@ -4,7 +4,7 @@ import io
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import matplotlib.style
 from matplotlib.axes import Axes
@@ -22,6 +22,7 @@ Look = dict[str, Any]
 """Keywords for an artist."""
 INCHES = {"one": 85 / 25.4, "two": 175 / 25.4}
 _MARGIN_INCHES = 0.6
+_LARGE_SVG = 250_000
 # Okabe & Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#000000", "#56b4e9", "#d55e00", "#009e73", "#cc79a7")
 # A date would make each copy of a figure differ.
@@ -111,6 +112,28 @@ def save_figure(
         with writing(path):
             path.write_bytes(encoded(figure, suffix))
     return paths
+
+
+class Rendered(NamedTuple):
+    """A figure's content by its file's suffix, and the letters in it that no font has."""
+
+    contents: dict[str, bytes]
+    lacking: set[str]
+
+
+def render(figure: Figure, formats: Sequence[str]) -> Rendered:
+    """Lay a figure out, and give its content in each format."""
+    lacking = settle(figure)
+    return Rendered({suffix: encoded(figure, suffix) for suffix in formats}, lacking)
+
+
+def encoded_for_a_page(figure: Figure) -> tuple[str, bytes]:
+    """A figure's suffix and content: SVG, whose text the browser sets, unless PNG is far smaller."""
+    settle(figure)
+    svg = encoded(figure, "svg", dpi=200)
+    if len(svg) > _LARGE_SVG and len(png := encoded(figure, "png", dpi=200)) < len(svg) / 2:
+        return "png", png
+    return "svg", svg
 
 
 def settle(figure: Figure) -> set[str]:

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from huechain.experiments import InputWarning
-from huechain.experiments.gallery.conditions import StoredExperiment
-from huechain.experiments.gallery.typology_figures import typology_figures
+from huechain.experiments.plots.experiment import StoredExperiment
 from huechain.experiments.plots.style import paper_style, settle
+from huechain.experiments.plots.typology_figures import typology_figures
 from huechain.experiments.survey.comparison import compare
 
 UNIQUE_HUES = [3, 8, 12, 16]

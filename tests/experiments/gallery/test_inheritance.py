@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.colors import to_hex
 
-from huechain.experiments.gallery.conditions import StoredExperiment
-from huechain.experiments.gallery.inheritance import inheritance_figures
-from huechain.experiments.plots.lineage import NEWCOMER
+from huechain.experiments.plots.experiment import StoredExperiment
+from huechain.experiments.plots.map_figures import inheritance_figures
+from huechain.experiments.plots.maps import NEWCOMER
 from huechain.experiments.plots.style import paper_style, settle
 
 KEYS = ["transmission_informativeness", "transmission_bottleneck"]

@@ -10,7 +10,7 @@ from scipy import stats
 
 from huechain.experiments import InputError, plots
 from huechain.experiments.analysis.typology import WALS_COUNTS
-from huechain.experiments.plots.modal import ModalMaps
+from huechain.experiments.plots.modal_maps import ModalMaps
 from huechain.learners.spaces.hue_circle import HueCircle
 
 

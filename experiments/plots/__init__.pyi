@@ -1,0 +1,15 @@
+from .folder import plot_results as plot_results
+from .legends import share_legend as share_legend
+from .maps import lineage_plot as lineage_plot
+from .maps import mode_map as mode_map
+from .measures import heat_map as heat_map
+from .measures import lifetime_plot as lifetime_plot
+from .measures import measure_plot as measure_plot
+from .membership import membership_plot as membership_plot
+from .report import write_report as write_report
+from .style import paper_style as paper_style
+from .style import save_figure as save_figure
+from .survey import efficiency_plot as efficiency_plot
+from .typology import system_type_plot as system_type_plot
+from .typology import transition_plot as transition_plot
+from .typology import type_plot as type_plot

@@ -1,0 +1,279 @@
+"""What a results folder holds, which part of it a figure has room for, and how to say so.
+
+The report uses this too, so nothing here loads Matplotlib.
+"""
+
+import logging
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from huechain.experiments.config.design import Design
+from huechain.experiments.config.keys import Document
+from huechain.experiments.config.schema import RunSettings
+from huechain.experiments.errors import counted, listing
+from huechain.experiments.plots.modal_maps import ModalMaps
+from huechain.experiments.readers.wcs import Survey, SurveyMissingError, load_survey
+from huechain.experiments.store.results import Results
+from huechain.experiments.tables.wording import heading, setting_text
+from huechain.learners.spaces.palette import Palette
+
+Item = TypeVar("Item")
+Setting = dict[str, Any]
+"""A value for each of some columns."""
+GROUP_MEASURES = ("agreement_between", "n_terms", "agreement", "complexity")
+"""Those that `groups` has even if `generations` was not kept."""
+
+
+class Condition(NamedTuple):
+    """One set of settings. `values` are those of the columns that differ between conditions."""
+
+    values: Setting
+    runs: list[str]
+    timeline: dict[int, RunSettings]
+    """The settings in force from each generation at which they change."""
+
+    @property
+    def settings(self) -> RunSettings:
+        """The settings at the start."""
+        return self.timeline[0]
+
+    @property
+    def title(self) -> str:
+        return title_of(self.values)
+
+    @property
+    def unique_hues(self) -> list[int]:
+        return self.settings.space.unique_hues if self.settings.space.kind == "hue" else []
+
+    @property
+    def has_foci(self) -> bool:
+        return self.settings.space.kind == "chips" and bool(self.settings.space.foci)
+
+    @property
+    def on_survey_chips(self) -> bool:
+        return self.settings.space.kind == "chips" and not self.settings.space.palette
+
+    @property
+    def learners(self) -> list[Document]:
+        """The `[learner]` keys that are set, for each group."""
+        common, groups = self.settings.learner, self.settings.population.groups
+        return [common | group.learner for group in groups] or [common]
+
+    def generations(self, most: int) -> list[int]:
+        """The recorded generations, or every nth of them with the last, if there are too many."""
+        last, every = self.settings.generations, self.settings.record.every
+        return [*range(0, last, every * max(1, math.ceil(last / every / most))), last]
+
+    def keeps(self, table: str) -> bool:
+        return table in self.settings.record.tables
+
+
+class StoredExperiment:
+    """The conditions that have stored runs, in the order of the design. It runs no plug-in."""
+
+    def __init__(self, results: Results, wcs: str | Path | None = None) -> None:
+        self.results, self._wcs = results, wcs
+        self.skipped: list[str] = []
+        """A sentence on each thing that has been left out."""
+        design, stored = Design(results.config), set(results.runs["run"])
+        runs: dict[int, list[str]] = {}
+        for run in design.runs():
+            if run.id in stored:
+                runs.setdefault(run.point, []).append(run.id)
+        self.keys = [axis for axis in results.axes if len(set(design.columns[axis])) > 1]
+        self.conditions = [
+            Condition(
+                {key: design.columns[key][point] for key in self.keys},
+                ids,
+                results.timeline(ids[0]),
+            )
+            for point, ids in runs.items()
+        ]
+
+    def holds(self, condition: Condition, table: str) -> bool:
+        """Whether a table was kept for a condition's runs."""
+        return table in self.results.tables and condition.keeps(table)
+
+    def keeping(self, table: str) -> list[Condition]:
+        """The conditions for which a table was kept."""
+        return [each for each in self.conditions if self.holds(each, table)]
+
+    def generations(self, condition: Condition, run: str, most: int) -> list[int]:
+        """About `most` of the generations that one run recorded, with its first and its last."""
+        if self.results.imported:
+            return evenly(self._answered[run], most + 1)
+        return condition.generations(most)
+
+    def chunks(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
+        """A table in pieces, with the column `last_generation`."""
+        for chunk in self.results.chunks(table, columns):
+            codes, runs = pd.factorize(chunk["run"])
+            last = np.array([self._last[run] for run in runs], int)
+            yield chunk.assign(last_generation=last[codes])
+
+    def final(self, table: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """The rows of each run's last generation."""
+        chunks = self.chunks(table, columns)
+        return pd.concat(
+            [chunk[chunk["generation"] == chunk["last_generation"]] for chunk in chunks],
+            ignore_index=True,
+        )
+
+    def skip(self, sentence: str, cause: Exception | None = None) -> None:
+        """Say that something is left out. A report omits the `cause`, which may name a path."""
+        if sentence not in self.skipped:
+            self.skipped.append(sentence)
+            logging.getLogger("huechain").info("%s", f"{sentence} {cause or ''}".strip())
+
+    @cached_property
+    def survey(self) -> Survey | None:
+        """The survey, if some runs are on its chips and it can be had."""
+        conditions = [each for each in self.conditions if each.on_survey_chips]
+        if not conditions:
+            return None
+        lacking = "Nearest languages and the other comparisons with the World Color Survey"
+        try:
+            survey = load_survey(self._wcs)
+        except SurveyMissingError as error:
+            self.skip(f"{lacking} are left out, since the survey was not found.", error)
+            return None
+        space = self.results.space(conditions[0].runs[0])
+        if not (isinstance(space, Palette) and np.array_equal(space.lab, survey.palette.lab)):
+            self.skip(f"{lacking} are left out, since this copy of it has other chips.")
+            return None
+        return survey
+
+    @cached_property
+    def _last(self) -> dict[str, int]:
+        """Each run's last generation."""
+        if self.results.imported:
+            return {run: generations[-1] for run, generations in self._answered.items()}
+        return {run: each.settings.generations for each in self.conditions for run in each.runs}
+
+    @cached_property
+    def _answered(self) -> dict[str, list[int]]:
+        """The generations of each of a lab's chains, which may start late, end early or skip."""
+        table = self.results.read("generations", columns=["run", "generation"])
+        return {run: rows.tolist() for run, rows in table.groupby("run")["generation"]}
+
+
+def title_of(setting: Setting) -> str:
+    return "; ".join(setting_text(column, value) for column, value in setting.items())
+
+
+def matching(table: pd.DataFrame, setting: Setting) -> pd.DataFrame:
+    """The rows that have these values."""
+    for column, value in setting.items():
+        table = table[table[column] == value]
+    return table
+
+
+def evenly(items: Sequence[Item], most: int) -> list[Item]:
+    """All the items, or so many of them, evenly spaced from the first to the last."""
+    places = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
+    return [items[place] for place in places]
+
+
+def sample(conditions: Sequence[Condition], most: int) -> list[Condition]:
+    """At most so many conditions, spread over the values of each key."""
+    return [conditions[place] for place in thinned([each.values for each in conditions], most)]
+
+
+def thinned(settings: Sequence[Setting], most: int) -> list[int]:
+    """The places of those to show: fewer values of each key, and the same across the others."""
+    every = {key: list(dict.fromkeys(each[key] for each in settings)) for key in settings[0]}
+    counts = {key: min(most, len(values)) for key, values in every.items()}
+    kept = list(range(len(settings)))
+    while len(kept) > most:
+        levels = {key: set(evenly(values, counts[key])) for key, values in every.items()}
+        kept = [n for n, each in enumerate(settings) if all(each[k] in levels[k] for k in levels)]
+        counts[max(reversed(counts), key=counts.__getitem__)] -= 1
+    # An unfinished folder may lack all of those.
+    return kept or evenly(range(len(settings)), most)
+
+
+class RunMaps(NamedTuple):
+    """One run's modal maps: those of one group, or with no `group`, of everyone."""
+
+    condition: Condition
+    run: str
+    group: str | None
+    maps: ModalMaps
+    naming: pd.DataFrame
+    """The rows that they were made from."""
+    has_prototypes: bool
+    """If not, a term's most central colour stands for its prototype."""
+
+    @property
+    def title(self) -> str:
+        parts = [self.condition.title] if self.condition.title else []
+        if self.group is not None:
+            parts.append(f"Group: {self.group}")
+        return "; ".join(parts)
+
+
+def with_maps(experiment: StoredExperiment) -> list[Condition]:
+    """The conditions whose naming was kept."""
+    return [each for each in experiment.conditions if speakers_of(experiment, each)]
+
+
+def speakers_of(experiment: StoredExperiment, condition: Condition) -> list[str | None]:
+    """Whose naming was kept: each group's, and then, as None, everyone's together."""
+    speakers: list[str | None] = []
+    if experiment.holds(condition, "group_naming"):
+        speakers += [group.name for group in condition.settings.population.groups]
+    if experiment.holds(condition, "naming"):
+        speakers.append(None)
+    return speakers
+
+
+def run_maps(
+    experiment: StoredExperiment,
+    condition: Condition,
+    run: str,
+    speakers: Sequence[str | None],
+    most: int,
+) -> Iterator[RunMaps]:
+    """The maps of each of some `speakers_of` a run, at about `most` generations."""
+    results, key = experiment.results, ["generation", "term"]
+    columns = [*key, "colour", "share"]
+    space, generations = results.space(run), experiment.generations(condition, run, most)
+    if any(group is not None for group in speakers):
+        by_group = results.read("group_naming", runs=[run], columns=[*columns, "group"])
+    for group in speakers:
+        terms = None
+        if group is not None:
+            # The prototypes in `terms` are everyone's, and a group may mean another colour.
+            naming = by_group[by_group["group"] == group]
+        else:
+            naming = results.read("naming", runs=[run], columns=columns)
+            if experiment.holds(condition, "terms"):
+                terms = results.read("terms", runs=[run], columns=[*key, "prototype"])
+        maps = ModalMaps.of(naming, space, generations, terms)
+        yield RunMaps(condition, run, group, maps, naming, terms is not None)
+
+
+def measure_names(measures: Iterable[str]) -> str:
+    """Such as `“Number of terms” and “Complexity (bits)”`, as on the axes."""
+    return listing((f"“{heading(name)}”" for name in dict.fromkeys(measures)), most=100)
+
+
+def run_count(counts: Iterable[int]) -> str:
+    """Such as `20 runs`, or `18 to 20 runs` where the counts differ. A count of 0 is not drawn."""
+    drawn = [int(count) for count in counts if count] or [0]
+    if min(drawn) == max(drawn):
+        return counted(drawn[0], "run")
+    return f"{min(drawn):,} to {max(drawn):,} runs"
+
+
+def sample_note(shown: int, total: int, what: str) -> str:
+    """A sentence to add to a caption if only some were shown, and else nothing."""
+    if shown == total:
+        return ""
+    return f" Shown are {shown} of the {total:,} {what}, evenly spaced."

@@ -1,0 +1,195 @@
+"""A folder's figures of measures: over generations, and at the end against the swept keys."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from huechain.experiments.analysis.intervals import mean_intervals
+from huechain.experiments.analysis.survival import tally_ages
+from huechain.experiments.plots.experiment import (
+    GROUP_MEASURES,
+    Condition,
+    StoredExperiment,
+    matching,
+    measure_names,
+    run_count,
+)
+from huechain.experiments.plots.legends import add_legend, is_numeric, looks_of
+from huechain.experiments.plots.measures import draw_heat, draw_intervals, draw_survival
+from huechain.experiments.plots.panels import (
+    Drawn,
+    Layout,
+    Page,
+    callout_inches,
+    lay_out,
+    legend_on_top,
+    pages,
+)
+from huechain.experiments.plots.style import INCHES, Width
+from huechain.experiments.tables.wording import heading
+
+LINES = (6, 12)
+_AXIS = (200, 16)
+_MOST_GENERATIONS, _MOST_REPLICATES = 300, 1000
+
+
+def measure_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
+    """Every measure that was recorded: the whole population's, and then each group's."""
+    for table, name, whose in (
+        ("generations", "measures", ""),
+        ("groups", "groups", " of each group"),
+    ):
+        if not (conditions := experiment.keeping(table)):
+            continue
+        final = experiment.final(table)
+        keys = [*experiment.keys, "group"] if table == "groups" else experiment.keys
+        known = dict.fromkeys([*experiment.results.measures, *GROUP_MEASURES])
+        measures = [name for name in known if name in final]
+        layout = lay_out(final[keys], [LINES])
+        intervals, note = _over_generations(experiment, table, conditions, layout, keys, measures)
+        when = f"{whose} in each generation"
+        yield from line_figures(name, intervals, "generation", layout, width, when, note)
+        if experiment.keys:
+            when = f"{whose} in the last generation"
+            yield from _at_the_end(f"final_{name}", when, final, keys, measures, width)
+
+
+def lifetime_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
+    """The survival of the terms that were ever modal, if any of them died."""
+    conditions = [each for each in experiment.keeping("lifetimes") if each.settings.generations]
+    if not conditions:
+        return
+    layout = lay_out(pd.DataFrame([each.values for each in conditions]), [LINES])
+    hue, levels = next(iter(layout.levels.items()), (None, [None]))
+    tallies: dict[tuple[Any, ...], list[pd.DataFrame]] = {}
+    for chunk in experiment.chunks("lifetimes"):
+        terms = layout.rows(chunk[chunk["ever_modal"]])
+        for values, rows in terms.groupby(experiment.keys) if experiment.keys else [((), terms)]:
+            tallies.setdefault(values, []).append(tally_ages(rows, rows["last_generation"]))
+    if not any(tally["died"].any() for parts in tallies.values() for tally in parts):
+        return
+    runs = run_count(len(each.runs) for each in conditions if layout.shows(each.values))
+    caption = (
+        "The share of terms that some adult still knows at each age, of those that were ever in "
+        f"the modal map. Each curve pools {runs}. Terms that outlive their run count until it ends "
+        f"(the Kaplan-Meier estimate).{layout.note}"
+    )
+    across = 3 if width == "two" else 1
+    for page in pages("lifetimes", ["lifetime"], layout.facets, width, 2.2, across):
+        for ax, _, facet in page.panels:
+            keys = {
+                level: tuple(facet.get(key, level) for key in experiment.keys) for level in levels
+            }
+            found = {
+                level: pd.concat(tallies[key]) for level, key in keys.items() if key in tallies
+            }
+            draw_survival(ax, found, looks_of(levels), only_modal=True)
+            add_legend(ax, hue, looks_of(levels))
+        legend_on_top(page.figure)
+        yield Drawn(page.name, page.figure, caption)
+
+
+def line_figures(
+    name: str,
+    intervals: pd.DataFrame,
+    x: str,
+    layout: Layout,
+    width: Width,
+    when: str,
+    note: str = "",
+) -> Iterator[Drawn]:
+    """Draw `mean_intervals` against `x`, with a line for each level of the layout's other key.
+
+    In the caption, `when` follows the names of the measures, and `note` comes last.
+    """
+    hue = next((key for key in layout.levels if key != x), None)
+    looks, along = looks_of(layout.levels[hue] if hue else [None]), layout.levels.get(x, [])
+    height, across = 1.7, 4 if width == "two" else 2
+    if along and not is_numeric(along):
+        height += callout_inches(along)
+        across = max(1, min(across, int(INCHES[width] / (0.7 + 0.13 * len(along)))))
+    for page in pages(name, _defined(intervals), layout.facets, width, height, across):
+        first: dict[str, Axes] = {}
+        counts: list[int] = []
+        for ax, measure, facet in page.panels:
+            rows = matching(intervals, facet | {"measure": measure})
+            draw_intervals(ax, rows, x, measure, hue, looks, along)
+            add_legend(ax, hue, looks)
+            counts += list(rows["runs"])
+            if first.setdefault(measure, ax) is not ax:
+                ax.sharey(first[measure])
+                ax.autoscale(axis="y")
+        _name_x_once_a_column(page)
+        legend_on_top(page.figure)
+        caption = _means_caption(page, when, counts)
+        if max(counts, default=0) > 1:
+            banded = x == "generation" and intervals[x].nunique() > 1
+            caption += f" {'Bands' if banded else 'Bars'} are 95% t intervals over the runs."
+        yield Drawn(page.name, page.figure, caption + layout.note + note)
+
+
+def _name_x_once_a_column(page: Page) -> None:
+    lowest = {ax.get_position().x0: ax for ax, _, _ in page.panels}
+    for ax, _, _ in page.panels:
+        if ax not in lowest.values():
+            ax.set_xlabel("")
+
+
+def _means_caption(page: Page, when: str, counts: Iterable[int]) -> str:
+    measures = measure_names(measure for _, measure, _ in page.panels)
+    return f"{measures}{when}. Each value is a mean over {run_count(counts)}."
+
+
+def _over_generations(
+    experiment: StoredExperiment,
+    table: str,
+    conditions: Sequence[Condition],
+    layout: Layout,
+    keys: Sequence[str],
+    measures: Sequence[str],
+) -> tuple[pd.DataFrame, str]:
+    """The `mean_intervals` of each generation, and a note. One condition is read at a time."""
+    parts, notes = [], set()
+    for condition in filter(lambda each: layout.shows(each.values), conditions):
+        rows = experiment.results.read(table, runs=condition.runs[:_MOST_REPLICATES])
+        kept = layout.rows(rows[rows["generation"].isin(condition.generations(_MOST_GENERATIONS))])
+        if len(kept):
+            parts.append(mean_intervals(kept, [*keys, "generation"], measures))
+            if kept["generation"].nunique() < rows["generation"].nunique():
+                notes.add(
+                    f" Long runs are drawn at about {_MOST_GENERATIONS} of their generations."
+                )
+            if len(condition.runs) > _MOST_REPLICATES:
+                notes.add(f" Only each condition's first {_MOST_REPLICATES:,} runs are used.")
+    return pd.concat(parts), "".join(sorted(notes))
+
+
+def _at_the_end(
+    name: str, when: str, final: pd.DataFrame, keys: list[str], measures: list[str], width: Width
+) -> Iterator[Drawn]:
+    """The last generation against one key, and as heat maps if there are more."""
+    layout = lay_out(final[keys], [_AXIS, LINES])
+    intervals = mean_intervals(layout.rows(final), keys, measures)
+    yield from line_figures(name, intervals, next(iter(layout.levels)), layout, width, when)
+    if len(keys) < 2 or "group" in keys:
+        return
+    layout = lay_out(final[keys], [(500, 16)] * 2)
+    means = mean_intervals(layout.rows(final), keys, measures)
+    height = 1.7 + callout_inches(next(iter(layout.levels.values())))
+    across = 2 if width == "two" else 1
+    for page in pages("heat_maps", _defined(means), layout.facets, width, height, across):
+        counts: list[int] = []
+        for ax, measure, facet in page.panels:
+            rows = matching(means, {"measure": measure})
+            draw_heat(ax, matching(rows, facet), layout.levels, heading(measure), rows["mean"])
+            counts += list(matching(rows, facet)["runs"])
+        caption = f"{_means_caption(page, when, counts)} A blank cell has no value.{layout.note}"
+        yield Drawn(page.name, page.figure, caption)
+
+
+def _defined(means: pd.DataFrame) -> list[str]:
+    """The measures that have a value somewhere."""
+    known = means["mean"].notna().groupby(means["measure"], sort=False).any()
+    return list(known.index[known])

@@ -1,0 +1,110 @@
+"""Modal maps, from rows of `naming`, and the paint and place of each colour.
+
+The report uses these too, so nothing here loads Matplotlib.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from huechain.experiments.errors import InputError
+from huechain.learners.arrays import TIE, Bools, Ints
+from huechain.learners.spaces.hue_circle import HueCircle
+from huechain.learners.spaces.palette import Palette
+from huechain.learners.spaces.space import Space
+
+NONE = -1
+
+
+@dataclass(frozen=True)
+class ModalMaps:
+    """A row for each generation and a column for each colour. `NONE` is where there is no word."""
+
+    space: Space
+    generations: list[int]
+    terms: list[str]
+    modal: Ints
+    """The place in `terms` of the word that most agents use."""
+    prototype: Ints
+    """That word's prototype."""
+
+    @classmethod
+    def of(
+        cls,
+        naming: pd.DataFrame,
+        space: Space,
+        generations: Sequence[int],
+        terms: pd.DataFrame | None = None,
+    ) -> "ModalMaps":
+        """A tie goes to the first row, which in `naming` is the oldest word.
+
+        Without `terms`, the most central colour that a word names stands for its prototype.
+        """
+        key = ["generation", "colour"]
+        naming = naming[naming["generation"].isin(generations)]
+        if naming.duplicated([*key, "term"]).any() or (
+            "run" in naming and naming["run"].nunique() > 1
+        ):
+            raise InputError("these rows mix several runs, groups or generations. Choose one.")
+        top = naming.groupby(key)["share"].transform("max")
+        won = naming[(naming["share"] >= top * TIE) & (top > 0)].drop_duplicates(key)
+        codes, names = pd.factorize(won["term"])
+        modal, prototype = np.full((2, len(generations), space.size), NONE)
+        cells = np.searchsorted(generations, won["generation"]), places(won["colour"], space)
+        modal[cells] = codes
+        if terms is not None:
+            shared = [
+                column
+                for column in ("run", "generation", "term")
+                if column in terms and column in won
+            ]
+            found = won[shared].merge(terms[[*shared, "prototype"]], how="left")
+            if len(found) > len(won) or found["prototype"].isna().any():
+                raise InputError("`terms` needs one row for each term and generation of this run.")
+            prototype[cells] = places(found["prototype"], space)
+        else:
+            for words, prototypes in zip(modal, prototype, strict=True):
+                for term in np.unique(words[words != NONE]):
+                    prototypes[words == term] = central(space, words == term)
+        return cls(space, list(generations), [str(name) for name in names], modal, prototype)
+
+    def widest_first(self, row: int) -> list[int]:
+        """The terms of one generation's map."""
+        terms, sizes = np.unique(self.modal[row][self.modal[row] != NONE], return_counts=True)
+        return list(terms[np.argsort(-sizes, kind="stable")].tolist())
+
+
+def paint(space: Space, unique_hues: Sequence[int] = ()) -> list[str]:
+    """Each colour as `#rrggbb`. Unique hues, where they are set, say where red and so on lie."""
+    return space.paint(unique_hues) if isinstance(space, HueCircle) else space.hex
+
+
+def central(space: Space, among: Bools) -> int:
+    """The most central of some colours."""
+    members = np.flatnonzero(among)
+    return int(members[(space.distances[np.ix_(members, members)] ** 2).sum(axis=1).argmin()])
+
+
+def places(colours: pd.Series, space: Space) -> Ints:
+    """The index of each colour. A table that mixes spaces holds their labels as text."""
+    codes, distinct = pd.factorize(colours, use_na_sentinel=False)
+    try:
+        return np.asarray(np.take([space.index(label) for label in distinct], codes), np.int64)
+    except ValueError as error:
+        raise InputError(f"the colour {error}. Pass the space that these data are of.") from None
+
+
+def has_grid(space: Space) -> bool:
+    """Whether each chip has a cell of its own."""
+    return isinstance(space, Palette) and len(set(space.cells)) == space.size
+
+
+def chip_grid(space: Space) -> Ints:
+    """The chip in each cell, or `NONE`."""
+    if not (isinstance(space, Palette) and space.grid is not None and has_grid(space)):
+        raise InputError("this space has no Munsell grid. Use `lineage_plot`, which needs none.")
+    chips = np.full(space.grid.max(axis=0) + 1, NONE)
+    chips[tuple(space.grid.T)] = np.arange(space.size)
+    return chips

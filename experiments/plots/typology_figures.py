@@ -1,0 +1,175 @@
+"""A folder's figures of the typology: types of term and of system, and moves between them."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from huechain.experiments.analysis.chip_types import system_type, type_shares
+from huechain.experiments.analysis.systems import modal_map
+from huechain.experiments.analysis.typology import ATTESTED
+from huechain.experiments.config.spaces import foci_indices
+from huechain.experiments.errors import counted, listing
+from huechain.experiments.plots.experiment import (
+    Condition,
+    StoredExperiment,
+    evenly,
+    run_count,
+    sample_note,
+    title_of,
+)
+from huechain.experiments.plots.legends import is_numeric, levels_of
+from huechain.experiments.plots.panels import Drawn, legend_on_top, panels, sheets
+from huechain.experiments.plots.style import Width
+from huechain.experiments.plots.typology import (
+    LEAST_SHARE,
+    MOST_TYPES,
+    system_type_plot,
+    transition_plot,
+    type_plot,
+)
+from huechain.experiments.tables.wording import heading
+
+_MOST_SERIES, _FEW_VALUES = 6, 3
+
+
+def typology_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
+    """The hue circle's types come from its unique hues, and those on chips from the foci."""
+    if typed := [each for each in experiment.keeping("terms") if each.unique_hues]:
+        yield from _term_types(experiment, typed, width)
+    if typed := [each for each in experiment.keeping("generations") if each.has_foci]:
+        yield from _system_types(experiment, typed, width)
+    moving = experiment.keeping("transitions")
+    on_hues = [each for each in moving if each.unique_hues]
+    if on_hues:
+        yield from _transitions("transitions", experiment, on_hues, width)
+    if on_chips := [each for each in moving if each.has_foci]:
+        name = "transitions_chips" if on_hues else "transitions"
+        yield from _transitions(name, experiment, on_chips, width)
+
+
+def _term_types(
+    experiment: StoredExperiment, conditions: list[Condition], width: Width
+) -> Iterator[Drawn]:
+    series, note = _series(conditions)
+    terms = experiment.final("terms", ["run", "generation", "type", "basic"])
+    terms = terms.assign(series=terms["run"].map(series)).dropna(subset="series")
+    if terms.empty:
+        return
+    figure, (ax,) = panels([""], 1, width, 2.4)
+    type_plot(terms, hue="series", ax=ax)
+    legend_on_top(figure)
+    caption = (
+        "The share of each type among the basic terms of the last generation, with "
+        f"{run_count(pd.Series(series).value_counts())} in each series, beside the terms tallied "
+        "from WALS 134A and 135A (Kay & Maffi). That tally has no derived terms, such as orange. "
+        f"Bars have 95% t intervals over the runs.{note}"
+    )
+    yield Drawn("types", figure, caption + _without_control(conditions))
+
+
+def _system_types(
+    experiment: StoredExperiment, conditions: list[Condition], width: Width
+) -> Iterator[Drawn]:
+    series, note = _series(conditions)
+    final = experiment.final("generations", ["run", "generation", "system_type"])
+    final = final.assign(series=final["run"].map(series)).dropna(subset=["series", "system_type"])
+    if final.empty:
+        return
+    languages = _survey_shares(experiment, conditions)
+    figure, (ax,) = panels([""], 1, width, 2.4 if width == "two" else 3)
+    system_type_plot(final, languages=languages, hue="series", ax=ax)
+    legend_on_top(figure)
+    beside = ""
+    if languages and (survey := experiment.survey):
+        beside = f", beside {counted(len(survey.languages), 'language')} of the World Color Survey"
+    caption = (
+        "The share of each type of system in the last generation, with "
+        f"{run_count(final['series'].value_counts())} in each series{beside}. A type groups the "
+        "foci that share a modal word: white (W), black (K), red, yellow, green and blue. Bars "
+        f"have 95% t intervals over the runs.{note}"
+    )
+    yield Drawn("system_types", figure, caption)
+
+
+def _survey_shares(experiment: StoredExperiment, conditions: list[Condition]) -> dict[str, float]:
+    """Each type's share of the survey's languages, or nothing if they cannot be set beside."""
+    if not all(each.on_survey_chips for each in conditions) or not (survey := experiment.survey):
+        return {}
+    found = (foci_indices(each.settings.space, survey.palette) for each in conditions)
+    foci, *others = {tuple(each.tolist()) for each in found if each is not None}
+    if others:
+        experiment.skip("The survey's types are left out, since the conditions' foci differ.")
+        return {}
+    maps = (modal_map(language.to_numpy()) for language in survey.languages.values())
+    return type_shares(system_type(each, foci) for each in maps)
+
+
+def _transitions(
+    name: str, experiment: StoredExperiment, conditions: list[Condition], width: Width
+) -> Iterator[Drawn]:
+    series, note = _series(conditions)
+    key = ["series", "from_type", "to_type"]
+    counts = pd.concat(
+        chunk.assign(series=chunk["run"].map(series)).groupby(key, sort=False)["transitions"].sum()
+        for chunk in experiment.results.chunks("transitions")
+    )
+    tables = list(counts.reset_index().groupby("series", sort=False))
+    attested: tuple[str, ...] = ATTESTED
+    if conditions[0].has_foci:
+        attested = tuple(_survey_shares(experiment, conditions))
+        if attested:
+            note = f" A type is attested if a language of the World Color Survey has it.{note}"
+    runs = pd.Series(series).value_counts()
+    # On chips the types' names are long, and need the whole width.
+    columns, height = 2 if width == "two" and conditions[0].unique_hues else 1, 2.8
+    for sheet, part in sheets(name, tables, columns, height):
+        figure, axes = panels([title for title, _ in part], columns, width, height)
+        for ax, (_, table) in zip(axes, part, strict=True):
+            transition_plot(table, attested=attested, ax=ax)
+        legend_on_top(figure)
+        caption = (
+            f"Transitions between the {MOST_TYPES} commonest types of system, from one generation "
+            f"to the next, with {run_count(runs[title] for title, _ in part)} in each panel. Types "
+            "stand from left to right by number of terms. A box gives the share of all steps that "
+            "start in its type. An arrow is as wide as its share of all changes of type, and those "
+            f"below {LEAST_SHARE:.0%} are left out. Rarer types are pooled as “other”, whose "
+            f"arrows are pale.{note}"
+        )
+        yield Drawn(sheet, figure, caption)
+
+
+def _series(conditions: list[Condition]) -> tuple[dict[str, str], str]:
+    """Each run's series. A tally pools a long range of numbers, as WALS pools its languages."""
+    values = pd.DataFrame([each.values for each in conditions])
+    levels = {key: levels_of(values[key]) for key in values}
+    # Salience is what sets a control apart, so it is never pooled.
+    pooled = [
+        key
+        for key, each in levels.items()
+        if is_numeric(each) and len(each) > _FEW_VALUES and "salien" not in key
+    ]
+    runs: dict[str, list[str]] = {}
+    for condition in conditions:
+        title = title_of(
+            {key: value for key, value in condition.values.items() if key not in pooled}
+        )
+        runs.setdefault(title or "Evolved", []).extend(condition.runs)
+    shown = evenly(list(runs), _MOST_SERIES)
+    note = sample_note(len(shown), len(runs), "conditions")
+    if pooled:
+        note = f" Runs are pooled over {listing(f'“{heading(key)}”' for key in pooled)}.{note}"
+    return {run: title for title in shown for run in runs[title]}, note
+
+
+def _without_control(conditions: list[Condition]) -> str:
+    """A warning for the caption, if every condition has salient hues."""
+
+    def salient(condition: Condition) -> bool:
+        return any(
+            learner.get("salient_hues") and learner.get("background_salience") != 1
+            for learner in condition.learners
+        )
+
+    if not all(map(salient, conditions)):
+        return ""
+    return " No control without salient hues was run, so a likeness to WALS is weak evidence."
