@@ -42,7 +42,6 @@ from huechain.experiments.plots.maps import (
     draw_lineage,
     draw_mode_map,
     founders_paint,
-    has_grid,
 )
 from huechain.experiments.plots.measures import draw_intervals
 from huechain.experiments.plots.membership import MOST_CONTOURED, membership_figure

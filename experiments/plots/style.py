@@ -128,7 +128,7 @@ def render(figure: Figure, formats: Sequence[str]) -> Rendered:
 
 
 def encoded_for_a_page(figure: Figure) -> tuple[str, bytes]:
-    """A figure's suffix and content: SVG, whose text the browser sets, unless PNG is far smaller."""
+    """A figure's suffix and content: SVG, whose text a browser sets, unless PNG is far smaller."""
     settle(figure)
     svg = encoded(figure, "svg", dpi=200)
     if len(svg) > _LARGE_SVG and len(png := encoded(figure, "png", dpi=200)) < len(svg) / 2:

@@ -46,6 +46,17 @@ _MOST_CONDITIONS, _MOST_PATHS = 6, 20
 MOST_RUNS, MOST_GENERATIONS = 100, 30
 
 
+class Chains(NamedTuple):
+    """One condition's runs, with a row of `measures` for each run and generation."""
+
+    condition: Condition
+    measurer: SystemMeasurer
+    measures: pd.DataFrame
+    """`vi` and `gnid` are means over the `languages` that have the run's first `size`."""
+    last: tuple[Floats, list[str]] | None
+    """The first run's last system and its terms, unless nobody had a word."""
+
+
 def survey_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
     """The efficiency plane, the nearest languages and, with fixed terms, the distance to them."""
     conditions = [each for each in experiment.keeping("naming") if each.on_survey_chips]
@@ -172,17 +183,6 @@ def _distances(
         drawn.figure.supxlabel(wrapped(heading, INCHES[width] * 70))
         drawn.figure.set_figheight(drawn.figure.get_figheight() + 0.3)
         yield drawn
-
-
-class Chains(NamedTuple):
-    """One condition's runs, with a row of `measures` for each run and generation."""
-
-    condition: Condition
-    measurer: SystemMeasurer
-    measures: pd.DataFrame
-    """`vi` and `gnid` are means over the `languages` that have the run's first `size`."""
-    last: tuple[Floats, list[str]] | None
-    """The first run's last system and its terms, unless nobody had a word."""
 
 
 def measure_chains(

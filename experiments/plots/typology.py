@@ -20,13 +20,13 @@ from huechain.experiments.plots.measures import name_axis, require_columns
 from huechain.experiments.plots.style import COLOURS, Look, axes_or_current
 from huechain.learners.arrays import Floats
 
+OTHER = "other"
 MOST_SYSTEM_TYPES = 10
 _TERM_TYPES = [*WALS_COUNTS, *DERIVED, OTHER]
 _HATCHES = ("", "/////", "", ".....", "\\\\\\\\\\", "xxxxx")
 _REAL: Look = {"facecolor": "0.85", "edgecolor": "black", "linewidth": 0.4}
 MOST_TYPES = 7
 LEAST_SHARE = 0.01
-OTHER = "other"
 _POINTS_FOR_ALL = 16
 """The width of an arrow that made all the changes."""
 _BENDS = (0.12, 0.2, 0.3, 0.4, 0.55, 0.7, -0.2, -0.3, -0.4, -0.55, -0.7)
