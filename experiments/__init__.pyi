@@ -1,4 +1,7 @@
 from .analysis.contract import check_measure as check_measure
+from .analysis.contrasts import contrast as contrast
+from .analysis.latex import latex_table as latex_table
+from .analysis.summaries import summarise as summarise
 from .config.source import list_experiments as list_experiments
 from .config.source import show_experiment as show_experiment
 from .errors import InputError as InputError
@@ -17,13 +20,10 @@ from .runner.model import IteratedLearningModel as IteratedLearningModel
 from .runner.run import build_model as build_model
 from .runner.run import run_experiment as run_experiment
 from .runner.simulate import simulate as simulate
+from .store.export import export_results as export_results
 from .store.results import Results as Results
 from .store.results import load_results as load_results
 from .store.several import load_tables as load_tables
 from .studies.replicate import replicate as replicate
 from .survey.comparison import compare as compare
 from .survey.comparison import efficiency_frontier as efficiency_frontier
-from .tables.contrasting import contrast as contrast
-from .tables.exporting import export_results as export_results
-from .tables.latex import latex_table as latex_table
-from .tables.summarising import summarise as summarise

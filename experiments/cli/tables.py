@@ -8,6 +8,7 @@ import typer
 
 from huechain.experiments.cli.options import FolderArgument
 from huechain.experiments.cli.terminal import print_table, tell, write_out
+from huechain.experiments.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +31,10 @@ Format = Annotated[
 
 
 def summary(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Results folders.")],
+    folders: Annotated[
+        list[Path],
+        typer.Argument(metavar="DIR...", help="Results folders, or a CSV from `compare`."),
+    ],
     burn_in: BurnIn = None,
     by: Annotated[
         str | None, typer.Option(metavar="group", help="Give each group's own measures.")
@@ -41,9 +45,9 @@ def summary(
     style: Format = TableFormat.csv,
 ) -> None:
     """Print each condition's means, with 95% intervals over its runs."""
-    from huechain.experiments.tables.summarising import summarise
+    from huechain.experiments.analysis.summaries import summarise
 
-    results = folders if len(folders) > 1 else folders[0]
+    results = folders if len(folders) > 1 else _source(folders[0])
     _print(summarise(results, burn_in=burn_in, by=by, wide=wide), style)
 
 
@@ -58,13 +62,26 @@ def contrast(
     style: Format = TableFormat.csv,
 ) -> None:
     """Print the differences between conditions, with 95% intervals over the runs."""
-    from huechain.experiments.tables import contrasting
+    from huechain.experiments.analysis import contrasts
 
-    _print(contrasting.contrast(folder, by, baseline=baseline, burn_in=burn_in), style)
+    _print(contrasts.contrast(_source(folder), by, baseline=baseline, burn_in=burn_in), style)
+
+
+def _source(path: Path) -> "Path | pd.DataFrame":
+    """A results folder, or else the table that `compare` printed into this file."""
+    import pandas as pd
+
+    if not path.is_file():
+        return path
+    labels = dict.fromkeys(["system", "run", "chain", "language", "condition", "group"], str)
+    try:
+        return pd.read_csv(path, dtype=labels, keep_default_na=False, na_values=[""])
+    except ValueError as error:
+        raise InputError(f"{path}: is not a table that `compare` printed ({error}).") from None
 
 
 def _print(table: "pd.DataFrame", style: TableFormat) -> None:
-    from huechain.experiments.tables.latex import latex_table
+    from huechain.experiments.analysis.latex import latex_table
 
     if style is TableFormat.latex:
         write_out(latex_table(table))
@@ -77,7 +94,7 @@ def export(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: DIR/csv.")] = None,
 ) -> None:
     """Write the tables as CSV, for R and spreadsheets."""
-    from huechain.experiments.tables.exporting import export_results
+    from huechain.experiments.store.export import export_results
 
     paths = export_results(folder, out)
     tell(f"Wrote {len(paths)} tables in {paths[0].parent}")

@@ -36,7 +36,9 @@ def print_table(table: "pd.DataFrame") -> None:
     """For the eye on a terminal, and as CSV at full precision into a pipe."""
     table = _as_typed(table)
     if not sys.stdout.isatty():
-        write_out(table.to_csv(index=False, lineterminator="\n"))
+        from huechain.experiments.store.export import as_csv
+
+        write_out(as_csv(table))
         return
 
     from rich import box

@@ -9,8 +9,8 @@ from scipy import stats
 from typer.testing import CliRunner
 
 from huechain.experiments import InputError, InputWarning, latex_table, summarise
+from huechain.experiments.analysis.contrasts import contrast
 from huechain.experiments.cli.entry import app
-from huechain.experiments.tables.contrasting import contrast
 
 NOISE = [0.1, 0.1 + 0.2]
 

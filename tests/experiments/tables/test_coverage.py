@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
-from huechain.experiments.analysis.convergence import split_r_hat
+from huechain.experiments import simulate
 from huechain.experiments.analysis.intervals import (
     difference_intervals,
     mean_intervals,
     moments,
+    paired_intervals,
     ratio_interval,
 )
 
@@ -78,13 +80,42 @@ def test_an_interval_stays_within_a_known_range():
     names = ["agreement", "success", "kept", "neighbour_agreement", "terms_per_agent", "mine"]
     data = pd.DataFrame({"run": [0, 1, 2]} | {name: [0.1, 0.5, 0.9] for name in names})
     found = mean_intervals(data, [], names)
-    assert found["low"].tolist() == [0, 0, 0, 0, 0, pytest.approx(-0.4937, abs=1e-4)]
-    assert found["high"].tolist() == pytest.approx([1, 1, 1, 1, 1.4937, 1.4937], abs=1e-4)
+    wilson = 0.1253  # For one and a half cases of three.
+    assert found["low"].tolist() == pytest.approx([*[wilson] * 4, 0, -0.4937], abs=1e-4)
+    assert found["high"].tolist() == pytest.approx([*[1 - wilson] * 4, 1.4937, 1.4937], abs=1e-4)
 
 
-def test_runs_that_stay_apart_have_not_settled_and_have_no_r_hat():
-    frame = pd.DataFrame({"run": np.repeat([0, 1], 12), "same": 0.1})
-    frame["apart"] = frame["run"] + 0.1
-    table = split_r_hat([frame], [], ["same", "apart"])
-    assert table["settled"].tolist() == [True, False]
-    np.testing.assert_equal(table["r_hat"].to_numpy(), [1, np.nan])
+@pytest.mark.parametrize("name", ["n_terms", "agreement", "mine"])
+def test_runs_that_all_agree_have_no_interval(name):
+    data = pd.DataFrame({"run": range(3), name: [0.1 + 0.2, 0.3, 0.3]})
+    sides = moments(data, [], [name]), moments(data.assign(**{name: 1.0}), [], [name])
+    for found in (
+        mean_intervals(data, [], [name]),
+        difference_intervals(*sides),
+        paired_intervals(data, data.assign(**{name: 1.0}), [], [name]),
+    ):
+        assert found[["low", "high"]].isna().all(axis=None)
+
+
+@pytest.mark.parametrize("yes", [0, 7, 10])
+def test_a_share_of_cases_has_wilsons_interval(yes):
+    cases = np.arange(10) < yes
+    expected = pytest.approx(stats.binomtest(yes, 10).proportion_ci(method="wilson"))
+    found = mean_intervals(pd.DataFrame({"run": range(10), "attested": cases}), [], ["attested"])
+    assert (found["low"][0], found["high"][0]) == expected
+    pooled = ratio_interval(cases[:, None] * 1.0, np.ones((10, 1)))
+    assert (pooled.low[0], pooled.high[0]) == expected
+
+
+def test_two_shares_of_cases_that_agree_still_differ_by_an_interval():
+    side = moments(pd.DataFrame({"run": range(10), "attested": True}), [], ["attested"])
+    margin = 1 - stats.binomtest(10, 10).proportion_ci(method="wilson").low
+    assert difference_intervals(side, side).iloc[0].tolist() == pytest.approx([0, -margin, margin])
+
+
+def test_a_share_near_the_end_of_its_range_keeps_its_level():
+    config = {"replicates": 150, "generations": 10, "record": {"tables": ["generations"]}}
+    pool = simulate(config).generations.query("generation == 10")["coverage"].to_numpy()
+    drawn = samples(pool, 5, np.random.default_rng(0)).rename(columns={"complexity": "coverage"})
+    found = mean_intervals(drawn, ["sample"], ["coverage"])
+    assert_level_is_kept(found["low"], found["high"], pool.mean())

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from huechain.experiments import InputError, InputWarning
+from huechain.experiments import InputError, InputWarning, contrast, import_chains
 from huechain.experiments.analysis.intervals import mean_intervals
+from huechain.experiments.analysis.summaries import summarise
 from huechain.experiments.store.several import load_tables
-from huechain.experiments.tables.summarising import summarise
 
 
 def runs_of(values, **columns):
@@ -59,8 +59,9 @@ def test_the_summary_averages_each_run_after_the_burn_in(swept, burn_in, first):
     for (value, measure), row in summary.iterrows():
         means = late[late[key] == value].groupby("run")[measure].mean()
         assert (row["mean"], row["runs"], row["burn_in"]) == (pytest.approx(means.mean()), 5, first)
-        assert 0 <= row["low"] <= row["mean"] <= row["high"]
-        assert row["high"] <= row["mean"] + stats.t.ppf(0.975, 4) * means.sem() + 1e-12
+        assert (0 <= row["low"] < row["mean"] < row["high"]) == (means.nunique() > 1)
+        if measure == "complexity":
+            assert row["high"] == pytest.approx(row["mean"] + stats.t.ppf(0.975, 4) * means.sem())
     r_hat = swept.convergence.set_index([key, "measure"])["r_hat"]
     assert len(summary) == 12
     assert r_hat.notna().any()
@@ -94,6 +95,26 @@ def test_folders_load_as_one_frame(swept, awkward):
     assert runs["transmission_bottleneck"].dtype == "Int64"
     both = summarise([swept, awkward])
     assert list(both)[:4] == ["folder", "transmission_bottleneck", "condition", "measure"]
-    assert both["low"].tolist() == [*summarise(swept)["low"], *summarise(awkward)["low"]]
+    np.testing.assert_array_equal(
+        both["low"], [*summarise(swept)["low"], *summarise(awkward)["low"]]
+    )
     with pytest.raises(InputError, match="twice"):
         load_tables([swept, swept.path], "runs")
+
+
+@pytest.mark.filterwarnings("ignore::huechain.experiments.InputWarning")
+@pytest.mark.parametrize("burn_in", [None, 5])
+def test_chains_that_stopped_early_all_count(tmp_path, burn_in):
+    """The chains that end soonest have come down to one word, and the longest has four."""
+    rows = [
+        (condition, f"{condition}{length}", generation, hue, f"w{hue % words}")
+        for condition in "ab"
+        for length, words in [(1, 1), (2, 1), (3, 1), (8, 4)]
+        for generation in range(length + 1)
+        for hue in range(8)
+    ]
+    table = pd.DataFrame(rows, columns=["condition", "chain", "generation", "hue", "term"])
+    lab = import_chains(table, tmp_path / "lab", overrides=["space.hues=8"])
+    found = summarise(lab, burn_in=burn_in).query("measure == 'n_terms'")
+    assert found[["mean", "runs", "burn_in"]].to_numpy().tolist() == [[1.75, 4, 1]] * 2
+    assert contrast(lab, "condition", burn_in=burn_in)["runs"][0] == 4

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from huechain.experiments import InputError
-from huechain.experiments.tables.exporting import export_results
-from huechain.experiments.tables.latex import latex_table
-from huechain.experiments.tables.summarising import summarise
+from huechain.experiments.analysis.latex import latex_table
+from huechain.experiments.analysis.summaries import summarise
+from huechain.experiments.store.export import export_results
 
 
 def test_exported_tables_read_back_exactly(run, tmp_path):
@@ -90,3 +90,12 @@ def test_latex_typesets_text_as_typed(awkward, tmp_path):
     for command in ("pdflatex -halt-on-error t.tex", "pdftotext t.pdf"):
         subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
     assert set(names) <= set((tmp_path / "t.txt").read_text().split())
+
+
+def test_no_printed_cell_is_a_formula(run, command_here):
+    results = run(conditions=[{"name": name} for name in ("=1+1", "@x", "-2")])
+    for arguments in (["summary"], ["contrast", "--by", "condition"]):
+        printed = command_here(*arguments, results.path).stdout.splitlines()
+        cells = {cell for row in csv.reader(printed) for cell in row}
+        assert {"'=1+1", "'@x", "-2"} <= cells
+        assert not {"=1+1", "@x"} & cells
