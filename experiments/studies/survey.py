@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from huechain.experiments.analysis.controls import gaussian_systems
-from huechain.experiments.plots.series import looks_of
+from huechain.experiments.plots.legends import looks_of
 from huechain.experiments.plots.style import Look, new_figure
 from huechain.experiments.studies.study import Findings, Row, Study, StudyRunner, near
 from huechain.experiments.survey.comparison import compare

@@ -11,8 +11,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from huechain.experiments import load_results, run_experiment
-from huechain.experiments.gallery.conditions import StoredExperiment
-from huechain.experiments.gallery.drawing import gallery
+from huechain.experiments.plots.experiment import StoredExperiment
+from huechain.experiments.plots.gallery import gallery
 from huechain.experiments.plots.style import paper_style, settle
 
 AWKWARD_FILE = Path(__file__).parents[1] / "data/inputs/awkward-terms.csv"
