@@ -16,9 +16,14 @@ INTERVAL_METHOD = (
 )
 """The sentence for a methods paragraph or a caption."""
 
-# Columns that are averaged although they are not measures, and so are not in the catalogue.
-_SHARES = ("share", "usage", "extent", "membership", "modal", "basic")
-_NEVER_NEGATIVE = ("n_agents", "speakers", "lifetime", "accuracy", "inefficiency", "vi", "gnid")
+# Columns of the tables of terms and of systems. Elsewhere such a name is a user's own measure.
+_SHARES = (
+    *("share", "usage", "extent", "membership", "modal", "basic"),
+    *("consensus", "convexity", "well_formedness"),
+)
+_NEVER_NEGATIVE = (
+    *("speakers", "lifetime", "accuracy", "inefficiency", "vi", "gnid", "terms_per_speaker"),
+)
 _RANGES = dict.fromkeys(_SHARES, SHARE) | dict.fromkeys(_NEVER_NEGATIVE, AT_LEAST_0)
 _YES_OR_NO = ("attested", "modal", "basic")
 """Shares of cases. Ten out of ten still have an interval, where ten equal values have none."""
@@ -65,9 +70,10 @@ def moments(data: pd.DataFrame, by: Sequence[str], measures: Sequence[str]) -> p
     )
     first_rows = np.unique(cell, return_index=True)[1]
     names = list(measures) * len(first_rows)
-    ranges = [_RANGES.get(name) or limits(name) for name in measures]
+    known = _RANGES if "term" in data or "system" in data else {"n_agents": AT_LEAST_0}
+    ranges = [known.get(name) or limits(name) for name in measures]
     floor, ceiling = np.reshape(ranges * len(first_rows), (-1, 2)).T
-    # A user's own measure may have the name of one of ours, and another range.
+    # An older folder's own measure may have the name of one of ours, and another range.
     ours = (least >= floor - _ROUNDING) & (most <= ceiling + _ROUNDING)
     agree = (runs > 1) & np.isclose(least, most, rtol=1e-12, atol=1e-14)
     table = labels.take(first_rows.repeat(len(measures))).reset_index(drop=True)
@@ -97,7 +103,7 @@ def difference_intervals(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFr
     (first_low, first_high), (second_low, second_high) = _ends(first), _ends(second)
     down = np.hypot(first["mean"] - first_low, second_high - second["mean"])
     up = np.hypot(first_high - first["mean"], second["mean"] - second_low)
-    of_cases = first["measure"].isin(_YES_OR_NO)
+    of_cases = first["measure"].isin(_YES_OR_NO) & _is_share(first)
     low, high = difference - down.where(of_cases, margin), difference + up.where(of_cases, margin)
     return pd.DataFrame(
         {
@@ -166,13 +172,16 @@ def _ends(found: pd.DataFrame) -> tuple[Floats, Floats]:
     """The ends of the interval of each row of `moments`."""
     mean, error, runs = (found[name].to_numpy(float) for name in ("mean", "error", "runs"))
     margin = _margin(error, runs - 1)
-    is_share = (found["floor"].abs() < _ROUNDING) & ((found["ceiling"] - 1).abs() < _ROUNDING)
-    by_wilson = is_share & ((error > 0) | found["measure"].isin(_YES_OR_NO))
+    by_wilson = _is_share(found) & ((error > 0) | found["measure"].isin(_YES_OR_NO))
     low, high = _wilson(mean, error, runs)
     return (
         np.where(by_wilson, low, np.maximum(mean - margin, found["floor"])),
         np.where(by_wilson, high, np.minimum(mean + margin, found["ceiling"])),
     )
+
+
+def _is_share(found: pd.DataFrame) -> pd.Series:
+    return (found["floor"].abs() < _ROUNDING) & ((found["ceiling"] - 1).abs() < _ROUNDING)
 
 
 def _wilson(share: Floats, error: Floats, runs: Floats) -> tuple[Floats, Floats]:

@@ -128,7 +128,7 @@ def compared_means(table: pd.DataFrame, burn_in: int | None, by: str | None) -> 
         raise InputError("this table has no groups. Make it with `compare --by group`.")
     labels = [unit.rename("run"), *(table[key] for key in keys)]
     means = table[measures].astype(float).groupby(labels, sort=False, dropna=False).mean()
-    return RunMeans(means.reset_index(), keys, measures)
+    return RunMeans(means.reset_index().assign(system=lambda rows: rows["run"]), keys, measures)
 
 
 def _summary(results: Results, burn_in: int | None, by: str | None) -> pd.DataFrame:
