@@ -1,19 +1,21 @@
 """Writes `config.md` from the schema: `python docs/config_reference.py`."""
 
 from pathlib import Path
+from pkgutil import resolve_name
 
 from huechain.experiments.analysis import catalogue
 from huechain.experiments.config import limits, schema
 from huechain.experiments.config.design import MAX_POINTS
 from huechain.experiments.config.keys import shown
 from huechain.experiments.config.messages import describe
-from huechain.experiments.config.parts import ROLES
+from huechain.experiments.config.parts import ROLES, SPACE
 from huechain.experiments.config.space_settings import SpaceSettings
 from huechain.experiments.readers.text import MAX_FILE_BYTES
 from huechain.learners.base import LearnerSettings
 from huechain.learners.bayes.settings import HypothesisSpace
 from huechain.learners.continuous.learner import MAX_DISTINCT_HUES
 from huechain.learners.registry import BUILT_IN, built_in
+from huechain.simulation import settings
 from huechain.simulation.settings import Communication, Noise, Transmission
 
 HEAD = """# Config reference
@@ -91,13 +93,17 @@ def reference():
                 "Above the first table", rows(schema.ExperimentSettings), rows(schema.RunSettings)
             ),
             section("`[space]`", rows(SpaceSettings)),
+            *(
+                section(f"`[space]`: {kind}", rows(resolve_name(path).Settings))
+                for kind, path in SPACE.built_in.items()
+            ),
             *learners(),
-            section("`[population]`", rows(schema.Population)),
-            section("`[[population.groups]]`", rows(schema.GroupSettings)),
+            section("`[population]`", rows(settings.PopulationSettings)),
+            section("`[[population.groups]]`", rows(settings.GroupSettings)),
             section("`[transmission]`", rows(Transmission)),
             section("`[noise]`", rows(Noise)),
             section("`[communication]`", rows(Communication)),
-            section("`[start]`", rows(schema.StartSettings)),
+            section("`[start]`", rows(settings.StartSettings)),
             section("`[record]`", rows(schema.Record)),
             "## Limits\n\nEach key has its range, and a config past these is refused too.\n",
             "\n".join(["| What | At most |", "|---|---|", *limits, ""]),

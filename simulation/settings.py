@@ -1,12 +1,14 @@
-"""The config's sections on who speaks to whom, and how."""
+"""The sections of a config that describe a model. Each key is declared here and nowhere else.
 
-import math
-from typing import Annotated, Literal
+The keys of a learner, a space or another component are in that component's `Settings`.
+"""
+
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
-from huechain.learners.component import Section, Share
-from huechain.learners.spaces.space import Space
+from huechain.learners.component import Section, Share, setting
+from huechain.learners.spaces.space import MAX_COLOURS, Space
 
 MAX_AGENTS = 10_000
 MAX_BOTTLENECK = 100_000
@@ -21,79 +23,214 @@ class OpenSection(Section):
 
     model_config = ConfigDict(extra="allow")
 
+    @property
+    def other_keys(self) -> dict[str, Any]:
+        """The keys that only a component could know, as they were given."""
+        return dict(self.model_extra or {})
 
-class Structure(OpenSection):
-    """How agents turn over, and who can hear whom."""
 
-    scheme: str = Field(default="generations", description="How agents turn over.")
-    network: str = Field(
-        default="complete",
-        description="`complete`, `ring`, `lattice`, `small_world`, `scale_free`, or a file of "
-        "edges. With `replacement` the default is `ring`.",
+class SpaceSettings(OpenSection):
+    """What words name, and how often each colour is talked about."""
+
+    kind: str = setting("hue", "Space", "What words name.")
+    need: str | list[Annotated[float, Field(ge=0)]] = setting(
+        "uniform",
+        "Need",
+        "How often each colour is talked about: `uniform`, `wcs`, some of the survey's languages "
+        "(`wcs:odd`, `wcs:even`, `wcs:1,5,9`), a list of weights, or a file.",
+        can_be_scheduled=True,
     )
-    degree: int = Field(
-        default=4,
+    need_smoothing: Share = setting(
+        0.0, "Need smoothing (share)", "The share of uniform need mixed in.", can_be_scheduled=True
+    )
+
+    def unused(self) -> dict[str, str]:
+        """Keys that have no effect beside the others, each with the reason."""
+        is_uniform = self.need == "uniform"
+        return {"space.need_smoothing": "the need is uniform already"} if is_uniform else {}
+
+    def __getattr__(self, name: str) -> Any:  # TRANSITIONAL
+        old = {"hues": 100, "unique_hues": [], "foci": [], "palette": "", "tree": ""}
+        if name in old:
+            return self.other_keys.get(name, old[name])
+        return super().__getattr__(name)  # type: ignore[misc]
+
+
+class StartSettings(Section):
+    """What generation 0 speaks."""
+
+    system: str = setting(
+        "english",
+        "Start",
+        "`english`, `none`, `random`, `untrained`, a file, or a survey language such as `wcs:12`. "
+        "Off the hue circle the default is `random`.",
+    )
+    n_terms: int = setting(
+        12,
+        "Terms at the start",
+        "How many words `random` or `untrained` has. With `random` the default never passes the "
+        "number of colours.",
+        ge=1,
+        le=MAX_COLOURS,
+    )
+
+    def unused(self) -> dict[str, str]:
+        """Keys that have no effect beside the others, each with the reason."""
+        if self.system in ("random", "untrained"):
+            return {}
+        return {"n_terms": "start.system is not random or untrained"}
+
+
+class GroupSettings(Section):
+    """One group, with the keys in which it differs."""
+
+    name: str = Field(pattern=r"^[^.]+$", description="Its name in tables and keys. It has no dot.")
+    size: Size = setting(10, "Group size (agents)", "Its number of agents.", can_be_scheduled=True)
+    learner: dict[str, Any] = setting({}, "Learner", "Keys that differ from `[learner]`.")
+    start: StartSettings = setting(StartSettings(), "Start", "Keys that differ from `[start]`.")
+
+
+class PopulationSettings(OpenSection):
+    """The agents, how they turn over, and who can hear whom."""
+
+    scheme: str = setting("generations", "Scheme", "How agents turn over.")
+    network: str = setting(
+        "complete",
+        "Network",
+        "`complete`, `ring`, `lattice`, `small_world`, `scale_free`, or a file of edges. With "
+        "`replacement` the default is `ring`.",
+    )
+    degree: int = setting(
+        4,
+        "Degree (neighbours)",
+        "The number of neighbours in a `ring`, where the default is 2, and the mean number in "
+        "`small_world`. In `scale_free` the mean is degree × (1 − degree / (2 × size)).",
         ge=2,
         le=100,
         multiple_of=2,
-        description="The number of neighbours in a `ring`, where the default is 2, and the mean "
-        "number in `small_world`. In `scale_free` the mean is degree × (1 − degree / (2 × size)).",
     )
-    rewiring: Share = Field(default=0.1, description="The chance that `small_world` moves an edge.")
-    connected: bool = Field(
-        default=False,
-        description="Draw a `small_world` again until it is in one piece, and refuse a file of "
-        "edges that is not.",
+    rewiring: Share = setting(
+        0.1, "Rewiring (probability)", "The chance that `small_world` moves an edge."
     )
-    teachers: Annotated[int, Field(ge=1, le=1000)] | Literal["all"] = Field(
-        default="all", description="How many of its neighbours a learner hears, drawn at its birth."
+    connected: bool = setting(
+        False,
+        "Connected",
+        "Draw a `small_world` again until it is in one piece, and refuse a file of edges that is "
+        "not.",
     )
-    contact: Share = Field(
-        default=0.0, description="The chance that an utterance is from another group."
+    teachers: Annotated[int, Field(ge=1, le=1000)] | Literal["all"] = setting(
+        "all",
+        "Teachers",
+        "How many of its neighbours a learner hears, drawn at its birth.",
+        clause="a learner heard at most {teachers:teacher}, drawn at its birth",
     )
+    contact: Share = setting(
+        0.0,
+        "Contact (probability)",
+        "The chance that an utterance is from another group.",
+        clause="an utterance was from another group with probability {contact}",
+        always_stated=True,
+        can_be_scheduled=True,
+    )
+    size: Size = setting(
+        10,
+        "Population size (agents)",
+        "The number of agents.",
+        clause="the population had {size:agent}",
+        always_stated=True,
+        can_be_scheduled=True,
+        slider=(1, 100, 1),
+    )
+    groups: list[GroupSettings] = setting([], "Groups", "Groups, in place of one `size`.")
+
+    @property
+    def sizes(self) -> list[int]:
+        """The size of each group. A population with no groups is one."""
+        return [group.size for group in self.groups] or [self.size]
+
+    def unused(self) -> dict[str, str]:
+        """Keys that have no effect beside the others, each with the reason."""
+        unused = {}
+        if self.groups:
+            unused["population.size"] = "each group has its own size"
+        if len(self.groups) < 2:
+            unused["population.contact"] = "there is only one group"
+        return unused
+
+
+Structure = PopulationSettings  # TRANSITIONAL
 
 
 class Transmission(OpenSection):
     """How much a learner hears, and how its teachers choose their words."""
 
-    bottleneck: int = Field(
-        default=40,
+    bottleneck: int = setting(
+        40,
+        "Bottleneck (examples)",
+        "Examples that a learner remembers in its life.",
+        clause="a learner was taught {bottleneck:example}",
+        always_stated=True,
+        can_be_scheduled=True,
+        slider=(0, 200, 1),
         ge=0,
         le=MAX_BOTTLENECK,
-        description="Examples that a learner remembers in its life.",
     )
-    production: str = Field(
-        default="best",
-        description="`best`: the word of highest score. `match`: a word in proportion to its "
-        "score. `hypothesis`: a random word first, then a colour by need × membership.",
+    production: str = setting(
+        "best",
+        "Production",
+        "`best`: the word of highest score. `match`: a word in proportion to its score. "
+        "`hypothesis`: a random word first, then a colour by need × membership.",
     )
-    informativeness: float = Field(
-        default=0.0,
+    informativeness: float = setting(
+        0.0,
+        "Informativeness",
+        "A word's score is its membership, divided by its size to this power.",
+        clause="a word's score was divided by its size to the power {informativeness}",
+        can_be_scheduled=True,
         ge=0,
         le=100,
-        description="A word's score is its membership, divided by its size to this power.",
     )
-    frequency: float = Field(
-        default=0.0,
+    frequency: float = setting(
+        0.0,
+        "Weight of frequency",
+        "The score is multiplied by the word's number of examples to this power.",
+        clause="a word's score was multiplied by its number of examples to the power {frequency}",
+        can_be_scheduled=True,
         ge=0,
         le=100,
-        description="The score is multiplied by the word's number of examples to this power.",
     )
-    sharpness: float = Field(
-        default=1.0, gt=0, description="`match` raises the scores to this power before it draws."
+    sharpness: float = setting(
+        1.0,
+        "Sharpness",
+        "`match` raises the scores to this power before it draws.",
+        clause="scores were raised to the power {sharpness} before a word was drawn",
+        can_be_scheduled=True,
+        gt=0,
     )
-    invention: Share = Field(
-        default=0.002, description="The chance that an utterance is a new word."
+    invention: Share = setting(
+        0.002,
+        "Invention (probability)",
+        "The chance that an utterance is a new word.",
+        clause="an utterance was a new word with probability {invention}",
+        always_stated=True,
+        can_be_scheduled=True,
+        slider=(0, 0.05, 0.001),
     )
-    fixed_terms: bool = Field(
-        default=False, description="Nothing is invented, and every learner knows the start's words."
+    fixed_terms: bool = setting(
+        False,
+        "Fixed terms",
+        "Nothing is invented, and every learner knows the start's words.",
+        clause="every learner knew the founders' words, and none was invented",
     )
-    examples_per_term: int = Field(
-        default=0,
+    examples_per_term: int = setting(
+        0,
+        "Examples of each term",
+        "Above 0, this replaces the bottleneck: the speaker takes each word in turn, and draws "
+        "this many colours by need × membership. It needs `fixed_terms`.",
+        clause="a learner was taught {examples_per_term:example} of each term",
+        can_be_scheduled=True,
         ge=0,
         le=MAX_BOTTLENECK,
-        description="Above 0, this replaces the bottleneck: the speaker takes each word in turn, "
-        "and draws this many colours by need × membership. It needs `fixed_terms`.",
     )
 
     @property
@@ -115,66 +252,99 @@ class Transmission(OpenSection):
 class Noise(Section):
     """What can go wrong between a teacher and a learner."""
 
-    colour: Share = Field(
-        default=0.1, description="The chance that the hearer pairs the word with a random colour."
+    colour: Share = setting(
+        0.1,
+        "Colour noise (probability)",
+        "The chance that the hearer pairs the word with a random colour.",
+        clause="a word was paired with a random {noun} with probability {colour}",
+        always_stated=True,
+        can_be_scheduled=True,
+        slider=(0, 1, 0.01),
     )
-    word: Share = Field(
-        default=0.0, description="The chance that the speaker says another word it knows."
+    word: Share = setting(
+        0.0,
+        "Word noise (probability)",
+        "The chance that the speaker says another word it knows.",
+        clause="a speaker said another of its words with probability {word}",
+        can_be_scheduled=True,
     )
-    jitter: float = Field(
-        default=0.0,
+    jitter: float = setting(
+        0.0,
+        "Jitter (distance)",
+        "The hearer misperceives the colour by up to this distance: hues, CIELAB units, height in "
+        "the tree, or steps on the grid.",
+        clause="hearers misperceived {noun}s by up to {jitter} {unit}",
+        can_be_scheduled=True,
         ge=0,
         le=10_000,
-        description="The hearer misperceives the colour by up to this distance: hues, CIELAB "
-        "units, or height in the tree.",
     )
 
 
 class Communication(OpenSection):
     """The games that peers play after each generation's learning."""
 
-    rounds: int = Field(
-        default=0, ge=0, le=MAX_ROUNDS, description="Rounds after the learning of each generation."
+    rounds: int = setting(
+        0,
+        "Rounds of games",
+        "Rounds after the learning of each generation.",
+        clause="each generation played {rounds:round} of games",
+        can_be_scheduled=True,
+        ge=0,
+        le=MAX_ROUNDS,
     )
-    games: int = Field(
-        default=10,
+    games: int = setting(
+        10,
+        "Games in a round",
+        "Games that each adult starts in a round, each with a random neighbour.",
+        clause="in a round, each adult started {games:game} with {partner}",
+        always_stated=True,
+        can_be_scheduled=True,
         ge=1,
         le=MAX_ROUNDS,
-        description="Games that each adult starts in a round, each with a random neighbour.",
     )
-    game: str = Field(
-        default="guess",
-        description="`guess`: the hearer guesses the colour. `discriminate`: it picks the colour "
-        "from those on show.",
+    game: str = setting(
+        "guess",
+        "Game",
+        "`guess`: the hearer guesses the colour. `discriminate`: it picks the colour from those "
+        "on show.",
     )
-    tolerance: Annotated[float, Field(gt=0)] | Literal["auto"] = Field(
-        default="auto",
-        description="How far off a guess may be: the σ of `guess` and of `success`. `auto` is "
-        "hues / 20, √500 on chips, and a fifth of a tree's height.",
+    tolerance: Annotated[float, Field(gt=0)] | Literal["auto"] = setting(
+        "auto",
+        "Tolerance (distance)",
+        "How far off a guess may be: the σ of `guess` and of `success`. `auto` is hues / 20, √500 "
+        "on chips, and elsewhere a fifth of the greatest distance.",
     )
-    context: int = Field(
-        default=2, ge=2, description="Colours on show in `discriminate`, the topic included."
+    context: int = setting(
+        2, "Colours on show", "Colours on show in `discriminate`, the topic included.", ge=2
     )
-    feedback: Literal["success", "always"] = Field(
-        default="success", description="When the hearer remembers the word with the topic."
+    feedback: Literal["success", "always"] = setting(
+        "success", "Feedback", "When the hearer remembers the word with the topic."
     )
-    invention: Share = Field(
-        default=0.0, description="The chance that the word in a game is a new one."
+    invention: Share = setting(
+        0.0,
+        "Invention in games (probability)",
+        "The chance that the word in a game is a new one.",
+        clause="the word in a game was new with probability {invention}",
+        can_be_scheduled=True,
     )
 
     def tolerance_on(self, space: Space) -> float:
         """The tolerance as a distance in the space."""
-        if self.tolerance != "auto":
-            return self.tolerance
-        if space.kind == "hue":
-            return space.size / 20
-        if space.kind == "chips":
-            return math.sqrt(500)
-        return float(space.distances.max()) / 5
+        return space.tolerance if self.tolerance == "auto" else self.tolerance
 
     def unused(self) -> dict[str, str]:
         """Keys that have no effect beside the others, each with the reason."""
         if self.rounds:
             return {}
-        keys = (type(self).model_fields.keys() | (self.model_extra or {}).keys()) - {"rounds"}
+        keys = (type(self).model_fields.keys() | self.other_keys.keys()) - {"rounds"}
         return {f"communication.{key}": "communication.rounds is 0" for key in keys}
+
+
+SECTIONS: dict[str, type[Section]] = {
+    "space": SpaceSettings,
+    "population": PopulationSettings,
+    "transmission": Transmission,
+    "noise": Noise,
+    "communication": Communication,
+    "start": StartSettings,
+}

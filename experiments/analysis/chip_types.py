@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from huechain.learners.arrays import Ints
+from huechain.learners.spaces.palette import NAMED_FOCI
 
 FOCUS_LETTERS = "WKRYGB"
 """White, black, red, yellow, green and blue, in the order of `space.foci`."""
-ENGLISH_FOCI = ("A0", "J0", "G1", "C9", "F17", "F29")
-"""The cells of the survey's grid that are about the best examples of those English words."""
+ENGLISH_FOCI = NAMED_FOCI["wcs"]  # TRANSITIONAL
 NO_TYPE = "none"
 
 

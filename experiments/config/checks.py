@@ -36,7 +36,7 @@ class SetupChecker:
                 self._check_network(setup, phase, group)
                 _check_learner(setup, phase, group, choice)
         for role in ("scheme", "production", "game"):
-            doubts = [getattr(phase, role).kind.doubt(phase) for phase in phases]
+            doubts = [_warning(getattr(phase, role).kind)(phase) for phase in phases]
             if all(doubts):
                 self._doubts[doubts[0]] = None
         for group, choice in zip(phases[0].groups, setup.learners, strict=True):
@@ -70,7 +70,7 @@ class SetupChecker:
                 f"population.teachers = {structure.teachers}, but a learner has at most {most} to "
                 "choose from. Lower it, or change the size or the network."
             )
-        if doubt := shape.doubt():
+        if doubt := _warning(shape)():
             self._doubts[doubt] = None
 
     def _try_plugins(self, setup: Setup) -> None:
@@ -90,6 +90,10 @@ class SetupChecker:
         is_new = trial not in self._tried
         self._tried.add(trial)
         return is_new
+
+
+def _warning(thing):  # TRANSITIONAL
+    return getattr(thing, "doubt", None) or thing.warning
 
 
 def _check_transmission(phase: Phase) -> None:
@@ -117,7 +121,7 @@ def _check_parts(setup: Setup, phase: Phase) -> None:
 
 def _check_learner(setup: Setup, phase: Phase, group: Group, choice: LearnerChoice) -> None:
     space, jitter = group.blueprint.space, phase.noise.jitter
-    whole = not (jitter and choice.learner.real_hues and space.kind == "hue")
+    whole = not (jitter and choice.learner.real_hues and space.is_circle)
     if jitter and whole:
         nearest = space.distances[~np.eye(space.size, dtype=bool)].min()
         if jitter < nearest:

@@ -13,6 +13,7 @@ from huechain.experiments.config.objects import ObjectFiles
 from huechain.experiments.config.pickled import is_stored
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import ConfigSource, Overrides, read_source
+from huechain.experiments.config.spaces import keep_space
 from huechain.experiments.config.unused import Usage
 from huechain.experiments.errors import errors_about, listing, warn
 
@@ -73,6 +74,7 @@ def _check_every_point(design: Design, inputs: Inputs) -> Document:
             setup = Setup(design.settings_at(point), inputs)
             checker.check(setup)
             usage.add(point, setup)
+            keep_space(setup.settings.space, setup.chosen_space, setup.space, inputs)
         here = setup.resolved()
         if shared is None:
             shared = here

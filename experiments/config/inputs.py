@@ -15,6 +15,7 @@ from huechain.experiments.readers.text import SURVEY, TextFile
 
 if TYPE_CHECKING:
     from huechain.experiments.readers.wcs import Survey
+    from huechain.learners.spaces.space import Space
 
 __all__ = ["SURVEY", "Inputs"]
 
@@ -66,6 +67,8 @@ class Inputs:
         """The hash of the source of each plug-in."""
         self.components: dict[str, dict[str, Any]] = {}
         """What each plug-in says of itself, so that results can repeat it without running it."""
+        self.spaces: dict[Hashable, "Space"] = {}
+        """The last few that were built from these files."""
         self._parsed: dict[Hashable, Any] = {}
         self._read_before = False
 

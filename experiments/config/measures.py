@@ -5,7 +5,6 @@ from huechain.experiments.analysis.catalogue import Measure, MeasurePlan
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.plugins import find_function, require_plugin_name
 from huechain.experiments.config.resolved import Timeline
-from huechain.experiments.config.spaces import foci_indices
 from huechain.experiments.errors import InputError
 from huechain.learners.spaces.space import Space
 
@@ -20,11 +19,7 @@ def plan_measures(timeline: Timeline, space: Space, inputs: Inputs) -> MeasurePl
     for measure in measures:
         if columns.count(measure.column) > 1:
             raise InputError(f"record.measures has two measures named {measure.column}.")
-    return MeasurePlan(
-        tuple(measures),
-        tuple(settings.space.unique_hues) if space.kind == "hue" else (),
-        foci_indices(settings.space, space),
-    )
+    return MeasurePlan(tuple(measures), tuple(space.unique_hues), space.foci)
 
 
 def _find_measure(name: str, inputs: Inputs) -> Measure:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache
+from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -13,6 +14,7 @@ from huechain.experiments.config.rounding import validate_json
 from huechain.experiments.config.schema import ExperimentSettings, RunSettings
 from huechain.experiments.errors import InputError
 from huechain.learners.registry import BUILT_IN, built_in
+from huechain.learners.spaces import SPACES
 
 Model = TypeVar("Model", bound=BaseModel)
 Schema = Mapping[str, Any]
@@ -129,6 +131,15 @@ def learner_defaults() -> dict[str, Any]:
     return defaults
 
 
+@cache
+def built_in_defaults() -> dict[str, Any]:
+    """The default of each key of a run and of the built-in spaces, but for those of learners."""
+    defaults = flatten(RunSettings().model_dump(mode="json"))
+    for path in SPACES.values():
+        defaults |= flatten({"space": resolve_name(path).Settings().model_dump(mode="json")})
+    return defaults
+
+
 def _known_keys() -> list[str]:
     learner = [f"learner.{key}" for key in ("kind", *learner_defaults())]
-    return [*ExperimentSettings.model_fields, *flatten(RunSettings().model_dump()), *learner]
+    return [*ExperimentSettings.model_fields, *built_in_defaults(), *learner]

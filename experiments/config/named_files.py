@@ -19,10 +19,10 @@ def written_system(
 ) -> dict[str, Floats]:
     """Each term's share of every colour, oldest term first."""
     if name == "english":
-        if space.kind != "hue":
+        if name not in space.starts:
             raise InputError('"english" is on the hue circle only. Use "random" or a file.')
         return english(space.size)
-    require_survey_chips(name, settings)
+    require_survey_chips(name, settings, space)
     file = inputs.file(name, '"english", "none", "random", "untrained", "wcs:NUMBER" or a file')
     return inputs.parsed(read_start, file, space)
 

@@ -1,7 +1,7 @@
 """From a config's names to the scheme, the production rule and the game, with their settings."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
@@ -13,9 +13,10 @@ from huechain.experiments.config.messages import suggestion, validated
 from huechain.experiments.config.plugins import find_class, require_plugin_name
 from huechain.experiments.config.schema import RunSettings
 from huechain.experiments.errors import InputError
-from huechain.learners.component import Section
+from huechain.learners.component import Component, Section, keys_of
+from huechain.learners.spaces import SPACES
+from huechain.learners.spaces.space import Space
 from huechain.simulation import Game, Production, Scheme, registry
-from huechain.simulation.part import Part
 from huechain.simulation.production import EachWord
 from huechain.simulation.world import Chosen
 
@@ -28,7 +29,7 @@ class Role(NamedTuple):
     section: str
     key: str
     noun: str
-    base: type[Part]
+    base: type[Component]
     built_in: Mapping[str, str]
 
     def name_in(self, settings: RunSettings) -> str:
@@ -39,12 +40,13 @@ class Role(NamedTuple):
         return dict(getattr(settings, self.section).model_extra)
 
 
+SPACE = Role("space", "kind", "space", Space, SPACES)
 SCHEME = Role("population", "scheme", "scheme", Scheme, registry.SCHEMES)
 PRODUCTION = Role(
     "transmission", "production", "production rule", Production, registry.PRODUCTION_RULES
 )
 GAME = Role("communication", "game", "game", Game, registry.GAMES)
-ROLES = (SCHEME, PRODUCTION, GAME)
+ROLES = (SPACE, SCHEME, PRODUCTION, GAME)
 
 
 class PartChoice(NamedTuple):
@@ -57,14 +59,14 @@ class PartChoice(NamedTuple):
     """Keys that it does not have, each with the reason."""
 
 
-def find_part(role: Role, name: str, inputs: Inputs) -> type[Part]:
+def find_part(role: Role, name: str, inputs: Inputs) -> type[Component]:
     """The class. What a plug-in says of itself is noted in `inputs`, for the results to keep."""
     if name in role.built_in:
-        found: type[Part] = resolve_name(role.built_in[name])
+        found: type[Component] = resolve_name(role.built_in[name])
         return found
     example = "My" + role.base.__name__
     require_plugin_name(f"{role.section}.{role.key}", name, role.built_in, example)
-    plugin: type[Part] = find_class(name, role.base, Section, inputs)
+    plugin: type[Component] = find_class(name, role.base, Section, inputs)
     inputs.components[name] = description_of(plugin)
     return plugin
 
@@ -73,22 +75,31 @@ def choose_part(role: Role, settings: RunSettings, inputs: Inputs) -> PartChoice
     """Keys of other components are let through, since a sweep may hold one that takes them."""
     name = role.name_in(settings)
     kind = find_part(role, name, inputs)
-    fields, given = keys_of(kind.Settings), role.own_keys_in(settings)
+    fields, given = keys_of(kind.Settings).keys(), role.own_keys_in(settings)
     for key in fields & type(getattr(settings, role.section)).model_fields.keys():
         raise InputError(f"[{role.section}] has the key {key} already. Rename that of {name}.")
     own = {key: value for key, value in given.items() if key in fields}
     chosen: Chosen[Any] = Chosen(kind, validated(kind.Settings, own, f"{role.section}."))
-    idle = {}
-    for key in given.keys() - fields:
-        nearby = [f"{role.section}.{field}" for field in fields]
-        problem = f"the {role.noun} {name} has no such key." if fields else NOT_A_KEY
-        idle[f"{role.section}.{key}"] = problem + suggestion(f"{role.section}.{key}", nearby)
+    idle = {
+        f"{role.section}.{key}": _why_not_its_key(role, name, key, fields)
+        for key in given.keys() - fields
+    }
     if role is PRODUCTION and settings.transmission.examples_per_term:
         chosen = Chosen(EachWord, chosen.settings)
     return PartChoice(role, name, chosen, idle)
 
 
-def description_of(kind: type[Part]) -> Document:
+def _why_not_its_key(role: Role, name: str, key: str, own_keys: Collection[str]) -> str:
+    for other, path in role.built_in.items():
+        if key in keys_of(resolve_name(path).Settings):
+            return f"{role.section}.{role.key} is not {other}"
+    has_keys = own_keys and name not in role.built_in
+    problem = f"the {role.noun} {name} has no such key." if has_keys else NOT_A_KEY
+    nearby = [f"{role.section}.{own}" for own in own_keys]
+    return problem + suggestion(f"{role.section}.{key}", nearby)
+
+
+def description_of(kind: type[Component]) -> Document:
     """What a component says of itself. A changed one is not what its parent's phrase describes."""
     phrase = vars(kind).get("phrase", "")
     return {
@@ -104,10 +115,6 @@ def described(role: Role, name: str, plugins: Mapping[str, Document]) -> Documen
     if name in role.built_in:
         return description_of(resolve_name(role.built_in[name]))
     return plugins.get(name) or description_of(role.base)
-
-
-def keys_of(settings: type[BaseModel]) -> set[str]:
-    return {field.alias or key for key, field in settings.model_fields.items()}
 
 
 def values_of(settings: BaseModel) -> Document:

@@ -6,7 +6,8 @@ from huechain.experiments.config.keys import Document, assigned, flatten
 from huechain.experiments.config.messages import validated
 from huechain.experiments.config.parts import ROLES, Role, described
 from huechain.experiments.config.schedule import changes_by_generation
-from huechain.experiments.config.schema import GroupSettings, RunSettings
+from huechain.experiments.config.schema import RunSettings
+from huechain.simulation.settings import GroupSettings
 from huechain.experiments.errors import InputError, errors_about
 from huechain.simulation.graphs import SHAPES, Shape
 
@@ -52,8 +53,6 @@ def groups_of(settings: RunSettings, colours: int) -> list[GroupSettings]:
 
 def _dependent_defaults(settings: RunSettings, given: Document, describe: Describe) -> Document:
     defaults: Document = {}
-    if settings.space.kind != "hue":
-        defaults["start.system"] = "random"
     for role in ROLES:
         defaults |= describe(role, role.name_in(settings))["defaults"]
     network = (defaults | given).get("population.network", settings.population.network)

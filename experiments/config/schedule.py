@@ -6,24 +6,15 @@ from huechain.experiments.config.keys import Document, dotted
 from huechain.experiments.config.messages import TOP_LEVEL, suggestion
 from huechain.experiments.config.rounding import as_meant
 from huechain.experiments.errors import InputError, listing
+from huechain.learners.component import keys_of
+from huechain.simulation.settings import SECTIONS, GroupSettings
 
-_CHANGEABLE = (
-    "transmission.bottleneck",
-    "transmission.examples_per_term",
-    "transmission.invention",
-    "transmission.informativeness",
-    "transmission.frequency",
-    "transmission.sharpness",
-    "communication.rounds",
-    "communication.games",
-    "communication.invention",
-    "noise.*",
-    "space.need",
-    "space.need_smoothing",
-    "population.size",
-    "population.groups.*.size",
-    "population.contact",
-)
+_CHANGEABLE = [
+    f"{section}.{name}"
+    for section, settings in (SECTIONS | {"population.groups.*": GroupSettings}).items()
+    for name, key in keys_of(settings).items()
+    if key.can_be_scheduled
+]
 
 
 def changes_by_generation(schedule: list[Document]) -> dict[int, Document]:

@@ -4,11 +4,9 @@ from typing import Any, Literal, get_args
 
 from pydantic import Field
 
-from huechain.experiments.config.space_settings import SpaceSettings
-from huechain.experiments.readers.palettes import MAX_COLOURS
 from huechain.learners.component import Section
-from huechain.simulation.graphs import shape_of
-from huechain.simulation.settings import Communication, Noise, Size, Structure, Transmission
+from huechain.simulation.settings import Communication, Noise, PopulationSettings, SpaceSettings, StartSettings, Transmission
+from huechain.simulation.settings import GroupSettings as GroupSettings  # TRANSITIONAL
 
 MAX_RUNS = 1_000_000
 MAX_GENERATIONS = 1_000_000
@@ -51,50 +49,6 @@ class ExperimentSettings(Section):
     )
 
 
-class StartSettings(Section):
-    """What generation 0 speaks."""
-
-    system: str = Field(
-        default="english",
-        description="`english`, `none`, `random`, `untrained`, a file, or a survey language such "
-        "as `wcs:12`. Off the hue circle the default is `random`.",
-    )
-    n_terms: int = Field(
-        default=12,
-        ge=1,
-        le=MAX_COLOURS,
-        description="How many words `random` or `untrained` has. With `random` the default never "
-        "passes the number of colours.",
-    )
-
-
-class GroupSettings(Section):
-    """One group, with the keys in which it differs."""
-
-    name: str = Field(pattern=r"^[^.]+$", description="Its name in tables and keys. It has no dot.")
-    size: Size = Field(default=10, description="Its number of agents.")
-    learner: dict[str, Any] = Field(default={}, description="Keys that differ from `[learner]`.")
-    start: StartSettings = Field(
-        default=StartSettings(), description="Keys that differ from `[start]`."
-    )
-
-
-class Population(Structure):
-    """The agents, and how they are linked and replaced."""
-
-    size: Size = Field(default=10, description="The number of agents.")
-    groups: list[GroupSettings] = Field(default=[], description="Groups, in place of one `size`.")
-
-    def unused(self) -> dict[str, str]:
-        """Keys that have no effect beside the others, each with the reason."""
-        unused = shape_of(self, self.size).unused()
-        if self.groups:
-            unused["population.size"] = "each group has its own size"
-        if len(self.groups) < 2:
-            unused["population.contact"] = "there is only one group"
-        return unused
-
-
 class Record(Section):
     """What is kept of a run."""
 
@@ -119,7 +73,7 @@ class RunSettings(Section):
     )
     space: SpaceSettings = SpaceSettings()
     learner: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies defaults)
-    population: Population = Population()
+    population: PopulationSettings = PopulationSettings()
     transmission: Transmission = Transmission()
     noise: Noise = Noise()
     communication: Communication = Communication()

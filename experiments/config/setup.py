@@ -9,6 +9,7 @@ from huechain.experiments.config.measures import plan_measures
 from huechain.experiments.config.named_files import network_edges
 from huechain.experiments.config.parts import (
     ROLES,
+    SPACE,
     Role,
     choose_part,
     description_of,
@@ -16,8 +17,9 @@ from huechain.experiments.config.parts import (
     values_of,
 )
 from huechain.experiments.config.resolved import groups_of, resolve
-from huechain.experiments.config.schema import GroupSettings, RunSettings
-from huechain.experiments.config.spaces import build_need, build_space
+from huechain.experiments.config.schema import RunSettings
+from huechain.simulation.settings import GroupSettings
+from huechain.experiments.config.spaces import build_need, load_space
 from huechain.experiments.config.starts import build_start
 from huechain.experiments.errors import errors_about
 from huechain.learners.arrays import Floats, Ints
@@ -40,10 +42,11 @@ class Setup:
         self.document, self._inputs = document, inputs
         self.timeline, self.dependent_defaults = resolve(document, self._describe)
         self.settings = settings = self.timeline[0]
-        self.space = space = build_space(settings.space, inputs)
+        self.parts = [choose_part(role, settings, inputs) for role in ROLES]
+        self.chosen_space = self.parts[ROLES.index(SPACE)].chosen
+        self.space = space = load_space(settings.space.kind, self.chosen_space, inputs)
         self.groups = groups_of(settings, space.size)
         self.learners = [self._learner(group) for group in self.groups]
-        self.parts = [choose_part(role, settings, inputs) for role in ROLES]
         self.measures = plan_measures(self.timeline, space, inputs)
         words: dict[str, int] = {}
         self._starts = [
@@ -94,7 +97,7 @@ class Setup:
 
     def _phase(self, settings: RunSettings) -> Phase:
         need = build_need(settings.space, self.space, self._inputs)
-        sizes = [group.size for group in settings.population.groups] or [settings.population.size]
+        sizes = settings.population.sizes
         groups = [
             Group(group.name, size, blueprint, start)
             for group, size, blueprint, start in zip(
@@ -111,7 +114,7 @@ class Setup:
             settings.transmission,
             settings.noise,
             settings.communication,
-            **{part.role.key: part.chosen for part in parts},
+            **{part.role.key: part.chosen for part in parts if part.role is not SPACE},
         )
 
     def _blueprints_under(self, need: Floats) -> list[Blueprint]:

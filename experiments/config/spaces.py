@@ -1,85 +1,183 @@
-"""From `[space]` to a colour space and a need."""
+"""From `[space]` to a space and a need. A user's space is also kept as data, with the results."""
 
-from functools import lru_cache
+import base64
+import hashlib
+import json
+from contextlib import nullcontext
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 
-from huechain.experiments.analysis.chip_types import ENGLISH_FOCI, FOCUS_LETTERS
+from huechain.experiments.config.design import canonical
 from huechain.experiments.config.inputs import SURVEY, Inputs
+from huechain.experiments.config.keys import Document
+from huechain.experiments.config.messages import validated
+from huechain.experiments.config.parts import defaults_of, values_of
+from huechain.experiments.config.plugins import on_trial
 from huechain.experiments.config.source import SHIPPED
-from huechain.experiments.config.space_settings import SpaceSettings
-from huechain.experiments.errors import InputError, errors_about, listing
+from huechain.experiments.errors import InputError, errors_about
 from huechain.experiments.readers.palettes import read_palette
 from huechain.experiments.readers.systems import read_need
 from huechain.experiments.readers.text import TextFile
 from huechain.experiments.readers.trees import read_distances, read_similarities, read_tree
-from huechain.learners.arrays import Floats, Ints
-from huechain.learners.spaces.hue_circle import HueCircle
-from huechain.learners.spaces.palette import Palette
-from huechain.learners.spaces.perception import Perception
-from huechain.learners.spaces.space import Label, Space
-from huechain.learners.spaces.taxonomy import Taxonomy
+from huechain.learners.arrays import Bools, Floats, Ints, read_only
+from huechain.learners.component import keys_of
+from huechain.learners.spaces import SPACES
+from huechain.learners.spaces.contract import check_built
+from huechain.learners.spaces.palette import PaletteSettings
+from huechain.learners.spaces.space import Layout, Space
+from huechain.simulation.settings import SpaceSettings
+from huechain.simulation.world import Chosen
 
 _SHIPPED_TREE = "xu-tenenbaum-tree.csv"
-# A space keeps its hypotheses, which are slow to build, so equal settings share one.
-_circle = lru_cache(4)(HueCircle)
-_taxonomy = lru_cache(4)(Taxonomy)
-_TAXONOMY_READERS = {
+_READERS = {
+    "palette": read_palette,
     "tree": read_tree,
     "similarities": read_similarities,
     "distances": read_distances,
 }
+_SPACES_KEPT = 4
+_STORED_PREFIX = "space-"
+_STORED_FACTS = (
+    *("kind", "noun", "unit", "has_colours", "is_circle", "has_basic_level", "has_fixed_sizes"),
+    *("counts_repeats", "learner_defaults", "starts", "unique_hues"),
+)
 
 
-@lru_cache(4)
-def _palette(
-    labels: tuple[Label, ...], lab: bytes, grid: bytes | None, perception: Perception
-) -> Palette:
-    """The arrays come as bytes, which a cache can compare."""
-    cells = None if grid is None else np.frombuffer(grid, np.int64).reshape(-1, 2).copy()
-    return Palette(labels, np.frombuffer(lab).reshape(-1, 3).copy(), cells, perception)
+def load_space(name: str, chosen: Chosen[Any], inputs: Inputs) -> Space:
+    """Build a space. Equal settings share one, because its hypotheses are slow to compute."""
+    key = (chosen.kind, repr(chosen.settings))
+    if key not in inputs.spaces:
+        if len(inputs.spaces) == _SPACES_KEPT:
+            del inputs.spaces[next(iter(inputs.spaces))]
+        inputs.spaces[key] = _built(name, chosen, inputs)
+    return inputs.spaces[key]
+
+
+def _built(name: str, chosen: Chosen[Any], inputs: Inputs) -> Space:
+    build = partial(chosen.kind.from_settings, chosen.settings, partial(_read, inputs))
+    with nullcontext() if name in SPACES else on_trial(name):
+        try:
+            space: Space = build()
+        except ValueError as error:
+            refusal = str(error).removesuffix(".") + "."
+        else:
+            if name not in SPACES:
+                check_built(space, build())
+            return space
+    raise InputError(refusal if name in SPACES else f"with the plug-in {name}, {refusal}")
+
+
+def _read(inputs: Inputs, file_format: str, name: str) -> Any:
+    """What a file holds. With no name, it is the survey's chips or Xu & Tenenbaum's tree."""
+    if file_format == "text":
+        return inputs.file(name).text
+    if file_format == "tree" and not name:
+        file = TextFile(_SHIPPED_TREE, (SHIPPED / _SHIPPED_TREE).read_bytes())
+    else:
+        file = inputs.file(name or f"{SURVEY}palette")
+    return inputs.parsed(_READERS[file_format], file)
 
 
 def build_space(settings: SpaceSettings, inputs: Inputs) -> Space:
-    """The space that the settings describe. Its unique hues or foci are checked too."""
-    if settings.kind == "hue":
-        _check_unique_hues(settings)
-        return _circle(settings.hues)
-    if settings.kind == "chips":
-        palette = inputs.parsed(read_palette, inputs.file(settings.palette or f"{SURVEY}palette"))
-        foci_indices(settings, palette)
-        grid = None if palette.grid is None else palette.grid.tobytes()
-        perception = Perception(
-            settings.blue_yellow, settings.chroma_knee, settings.hue_pull, settings.pull_towards
+    """The space of a stored run. This runs no plug-in's code: a user's space is read as data."""
+    given = settings.other_keys
+    if settings.kind in SPACES:
+        kind = resolve_name(SPACES[settings.kind])
+        own = {key: given[key] for key in given.keys() & keys_of(kind.Settings).keys()}
+        chosen = Chosen(kind, validated(kind.Settings, own, "space."))
+        return load_space(settings.kind, chosen, inputs)
+    for name, file in inputs.files.items():
+        if name.startswith(_STORED_PREFIX) and name.endswith(".json"):
+            space = inputs.parsed(StoredSpace, file)
+            if space.is_of(settings):
+                return space
+    raise InputError(f"the description of the space {settings.kind} is not among the inputs.")
+
+
+def keep_space(settings: SpaceSettings, chosen: Chosen[Any], space: Space, inputs: Inputs) -> None:
+    """Add a user's space to the inputs as data, so that figures and pages need not run its code."""
+    if settings.kind in SPACES:
+        return
+    values = values_of(chosen.settings)
+    stored = {
+        "name": settings.kind,
+        "settings": values,
+        "as_given": {key: settings.other_keys.get(key, values[key]) for key in values},
+        "defaults": defaults_of(type(chosen.settings)),
+        "facts": {fact: getattr(space, fact) for fact in _STORED_FACTS},
+        "labels": space.labels,
+        "names": list(map(str, space.names)),
+        "hex": space.paint(),
+        "foci": space.foci,
+        "description": space.describe(),
+        "tolerance": float(np.float32(space.tolerance)),
+        "layout": vars(space.layout),
+        # Single precision is enough to draw with, and hides the last digits of another processor.
+        "distances": base64.b64encode(space.distances.astype("<f4").tobytes()).decode(),
+    }
+    text = json.dumps(stored, default=lambda value: np.asarray(value).tolist(), sort_keys=True)
+    # A stored config repeats the settings as they were resolved, and must find the same file.
+    digest = hashlib.sha256(canonical([settings.kind, stored["as_given"]]).encode()).hexdigest()
+    name = f"{_STORED_PREFIX}{digest[:8]}.json"
+    inputs.files[name] = TextFile(name, text.encode())
+
+
+class StoredSpace(Space):
+    """A user's space as `keep_space` wrote it: all that figures need, but not its hypotheses."""
+
+    def __init__(self, file: TextFile) -> None:
+        self._stored = stored = json.loads(file.content)
+        super().__init__(stored["labels"])
+        vars(self).update({fact: stored["facts"][fact] for fact in _STORED_FACTS})
+        self.hex, self.layout = stored["hex"], Layout(**stored["layout"])
+        self.foci = None if stored["foci"] is None else np.array(stored["foci"])
+        distances = np.frombuffer(base64.b64decode(stored["distances"]), "<f4")
+        self._distances = read_only(distances.astype(float).reshape(self.size, self.size))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
+
+    def is_of(self, settings: SpaceSettings) -> bool:
+        """Whether it was built from these settings, as they were typed or as they were resolved."""
+        stored: Document = self._stored
+        given = stored["defaults"] | settings.other_keys
+        return settings.kind == stored["name"] and all(
+            canonical(given.get(key)) in map(canonical, (value, stored["as_given"][key]))
+            for key, value in stored["settings"].items()
         )
-        return _palette(tuple(palette.labels), palette.lab.tobytes(), grid, perception)
-    return _taxonomy(tuple(_read_taxonomy(settings, inputs).nodes))
 
+    def describe(self) -> tuple[str, tuple[str, ...]]:
+        text, works = self._stored["description"]
+        return text, tuple(works)
 
-def _read_taxonomy(settings: SpaceSettings, inputs: Inputs) -> Taxonomy:
-    keys = [key for key in _TAXONOMY_READERS if getattr(settings, key)]
-    if len(keys) > 1:
-        both = "both" if len(keys) == 2 else "all"
-        raise InputError(f"{listing(f'space.{key}' for key in keys)} are {both} set. Keep one.")
-    if keys:
-        return inputs.parsed(_TAXONOMY_READERS[keys[0]], inputs.file(getattr(settings, keys[0])))
-    return inputs.parsed(read_tree, TextFile(_SHIPPED_TREE, (SHIPPED / _SHIPPED_TREE).read_bytes()))
+    @property
+    def distances(self) -> Floats:
+        return self._distances
+
+    @property
+    def tolerance(self) -> float:
+        return float(self._stored["tolerance"])
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._stored["names"])
+
+    def sets(self) -> Bools:
+        raise InputError("a stored space has no hypotheses. `results.model(run)` runs its code.")
 
 
 def foci_indices(settings: SpaceSettings, space: Space) -> Ints | None:
-    """The places in `space` of the six foci, or None if it has none."""
-    if not settings.foci or space.kind != "chips":
+    """The places in `space` of the foci that `settings` name, or None if it has none."""
+    if space.palette is None:
         return None
-    names = ENGLISH_FOCI if settings.foci == "english" else settings.foci
+    given = validated(PaletteSettings, {"foci": settings.other_keys.get("foci", [])}, "space.")
     try:
-        foci = [space.index(name) for name in names]
+        return space.palette.find_foci(given.foci)
     except ValueError as error:
-        raise InputError(f"space.foci: the chip {error}.") from None
-    if not len(foci) == len(set(foci)) == len(FOCUS_LETTERS):
-        raise InputError(
-            "space.foci must be six different chips: white, black, red, yellow, green and blue."
-        )
-    return np.array(foci)
+        raise InputError(f"{error}.") from None
 
 
 def build_need(settings: SpaceSettings, space: Space, inputs: Inputs) -> Floats:
@@ -91,7 +189,7 @@ def build_need(settings: SpaceSettings, space: Space, inputs: Inputs) -> Floats:
             weights = np.array(settings.need, dtype=float)
         else:
             name = _need_file(settings.need)
-            require_survey_chips(name, settings)
+            require_survey_chips(name, settings, space)
             file = inputs.file(name, '"uniform", "wcs", a list of weights or a file')
             weights = inputs.parsed(read_need, file, space)
         if len(weights) != space.size:
@@ -112,21 +210,7 @@ def _need_file(need: str) -> str:
     return need
 
 
-def require_survey_chips(name: str, settings: SpaceSettings) -> None:
+def require_survey_chips(name: str, settings: SpaceSettings, space: Space) -> None:
     """Refuse a part of the survey in any space but the survey's own."""
-    if name.startswith(SURVEY) and (settings.kind != "chips" or settings.palette):
+    if name.startswith(SURVEY) and (space.palette is None or settings.other_keys.get("palette")):
         raise InputError('the survey needs its own chips: space.kind = "chips", with no palette.')
-
-
-def _check_unique_hues(settings: SpaceSettings) -> None:
-    hues = settings.unique_hues
-    descents = sum(
-        hue >= following for hue, following in zip(hues, hues[1:] + hues[:1], strict=True)
-    )
-    if hues and not (
-        len(hues) == 4 and descents == 1 and 0 <= min(hues) <= max(hues) < settings.hues
-    ):
-        raise InputError(
-            "space.unique_hues must be red, yellow, green and blue: four hues from 0 to "
-            f"{settings.hues - 1}, in order around the circle."
-        )

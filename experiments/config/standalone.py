@@ -10,8 +10,8 @@ from huechain.experiments.config.keys import assigned, flatten
 from huechain.experiments.config.messages import validated
 from huechain.experiments.config.schema import RunSettings
 from huechain.experiments.config.source import Overrides, read_source
-from huechain.experiments.config.space_settings import idle_in_space
-from huechain.experiments.config.spaces import build_need, build_space
+from huechain.experiments.config.parts import SPACE, choose_part
+from huechain.experiments.config.spaces import build_need, keep_space, load_space
 from huechain.experiments.config.unused import DEFAULTS, refusal
 from huechain.experiments.errors import InputError, listing
 from huechain.learners.arrays import Floats
@@ -34,14 +34,16 @@ class Standalone:
         design = Design(assigned(typed, {k: v for k, v in defaults.items() if k not in given}))
         self.seed = design.seed
         self.settings = validated(RunSettings, design.base)
-        idle = idle_in_space(self.settings.space)
+        self.inputs = Inputs(Path(), wcs=wcs, columns=design.headings | checked_columns(columns))
+        _, kind, chosen, idle = choose_part(SPACE, self.settings, self.inputs)
+        idle |= chosen.kind.unused(chosen.settings) | self.settings.space.unused()
         for key, value in given.items():
             if key.split(".")[0] not in (*sections, "columns"):
                 raise refusal(key, f"this command reads only {listing(sections)}")
-            if key in idle and value != DEFAULTS[key]:
+            if key in idle and value != DEFAULTS.get(key):
                 raise refusal(key, idle[key])
-        self.inputs = Inputs(Path(), wcs=wcs, columns=design.headings | checked_columns(columns))
-        self.space = build_space(self.settings.space, self.inputs)
+        self.space = load_space(kind, chosen, self.inputs)
+        keep_space(self.settings.space, chosen, self.space, self.inputs)
         self.need = build_need(self.settings.space, self.space, self.inputs)
 
 

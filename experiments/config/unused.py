@@ -7,14 +7,15 @@ from huechain.experiments.config.design import Point
 from huechain.experiments.config.keys import Document, dotted, flatten, overlap
 from huechain.experiments.config.parts import NOT_A_KEY, defaults_of
 from huechain.experiments.config.schedule import changes_by_generation
-from huechain.experiments.config.schema import RunSettings, StartSettings
+from huechain.experiments.config.schema import StartSettings
 from huechain.experiments.config.setup import Setup
-from huechain.experiments.config.space_settings import idle_in_space
+from huechain.experiments.config.messages import built_in_defaults
+from huechain.simulation.graphs import shape_of
 from huechain.experiments.config.starts import idle_in_start
 from huechain.experiments.errors import InputError
 from huechain.simulation.settings import Communication
 
-DEFAULTS = flatten(RunSettings().model_dump(mode="json"))
+DEFAULTS = built_in_defaults()
 _OF_SPEECH = ("transmission.", "noise.", "communication.", "population.contact")
 
 
@@ -120,9 +121,10 @@ def idle_keys(setup: Setup) -> dict[str, str]:
 def _idle(setup: Setup, generation: int) -> dict[str, str]:
     """Ask each section and each component what it leaves unused in one phase."""
     settings, phase = setup.timeline[generation], setup.world.phases[generation]
-    idle = idle_in_space(settings.space)
+    idle = setup.chosen_space.kind.unused(setup.chosen_space.settings) | settings.space.unused()
     for chosen in (phase.scheme, phase.production, phase.game):
         idle |= chosen.kind.unused(phase)
+    idle |= shape_of(settings.population, settings.population.size).unused()
     for section in (settings.population, settings.transmission, settings.communication):
         idle |= section.unused()
     if all(group.takes_rewards for group in phase.groups):

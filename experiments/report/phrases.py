@@ -11,6 +11,7 @@ from huechain.experiments.config.parts import (
     GAME,
     PRODUCTION,
     SCHEME,
+    SPACE,
     Role,
     described,
     description_of,
@@ -60,7 +61,7 @@ class Phrases:
         self._timeline, self._space, self._plugins = timeline, space, plugins
         self._settings = timeline[0]
         self._groups = groups_of(self._settings, space.size)
-        self._units = _UNITS[space.kind]
+        self._units = space.unit
 
     def clauses(self) -> list[Clause]:
         """Always the same topics, in the same order."""
@@ -96,24 +97,10 @@ class Phrases:
         return [self._colours("participants"), self._need("in the measures, "), self._types()]
 
     def _colours(self, who: str = "agents") -> Clause:
-        space = self._settings.space
-        if space.kind == "hue":
-            return clause(f"{who} named ", space.hues, " hues on a circle")
-        if space.kind == "taxonomy":
-            if file := space.tree or space.similarities or space.distances:
-                return clause(f"{who} named the objects of ", Value(file))
-            tree = f"{who} named the objects of the tree of Xu & Tenenbaum (2007)"
-            return clause(tree, works=[XU_TENENBAUM])
-        parts: list[object] = [f"{who} named the chips of "]
-        parts.append(Value(space.palette) if space.palette else "the World Color Survey")
-        if space.blue_yellow != 1:
-            parts += [", and perceived b* as multiplied by ", space.blue_yellow]
-        if knee := space.chroma_knee:
-            parts += [", and perceived a chroma C as 30 ln(1 + C/k)/ln(1 + 30/k) with k = ", knee]
-        if pull := space.hue_pull:
-            parts += [", and perceived a hue angle h as h − s sin(h − t), in radians, with s = "]
-            parts += [pull, " and t = ", space.pull_towards, "°"]
-        return clause(*parts, works=[] if space.palette else [WORLD_COLOR_SURVEY])
+        text, works = self._space.describe()
+        values = described(SPACE, self._settings.space.kind, self._plugins)["settings"]
+        values |= self._settings.space.other_keys | {"size": self._space.size}
+        return clause(f"{who} named ", text.format_map(values), works=works)
 
     def _need(self, opening: str = "") -> Clause:
         need, smoothing = self._settings.space.need, self._settings.space.need_smoothing

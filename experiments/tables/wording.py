@@ -1,9 +1,16 @@
 """Columns and values in words, for figures and for typeset tables."""
 
+from functools import cache
+from pkgutil import resolve_name
+
 import numpy as np
 
 from huechain.experiments.analysis.catalogue import label
 from huechain.experiments.config.rounding import as_meant
+from huechain.learners.component import in_words, keys_of
+from huechain.learners.registry import BUILT_IN, built_in
+from huechain.learners.spaces import SPACES
+from huechain.simulation.settings import SECTIONS
 
 _HEADINGS = {
     "accuracy": "Accuracy (bits)",
@@ -13,38 +20,31 @@ _HEADINGS = {
     "vi": "Variation of information (bits)",
     "burn_in": "Burn-in",
     "r_hat": "Split R-hat",
-    "space_kind": "Space",
-    "space_hues": "Number of hues",
-    "space_need": "Need",
     "learner_kind": "Learner",
-    "learner_reliability": "Assumed reliability",
-    "population_scheme": "Scheme",
-    "population_network": "Network",
-    "population_size": "Population size (agents)",
-    "population_teachers": "Teachers",
-    "population_contact": "Contact (probability)",
-    "transmission_bottleneck": "Bottleneck (examples)",
-    "transmission_production": "Production",
-    "transmission_invention": "Invention (probability)",
-    "transmission_examples_per_term": "Examples of each term",
-    "transmission_informativeness": "Informativeness",
-    "transmission_frequency": "Weight of frequency",
-    "transmission_sharpness": "Sharpness",
-    "communication_rounds": "Rounds of games",
-    "communication_games": "Games in a round",
-    "communication_game": "Game",
-    "learner_width_bias": "Width bias",
-    "noise_colour": "Colour noise (probability)",
-    "noise_word": "Word noise (probability)",
-    "noise_jitter": "Jitter (distance)",
-    "start_n_terms": "Terms at the start",
+    "learner_reliability": "Assumed reliability",  # TRANSITIONAL
 }
 
 
 def heading(column: str) -> str:
-    """A column's name in words, with its unit in brackets."""
-    words = column.replace("_", " ")
-    return label(column) or _HEADINGS.get(column, words[:1].upper() + words[1:])
+    """A column's name, or a dotted config key, in words, with its unit in brackets."""
+    column = column.replace(".", "_")
+    return label(column) or _HEADINGS.get(column) or _key_labels().get(column) or in_words(column)
+
+
+@cache
+def _key_labels() -> dict[str, str]:
+    """The label of every built-in key, by the column that it gets when it is swept."""
+    declared = [
+        *SECTIONS.items(),
+        *(("space", resolve_name(path).Settings) for path in SPACES.values()),
+        *(("learner", built_in(kind).Settings) for kind in BUILT_IN),
+    ]
+    # Where learners share a key, the first of them names it.
+    return {
+        f"{section}_{name}": key.label
+        for section, settings in reversed(declared)
+        for name, key in keys_of(settings).items()
+    }
 
 
 def value_text(value: object) -> str:

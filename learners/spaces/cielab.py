@@ -35,14 +35,17 @@ def srgb_to_lab(rgb: Floats) -> Floats:
     return np.column_stack([116 * y - 16, 500 * (x - y), 200 * (y - z)])
 
 
-def lab_to_srgb(lab: Floats) -> Floats:
-    """Invert `srgb_to_lab`, clipping the colours that a screen cannot show."""
+def lab_to_srgb(lab: Floats, clip: bool = True) -> Floats:
+    """Invert `srgb_to_lab`. Unless clipped, colours that a screen cannot show pass 0 or 1."""
     y = (lab[:, 0] + 16) / 116
     roots = np.column_stack([y + lab[:, 1] / 500, y, y - lab[:, 2] / 200])
     xyz = np.where(roots > _KNEE, roots**3, 3 * _KNEE**2 * (roots - 4 / 29)) * _WHITE
-    linear = np.clip(xyz @ np.linalg.inv(_RGB_TO_XYZ).T, 0, 1)
-    rgb: Floats = np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
-    return rgb
+    linear = xyz @ np.linalg.inv(_RGB_TO_XYZ).T
+    if clip:
+        linear = np.clip(linear, 0, 1)
+    size = np.abs(linear)
+    rgb = np.where(size <= 0.0031308, 12.92 * size, 1.055 * size ** (1 / 2.4) - 0.055)
+    return np.asarray(np.sign(linear) * rgb)
 
 
 def srgb_to_hex(rgb: Floats) -> list[str]:

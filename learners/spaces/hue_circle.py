@@ -1,14 +1,15 @@
 """The circle of hues."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from huechain.learners.arrays import Floats, read_only
+from huechain.learners.arrays import Bools, Floats, read_only
 from huechain.learners.spaces.cielab import lab_to_srgb, srgb_to_hex, typical_lab
-from huechain.learners.spaces.space import Space
+from huechain.learners.component import Section, setting
+from huechain.learners.spaces.space import MAX_COLOURS, Layout, Read, Space
 
 if TYPE_CHECKING:
     from huechain.learners.spaces.hypotheses import Hypotheses
@@ -18,35 +19,86 @@ ENGLISH_STARTS = {"orange": 5, "yellow": 15, "green": 29, "blue": 55, "purple": 
 PRIMARIES = ("red", "yellow", "green", "blue")
 
 
+class HueSettings(Section):
+    """The keys of the hue circle."""
+
+    hues: int = setting(100, "Number of hues", "The size of the hue circle.", ge=2, le=MAX_COLOURS)
+    unique_hues: list[int] = setting(
+        [],
+        "Unique hues",
+        "Red, yellow, green and blue. They turn on the typology, and nothing else.",
+    )
+
+
 class HueCircle(Space):
     """Dowman's circle: hue 0 is in the reds, and hues rise through yellow, green and blue."""
 
-    kind = "hue"
+    Settings = HueSettings
+    phrase = "{hues} hues on a circle"
+    kind = noun = "hue"
+    unit = "hues"
+    has_colours = is_circle = True
+    starts = ("english",)
+    defaults: ClassVar[dict[str, Any]] = {}
 
-    def __init__(self, hues: int = 100) -> None:
+    def __init__(self, hues: int = 100, unique_hues: Sequence[int] = ()) -> None:
         super().__init__(range(hues))
+        self.unique_hues = list(unique_hues)
+        descents = (np.diff(unique_hues, append=unique_hues[:1]) <= 0).sum()
+        in_order = len(unique_hues) == 4 and descents == 1
+        if unique_hues and not (in_order and 0 <= min(unique_hues) <= max(unique_hues) < hues):
+            raise ValueError(
+                "space.unique_hues must be red, yellow, green and blue: four hues from 0 to "
+                f"{hues - 1}, in order around the circle"
+            )
+
+    @classmethod
+    def from_settings(cls, settings: HueSettings, read: Read) -> "HueCircle":
+        return cls(settings.hues, settings.unique_hues)
 
     @cached_property
     def distances(self) -> Floats:
         apart = np.abs(np.subtract.outer(np.arange(self.size), np.arange(self.size)))
         return read_only(np.asarray(np.minimum(apart, self.size - apart), dtype=float))
 
+    @property
+    def tolerance(self) -> float:
+        return self.size / 20
+
+    @cached_property
+    def layout(self) -> Layout:
+        places = np.column_stack([np.zeros(self.size, int), np.arange(self.size)])
+        return Layout(places, column_title="Hue", form="ring")
+
     @cached_property
     def hex(self) -> list[str]:
-        return self.paint()
+        return srgb_to_hex(lab_to_srgb(self.perceived_lab))
+
+    @cached_property
+    def perceived_lab(self) -> Floats:
+        """Each hue's L*, a* and b*, with the circle coloured as English divides it."""
+        return read_only(self._lab_through(self._english_centres()))
+
+    def sets(self) -> Bools:
+        return self.hypotheses.members()
 
     @cached_property
     def hypotheses(self) -> "Hypotheses":
+        """Every arc of the circle."""
         from huechain.learners.spaces.hypotheses import Hypotheses
 
         return Hypotheses.arcs(self.size)
 
     def paint(self, unique_hues: Sequence[int] = ()) -> list[str]:
-        """Colour the circle as English divides it, or around four given unique hues."""
-        anchors = dict(zip(PRIMARIES, unique_hues, strict=False)) or self._english_centres()
+        """Colour the circle around these unique hues, or its own, or as English divides it."""
+        anchors = dict(zip(PRIMARIES, list(unique_hues) or self.unique_hues, strict=False))
+        return srgb_to_hex(lab_to_srgb(self._lab_through(anchors))) if anchors else self.hex
+
+    def _lab_through(self, anchors: Mapping[str, float]) -> Floats:
+        """Blend from each typical colour, at its hue, to the next."""
         at, paint = list(anchors.values()), typical_lab(anchors).T
         lab = [np.interp(np.arange(self.size), at, axis, period=self.size) for axis in paint]
-        return srgb_to_hex(lab_to_srgb(np.column_stack(lab)))
+        return np.column_stack(lab)
 
     def landmarks(self) -> dict[str, int]:
         return {name: int(at) % self.size for name, at in self._english_centres().items()}

@@ -1,20 +1,124 @@
-"""Chips in CIELAB, such as those of the World Color Survey."""
+"""Chips in CIELAB, such as those of the World Color Survey, and how they look to agents."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Literal
 
 import numpy as np
 
-from huechain.learners.arrays import Floats, Ints, read_only
+from huechain.learners.arrays import Bools, Floats, Ints, read_only
+from huechain.learners.component import Section, Share, setting
+from huechain.learners.references import WORLD_COLOR_SURVEY
 from huechain.learners.spaces.cielab import TYPICAL_HEX, lab_to_srgb, srgb_to_hex, typical_lab
-from huechain.learners.spaces.perception import PLAIN, Perception
-from huechain.learners.spaces.space import Label, Space, plain_spelling
+from huechain.learners.spaces.space import Label, Layout, Read, Space, balls, plain_spelling
 
-if TYPE_CHECKING:
-    from huechain.learners.spaces.hypotheses import Hypotheses
+NAMED_FOCI = {
+    "english": ("A0", "J0", "G3", "C9", "F17", "F29"),
+    "wcs": ("A0", "J0", "G1", "C9", "F17", "F29"),
+}
+"""White, black, red, yellow, green and blue, as cells of the survey's grid.
 
+Each of `english` is among the best examples of that word in Berlin & Kay (1969). `wcs` has the
+cells that the survey's speakers most often chose as best examples.
+"""
 _BALL_RADII = np.geomspace(8, 140, 24)
+_UNCHANGED_CHROMA = 30
+
+
+class PaletteSettings(Section):
+    """The keys of chips."""
+
+    palette: str = setting("", "Palette", "A file of chips. Empty means the survey's 330.")
+    foci: list[int | str] | Literal["english", "wcs"] = setting(
+        [],
+        "Foci",
+        "Six chips: white, black, red, yellow, green and blue. `wcs` means the survey's commonest "
+        "best examples: A0, J0, G1, C9, F17 and F29. `english` means Berlin & Kay's, whose red is "
+        "G3. They give each system a `system_type`, and change no run.",
+    )
+    blue_yellow: float = setting(
+        1.0,
+        "Weight of b*",
+        "Agents perceive b* as multiplied by this. Below 1, the blue-yellow signal is weaker than "
+        "CIELAB has it.",
+        clause="agents perceived b* as multiplied by {blue_yellow}",
+        ge=0,
+        le=10,
+    )
+    chroma_knee: float = setting(
+        0.0,
+        "Chroma knee (CIELAB units)",
+        "Agents perceive a chroma C as 30·ln(1 + C/k)/ln(1 + 30/k) for this k. 0 turns it off. "
+        "Measures stay in plain CIELAB.",
+        clause="agents perceived a chroma C as 30 ln(1 + C/k)/ln(1 + 30/k) with k = {chroma_knee}",
+        ge=0,
+    )
+    hue_pull: Share = setting(
+        0.0,
+        "Hue pull",
+        "Agents perceive a hue angle h as h − pull·sin(h − `pull_towards`), so that the hues near "
+        "that one look more alike. It acts after the two keys above.",
+        clause="agents perceived a hue angle h as h − s sin(h − t), in radians, with "
+        "s = {hue_pull} and t = {pull_towards}°",
+    )
+    pull_towards: float = setting(
+        225.0,
+        "Pull towards (degrees)",
+        "A hue angle in degrees: −a* (green) is 180, and −b* (blue) is 270.",
+        ge=0,
+        le=360,
+    )
+
+
+@dataclass(frozen=True)
+class Perception:
+    """Three changes to a* and b*, made in this order. The defaults change nothing."""
+
+    blue_yellow: float = 1.0
+    """Multiplies b*."""
+    chroma_knee: float = 0.0
+    """Above 0, a chroma C becomes 30·ln(1 + C/knee)/ln(1 + 30/knee)."""
+    hue_pull: float = 0.0
+    """A hue angle h becomes h − pull·sin(h − `pull_towards`), in radians."""
+    pull_towards: float = 225.0
+    """In degrees. Hues near it look more alike, and those opposite less."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.blue_yellow < np.inf:
+            raise ValueError(f"the weight of b* must be 0 or more, and is {self.blue_yellow}")
+        if not 0 <= self.chroma_knee < np.inf:
+            raise ValueError(f"the chroma knee must be 0 (off) or more, and is {self.chroma_knee}")
+        # Past 1, hues would change places.
+        if not 0 <= self.hue_pull <= 1:
+            raise ValueError(f"the hue pull must be from 0 (off) to 1, and is {self.hue_pull}")
+
+    def apply(self, lab: Floats) -> Floats:
+        """Where rows of L*, a* and b* seem to lie."""
+        seen = lab.astype(float)
+        seen[:, 2] *= self.blue_yellow
+        if self.chroma_knee:
+            seen[:, 1:] *= self._compression(np.hypot(seen[:, 1], seen[:, 2]))[:, None]
+        if self.hue_pull:
+            chroma, hue = np.hypot(seen[:, 1], seen[:, 2]), np.arctan2(seen[:, 2], seen[:, 1])
+            hue -= self.hue_pull * np.sin(hue - np.radians(self.pull_towards))
+            seen[:, 1], seen[:, 2] = chroma * np.cos(hue), chroma * np.sin(hue)
+        return seen
+
+    def _compression(self, chroma: Floats) -> Floats:
+        """What the knee multiplies each chroma by."""
+        perceived = (
+            _UNCHANGED_CHROMA
+            * np.log1p(chroma / self.chroma_knee)
+            / np.log1p(_UNCHANGED_CHROMA / self.chroma_knee)
+        )
+        return np.asarray(perceived / np.where(chroma > 0, chroma, 1))
+
+
+PLAIN = Perception()
+PERCEPTION_KEYS = tuple(f"space.{field.name}" for field in fields(Perception))
+"""They change what agents see, and no measure."""
 
 
 class Palette(Space):
@@ -24,7 +128,11 @@ class Palette(Space):
     `distances` and `hex` stay plain CIELAB.
     """
 
+    Settings = PaletteSettings
     kind = "chips"
+    noun = "chip"
+    unit = "CIELAB units"
+    has_colours = True
 
     def __init__(
         self,
@@ -37,6 +145,43 @@ class Palette(Space):
         self.lab = read_only(lab)
         self.grid = None if grid is None else read_only(grid)
         self.perception = perception
+
+    @classmethod
+    def from_settings(cls, settings: PaletteSettings, read: Read) -> "Palette":
+        chips = read("palette", settings.palette)
+        perception = Perception(*(getattr(settings, field.name) for field in fields(Perception)))
+        palette = cls(chips.labels, chips.lab, chips.grid, perception)
+        palette.foci, palette.is_survey = palette.find_foci(settings.foci), not settings.palette
+        return palette
+
+    @classmethod
+    def unused(cls, settings: PaletteSettings, /) -> dict[str, str]:
+        return {} if settings.hue_pull else {"space.pull_towards": "space.hue_pull is 0"}
+
+    def describe(self) -> tuple[str, tuple[str, ...]]:
+        if self.is_survey:
+            text = "the {size} chips of the World Color Survey (Kay et al., 2009)"
+            return text, (WORLD_COLOR_SURVEY,)
+        return "the {size} chips of {palette}", ()
+
+    def find_foci(self, foci: str | Sequence[Label]) -> Ints | None:
+        """The indices of the chips that a value of `space.foci` names, if it names any."""
+        if not foci:
+            return None
+        names = NAMED_FOCI[foci] if isinstance(foci, str) else foci
+        try:
+            indices = [self.index(name) for name in names]
+        except ValueError as error:
+            raise ValueError(f"space.foci: the chip {error}") from None
+        if not len(indices) == len(set(indices)) == 6:
+            raise ValueError(
+                "space.foci must be six different chips: white, black, red, yellow, green and blue"
+            )
+        return np.array(indices)
+
+    @property
+    def palette(self) -> "Palette":
+        return self
 
     @cached_property
     def distances(self) -> Floats:
@@ -53,6 +198,27 @@ class Palette(Space):
         """The positions as learners see them."""
         return read_only(self.perception.apply(self.lab))
 
+    @property
+    def tolerance(self) -> float:
+        """The σ of the similarity exp(−0.001 d²) in Regier, Kay & Khetarpal (2007)."""
+        return math.sqrt(500)
+
+    def sets(self) -> Bools:
+        """The distinct sets of chips within one of 24 radii of a chip."""
+        return balls(self.perceived_distances, _BALL_RADII)
+
+    @cached_property
+    def layout(self) -> Layout:
+        """The Munsell grid, if each chip has a cell of its own. Its first column is the greys."""
+        if self.grid is None or len(set(self.cells)) < self.size:
+            return Layout.tiles(self.size)
+        rows = [chr(ord("A") + row) for row in range(self.grid[:, 0].max() + 1)]
+        return Layout(self.grid, "Lightness row", "Hue column", rows, breaks=(1,))
+
+    @property
+    def names(self) -> list[str]:
+        return self.cells if self.layout.form == "grid" else super().names
+
     @cached_property
     def hex(self) -> list[str]:
         return srgb_to_hex(lab_to_srgb(self.lab))
@@ -60,15 +226,6 @@ class Palette(Space):
     @cached_property
     def perceived_hex(self) -> list[str]:
         return srgb_to_hex(lab_to_srgb(self.perceived_lab))
-
-    @cached_property
-    def hypotheses(self) -> "Hypotheses":
-        """The distinct sets of chips within one of 24 radii of a chip."""
-        from huechain.learners.spaces.hypotheses import Hypotheses
-
-        balls = (self.perceived_distances <= _BALL_RADII[:, None, None]).reshape(-1, self.size)
-        _, first = np.unique(np.packbits(balls, axis=1), axis=0, return_index=True)
-        return Hypotheses.from_sets(balls[first])
 
     def landmarks(self) -> dict[str, int]:
         nearest = np.linalg.norm(typical_lab(TYPICAL_HEX)[:, None] - self.lab, axis=2).argmin(

@@ -1,35 +1,109 @@
-"""Colour spaces: the things that words name.
+"""Spaces: the things that words name, and all that the rest of the package may know of them.
 
 Inside the package a colour is its index in its space. Files and tables use its label.
 """
 
+import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from huechain.learners.arrays import Floats, Ints
+from huechain.learners.arrays import Bools, Floats, Ints
+from huechain.learners.component import Component
 
 if TYPE_CHECKING:
     from huechain.learners.spaces.hypotheses import Hypotheses
+    from huechain.learners.spaces.palette import Palette
 
 Label = int | str
+Read = Callable[[str, str], Any]
+"""Gives what a file holds, from its format (such as `"text"`) and its name in the config."""
+
+MAX_COLOURS = 2000
+EMPTY = -1
+"""Marks a cell of a layout that holds no item."""
+_MOST_RADII = 24
 
 
-class Space(ABC):
-    """A finite set of colours, with the distances between them and the hypotheses over them."""
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Where figures and pages put each item of a space."""
 
-    kind: ClassVar[str]
-    counts_repeats: ClassVar[bool] = True
-    """Whether hearing one colour named twice is two pieces of evidence."""
-    has_basic_level = False
+    places: Ints
+    """A row and a column for each item. No two items share a place."""
+    row_title: str = ""
+    column_title: str = ""
+    row_names: Sequence[str] = ()
+    """Tick labels, one for each row. With none, the rows are numbered from 0."""
+    column_names: Sequence[str] = ()
+    breaks: Sequence[int] = ()
+    """The columns that are no neighbours of the one to their left."""
+    form: Literal["grid", "ring", "tiles"] = "grid"
+    """A `ring` is one row whose ends meet. The places of `tiles` mean nothing."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "places", np.asarray(self.places))
+
+    @classmethod
+    def tiles(cls, size: int) -> "Layout":
+        """A tile for each item, in rows, in the order of the labels."""
+        columns = min(size, math.ceil(math.sqrt(4 * size)))
+        return cls(np.column_stack(np.divmod(np.arange(size), columns)), form="tiles")
+
+    @property
+    def items(self) -> Ints:
+        """The item in each row and column, or `EMPTY`."""
+        items = np.full(self.places.max(axis=0) + 1, EMPTY)
+        items[tuple(self.places.T)] = np.arange(len(self.places))
+        return items
+
+
+class Space(Component, ABC):
+    """A finite set of items, with the distances between them and the hypotheses over them.
+
+    A subclass takes its `Settings` in `__init__`, passes its items' labels on to this class, and
+    writes `distances`. All else has a default.
+    """
+
+    kind: str = ""
+    """Its name in a learner's `spaces`. The default is the name of the class."""
+    noun: str = "item"
+    """What one item is called. The plural adds an s."""
+    unit: str = "units of distance"
+    """What distances are measured in, in the plural."""
+    has_colours: bool = False
+    """Whether `hex` is how the items look, rather than a way to tell them apart."""
+    is_circle: bool = False
+    """Whether items 0, 1, 2, ... lie a unit apart on a circle, with real points between them."""
+    counts_repeats: bool = True
+    """Whether hearing one item named twice is two pieces of evidence."""
+    has_basic_level: bool = False
+    has_fixed_sizes: bool = False
+    """Whether its hypotheses have sizes of their own, in place of the number of their items."""
+    learner_defaults: ClassVar[dict[str, Any]] = {}
+    """Keys of `[learner]` whose default differs here, for the learners that have them."""
+    defaults: ClassVar[dict[str, Any]] = {"start.system": "random"}
+    starts: tuple[str, ...] = ()
+    """The named start systems that only this space has."""
+    unique_hues: Sequence[int] = ()
+    """The indices of red, yellow, green and blue, if terms are to be given types by them."""
+    foci: Ints | None = None
+    """The indices of white, black, red, yellow, green and blue, if systems are typed by them."""
+    is_survey: bool = False
+    """Whether the items are the World Color Survey's own chips."""
 
     def __init__(self, labels: Sequence[Label]) -> None:
-        self.labels = list(labels)
+        self.labels = [label.item() if isinstance(label, np.generic) else label for label in labels]
         self.size = len(self.labels)
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.kind = cls.kind or cls.__name__
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the tables that can be computed again."""
@@ -43,10 +117,22 @@ class Space(ABC):
         """A space never changes, so copies of a model share it."""
         return self
 
+    @classmethod
+    def from_settings(cls, settings: Any, read: Read) -> "Space":
+        """Build it from its `Settings`, or raise `ValueError`. `read("text", name)` gives a file."""
+        return cls(settings)
+
+    def describe(self) -> tuple[str, tuple[str, ...]]:
+        """What follows "agents named" in the methods paragraph, and the works that it cites.
+
+        `{size}` stands for the number of items, and `{key}` for the value of a setting.
+        """
+        return self.phrase or f"{{size}} {self.noun}s", self.citations
+
     @property
     @abstractmethod
     def distances(self) -> Floats:
-        """The distance between each two colours."""
+        """The distance between each two items."""
 
     @property
     def perceived_distances(self) -> Floats:
@@ -54,19 +140,57 @@ class Space(ABC):
         return self.distances
 
     @property
-    @abstractmethod
+    def tolerance(self) -> float:
+        """How far off a guess may be, unless the config says: a fifth of the greatest distance."""
+        return float(self.distances.max()) / 5
+
+    def sets(self) -> Bools:
+        """What a word might mean: a row for each hypothesis, and a column for each item.
+
+        The default is every distinct ball around an item, with up to 24 radii.
+        """
+        radii = np.unique(self.perceived_distances)
+        if len(radii) > _MOST_RADII:
+            radii = radii[np.linspace(0, len(radii) - 1, _MOST_RADII).round().astype(int)]
+        return balls(self.perceived_distances, radii)
+
+    @cached_property
+    def hypotheses(self) -> "Hypotheses":
+        """The `sets`, all equally likely."""
+        from huechain.learners.spaces.hypotheses import Hypotheses
+
+        return Hypotheses.from_sets(np.asarray(self.sets(), dtype=bool))
+
+    @cached_property
+    def layout(self) -> Layout:
+        """Where figures and pages put each item. The default is a tile for each."""
+        return Layout.tiles(self.size)
+
+    @property
+    def names(self) -> list[str]:
+        """What a page calls each item."""
+        return [str(label) for label in self.labels]
+
+    @cached_property
     def hex(self) -> list[str]:
-        """Each colour as `#rrggbb`."""
+        """Each item as `#rrggbb`. By default it is painted by its place in the list."""
+        from huechain.learners.spaces.hue_circle import HueCircle
+
+        return HueCircle(self.size).hex
 
     @property
     def perceived_hex(self) -> list[str]:
         """The colours as learners see them."""
         return self.hex
 
+    def paint(self, unique_hues: Sequence[int] = ()) -> list[str]:
+        """Each item's colour in figures and pages. Only a circle is painted by unique hues."""
+        return self.hex
+
     @property
-    @abstractmethod
-    def hypotheses(self) -> "Hypotheses":
-        """The sets of colours that a word might mean."""
+    def palette(self) -> "Palette | None":
+        """The items as chips in CIELAB, or None if they have no place there."""
+        return None
 
     def counted(self, colours: Ints) -> Ints:
         """Those of a term's examples that count as evidence."""
@@ -89,7 +213,7 @@ class Space(ABC):
         return np.exp(-0.5 * (self.perceived_distances / deviation) ** 2)
 
     def index(self, label: Label | float) -> int:
-        """Find a colour by its label, in either letter case, or raise `ValueError`."""
+        """Find an item by its label, in either letter case, or raise `ValueError`."""
         try:
             return self._indices[plain_spelling(label)]
         except KeyError:
@@ -101,6 +225,13 @@ class Space(ABC):
 
     def _expected(self) -> str:
         return f"one of the {self.size} in this space ({self.labels[0]} to {self.labels[-1]})"
+
+
+def balls(distances: Floats, radii: Floats) -> Bools:
+    """The distinct sets of items that lie within one of `radii` of an item."""
+    every = (distances <= radii[:, None, None]).reshape(-1, len(distances))
+    _, first = np.unique(np.packbits(every, axis=1), axis=0, return_index=True)
+    return np.asarray(every[first])
 
 
 def sorted_labels(names: Sequence[str]) -> Sequence[Label]:

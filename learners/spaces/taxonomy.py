@@ -3,19 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from huechain.learners.arrays import Floats, read_only
-from huechain.learners.spaces.hue_circle import HueCircle
-from huechain.learners.spaces.space import Space, sorted_labels
+from huechain.learners.arrays import Bools, Floats, read_only
+from huechain.learners.component import Section, setting
+from huechain.learners.references import XU_TENENBAUM
+from huechain.learners.spaces.space import Read, Space, sorted_labels
 
 if TYPE_CHECKING:
     from huechain.learners.spaces.hypotheses import Hypotheses
 
 EPSILON = 0.05
 """The paper's ε, which keeps the likelihood of the tightest clusters finite."""
+
+
+class TaxonomySettings(Section):
+    """The keys of a taxonomy, each of which names a file."""
+
+    tree: str = setting("", "Tree", "A file of nodes. Empty means Xu & Tenenbaum's tree.")
+    similarities: str = setting("", "Similarities", "A matrix of similarities, in place of a tree.")
+    distances: str = setting("", "Distances", "A matrix of distances, in place of a tree.")
 
 
 @dataclass(frozen=True)
@@ -32,10 +41,17 @@ class Node:
 class Taxonomy(Space):
     """Raises `ValueError` unless the nodes form one tree whose heights rise to the root."""
 
+    Settings = TaxonomySettings
     kind = "taxonomy"
+    noun = "object"
+    unit = "units of the tree's height"
     counts_repeats = False
+    has_fixed_sizes = True
+    learner_defaults: ClassVar[dict[str, Any]] = {"reliability": 1.0}
 
-    def __init__(self, nodes: Sequence[Node]) -> None:
+    def __init__(self, nodes: Sequence[Node], source: str = "") -> None:
+        self._source = source
+        """The key that names its file, unless it is the paper's tree."""
         parents = _parents(nodes)
         names = {node.name for node in nodes}
         objects = [child for child in parents if child not in names]
@@ -56,6 +72,23 @@ class Taxonomy(Space):
         if not self._prior.any():
             raise ValueError("no node is lower than its parent, so no hypothesis has any prior")
         self.has_basic_level = any(node.basic for node in nodes)
+
+    @classmethod
+    def from_settings(cls, settings: TaxonomySettings, read: Read) -> "Taxonomy":
+        keys = [key for key in TaxonomySettings.model_fields if getattr(settings, key)]
+        if len(keys) > 1:
+            raise ValueError(f"space.{keys[0]} and space.{keys[1]} are both set. Keep one")
+        if not keys:
+            return cls(read("tree", "").nodes)
+        return cls(read(keys[0], getattr(settings, keys[0])).nodes, keys[0])
+
+    def describe(self) -> tuple[str, tuple[str, ...]]:
+        if not self._source:
+            return "the {size} objects of the tree of Xu & Tenenbaum (2007)", (XU_TENENBAUM,)
+        if self._source == "tree":
+            return "the {size} objects of the tree in {tree}", ()
+        source = f"the {self._source} in {{{self._source}}}"
+        return f"{{size}} objects, clustered by average linkage from {source}", ()
 
     @classmethod
     def from_similarities(cls, names: Sequence[str], similarity: Floats) -> "Taxonomy":
@@ -82,10 +115,8 @@ class Taxonomy(Space):
         np.fill_diagonal(distances, 0)
         return read_only(distances)
 
-    @cached_property
-    def hex(self) -> list[str]:
-        """Objects have no colour, so figures tell them apart by their place in the list."""
-        return HueCircle(self.size).hex
+    def sets(self) -> Bools:
+        return self._holds[self._kept]
 
     @cached_property
     def hypotheses(self) -> "Hypotheses":
@@ -93,7 +124,7 @@ class Taxonomy(Space):
         from huechain.learners.spaces.hypotheses import Hypotheses
 
         kept, sizes = self._kept, self._heights / self._heights.max()
-        return Hypotheses.from_sets(self._holds[kept], self._prior[kept], sizes[kept])
+        return Hypotheses.from_sets(self.sets(), self._prior[kept], sizes[kept])
 
     def basic_level_bias(self, bias: float) -> Floats:
         basic = np.array([node.basic for node in self.nodes])[self._kept]
