@@ -9,14 +9,13 @@ from huechain.experiments.config.design import MAX_POINTS
 from huechain.experiments.config.keys import shown
 from huechain.experiments.config.messages import describe
 from huechain.experiments.config.parts import ROLES, SPACE
-from huechain.experiments.config.space_settings import SpaceSettings
 from huechain.experiments.readers.text import MAX_FILE_BYTES
 from huechain.learners.base import LearnerSettings
 from huechain.learners.bayes.settings import HypothesisSpace
 from huechain.learners.continuous.learner import MAX_DISTINCT_HUES
 from huechain.learners.registry import BUILT_IN, built_in
 from huechain.simulation import settings
-from huechain.simulation.settings import Communication, Noise, Transmission
+from huechain.simulation.settings import Communication, Noise, SpaceSettings, Transmission
 
 HEAD = """# Config reference
 

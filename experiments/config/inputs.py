@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from huechain.experiments.errors import InputError, InputWarning
 from huechain.experiments.readers.columns import check_columns_used
-from huechain.experiments.readers.first_release import as_first_read
 from huechain.experiments.readers.text import SURVEY, TextFile
 
 if TYPE_CHECKING:
@@ -100,8 +99,6 @@ class Inputs:
         """Call `read` once for each file, however many runs name it."""
         key = (read, file, context)
         if key not in self._parsed:
-            if file.stored_in_format == 1:
-                file = as_first_read(read, file)
             with _quietly() if self._read_before else nullcontext():
                 self._parsed[key] = read(file, *context)
         result: Parsed = self._parsed[key]

@@ -3,14 +3,13 @@
 from collections.abc import Collection
 
 from huechain.experiments.config.inputs import Inputs
-from huechain.experiments.config.space_settings import SpaceSettings
 from huechain.experiments.config.spaces import require_survey_chips
 from huechain.experiments.errors import InputError, errors_about
 from huechain.experiments.readers.edges import read_edges
 from huechain.experiments.readers.systems import read_start
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.spaces.space import Space
-from huechain.simulation.settings import NETWORKS
+from huechain.simulation.settings import NETWORKS, SpaceSettings
 from huechain.simulation.starts import english
 
 

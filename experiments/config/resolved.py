@@ -7,9 +7,9 @@ from huechain.experiments.config.messages import validated
 from huechain.experiments.config.parts import ROLES, Role, described
 from huechain.experiments.config.schedule import changes_by_generation
 from huechain.experiments.config.schema import RunSettings
-from huechain.simulation.settings import GroupSettings
 from huechain.experiments.errors import InputError, errors_about
 from huechain.simulation.graphs import SHAPES, Shape
+from huechain.simulation.settings import GroupSettings
 
 Timeline = dict[int, RunSettings]
 """The settings in force from each generation at which they change, from 0."""

@@ -5,7 +5,14 @@ from typing import Any, Literal, get_args
 from pydantic import Field
 
 from huechain.learners.component import Section
-from huechain.simulation.settings import Communication, Noise, PopulationSettings, SpaceSettings, StartSettings, Transmission
+from huechain.simulation.settings import (
+    Communication,
+    Noise,
+    PopulationSettings,
+    SpaceSettings,
+    StartSettings,
+    Transmission,
+)
 from huechain.simulation.settings import GroupSettings as GroupSettings  # TRANSITIONAL
 
 MAX_RUNS = 1_000_000

@@ -18,7 +18,6 @@ from huechain.experiments.config.parts import (
 )
 from huechain.experiments.config.resolved import groups_of, resolve
 from huechain.experiments.config.schema import RunSettings
-from huechain.simulation.settings import GroupSettings
 from huechain.experiments.config.spaces import build_need, load_space
 from huechain.experiments.config.starts import build_start
 from huechain.experiments.errors import errors_about
@@ -26,6 +25,7 @@ from huechain.learners.arrays import Floats, Ints
 from huechain.learners.base import Blueprint
 from huechain.learners.registry import BUILT_IN
 from huechain.simulation.graphs import SHAPES
+from huechain.simulation.settings import GroupSettings
 from huechain.simulation.world import Group, Phase, World
 
 if TYPE_CHECKING:

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+from collections.abc import Collection
 from contextlib import nullcontext
 from functools import partial
 from pkgutil import resolve_name
@@ -167,6 +168,15 @@ class StoredSpace(Space):
 
     def sets(self) -> Bools:
         raise InputError("a stored space has no hypotheses. `results.model(run)` runs its code.")
+
+
+def kinds_with_keys(keys: Collection[str]) -> list[str]:
+    """The built-in spaces that have any of these dotted keys: `chips` for `space.palette`."""
+    return [
+        kind
+        for kind, path in SPACES.items()
+        if any(f"space.{key}" in keys for key in keys_of(resolve_name(path).Settings))
+    ]
 
 
 def foci_indices(settings: SpaceSettings, space: Space) -> Ints | None:

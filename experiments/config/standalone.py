@@ -8,9 +8,9 @@ from huechain.experiments.config.design import Design
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import assigned, flatten
 from huechain.experiments.config.messages import validated
+from huechain.experiments.config.parts import SPACE, choose_part
 from huechain.experiments.config.schema import RunSettings
 from huechain.experiments.config.source import Overrides, read_source
-from huechain.experiments.config.parts import SPACE, choose_part
 from huechain.experiments.config.spaces import build_need, keep_space, load_space
 from huechain.experiments.config.unused import DEFAULTS, refusal
 from huechain.experiments.errors import InputError, listing

@@ -5,10 +5,10 @@ import numpy as np
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.named_files import written_system
 from huechain.experiments.config.schema import StartSettings
-from huechain.experiments.config.space_settings import SpaceSettings
 from huechain.experiments.errors import InputError, errors_about
 from huechain.learners.base import Lexicon
 from huechain.learners.spaces.space import Space
+from huechain.simulation.settings import SpaceSettings
 from huechain.simulation.starts import AtRandom, OneWordEach, Start, Untrained, Written
 
 

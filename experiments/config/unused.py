@@ -5,14 +5,14 @@ from fnmatch import fnmatchcase
 
 from huechain.experiments.config.design import Point
 from huechain.experiments.config.keys import Document, dotted, flatten, overlap
+from huechain.experiments.config.messages import built_in_defaults
 from huechain.experiments.config.parts import NOT_A_KEY, defaults_of
 from huechain.experiments.config.schedule import changes_by_generation
 from huechain.experiments.config.schema import StartSettings
 from huechain.experiments.config.setup import Setup
-from huechain.experiments.config.messages import built_in_defaults
-from huechain.simulation.graphs import shape_of
 from huechain.experiments.config.starts import idle_in_start
 from huechain.experiments.errors import InputError
+from huechain.simulation.graphs import shape_of
 from huechain.simulation.settings import Communication
 
 DEFAULTS = built_in_defaults()

@@ -21,7 +21,7 @@ from huechain.experiments.config.schedule import changes_by_generation
 from huechain.experiments.config.schema import GroupSettings
 from huechain.experiments.config.starts import start_phrase
 from huechain.experiments.errors import listing
-from huechain.learners.references import KAY_MAFFI, WORLD_COLOR_SURVEY, XU_TENENBAUM
+from huechain.learners.references import KAY_MAFFI
 from huechain.learners.registry import BUILT_IN
 from huechain.learners.spaces.space import Space
 from huechain.simulation.graphs import shape_of

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from huechain.learners.arrays import Bools, Floats, read_only
-from huechain.learners.spaces.cielab import lab_to_srgb, srgb_to_hex, typical_lab
 from huechain.learners.component import Section, setting
+from huechain.learners.spaces.cielab import lab_to_srgb, srgb_to_hex, typical_lab
 from huechain.learners.spaces.space import MAX_COLOURS, Layout, Read, Space
 
 if TYPE_CHECKING:

@@ -1,6 +1,7 @@
 """Chips in CIELAB, such as those of the World Color Survey, and how they look to agents."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -242,7 +243,9 @@ class Palette(Space):
 
     @cached_property
     def _indices(self) -> dict[str, int]:
-        names = (*enumerate(self.cells), *enumerate(self.labels))
+        counts = Counter(self.hex)
+        codes = [(index, code) for index, code in enumerate(self.hex) if counts[code] == 1]
+        names = (*codes, *enumerate(self.cells), *enumerate(self.labels))
         return {plain_spelling(name): index for index, name in names}
 
     def _expected(self) -> str:
