@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from huechain.experiments.analysis.intervals import INTERVAL_METHOD
+from huechain.experiments.analysis.latex import escaped
 from huechain.experiments.config.design import Design, Point
 from huechain.experiments.config.keys import Document, dotted, shown
 from huechain.experiments.errors import counted, listing
-from huechain.experiments.gallery.conditions import StoredExperiment
+from huechain.experiments.plots.experiment import StoredExperiment
 from huechain.experiments.report.phrases import Clause, Phrases, Value
 from huechain.experiments.store.results import Results
 from huechain.experiments.store.several import ResultsOrPath, opened
-from huechain.experiments.tables.latex import escaped
 
 _MOST_VALUES = 20
 

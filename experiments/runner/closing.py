@@ -3,12 +3,12 @@
 import pandas as pd
 
 from huechain.experiments.analysis.convergence import SETTLED_BELOW
+from huechain.experiments.analysis.summaries import warning_of_dead_languages
 from huechain.experiments.config.keys import Document, dotted, overlap, shown
 from huechain.experiments.config.rounding import as_meant
 from huechain.experiments.errors import counted, listing
 from huechain.experiments.runner.degrees import degree_lines
 from huechain.experiments.store.results import Results
-from huechain.experiments.tables.summarising import warning_of_dead_languages
 
 _MAIN_SETTINGS = {
     "space": ("kind", "hues", "need"),

@@ -69,7 +69,7 @@ def learn(
         }
     )
     if plot is not None:
-        from huechain.experiments.gallery.learned import draw_learned
+        from huechain.experiments.plots.membership import draw_learned
 
         draw_learned(curves, space, Path(plot), config.settings.space.unique_hues)
     return curves
