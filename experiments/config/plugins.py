@@ -14,7 +14,7 @@ from typing import Any
 
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import shown
-from huechain.experiments.config.pickled import PYTHON, unpickled
+from huechain.experiments.config.objects import is_code, unpickled
 from huechain.experiments.errors import InputError, listing
 from huechain.experiments.readers.text import TextFile
 
@@ -54,7 +54,7 @@ def find_function(name: str, inputs: Inputs) -> Any:
 @contextmanager
 def on_trial(name: str) -> Iterator[None]:
     """Turn whatever goes wrong in a small trial of a plug-in into an error that names it."""
-    from huechain.simulation.part import plugin_of
+    from huechain.learners.component import plugin_of
 
     try:
         yield
@@ -80,11 +80,11 @@ def explain(error: BaseException) -> str:
 def _find(name: str, inputs: Inputs) -> object:
     module_name, attribute = name.split(":")
     beside = module_name.replace(".", "/") + ".py"
-    given = inputs.file(name) if module_name == PYTHON and inputs.has(name) else None
+    given = inputs.file(name) if is_code(name) and inputs.has(name) else None
     file = inputs.file(beside) if given is None and inputs.has(beside) else None
     try:
         if given is not None:
-            found, digest = unpickled(given)
+            found, digest = inputs.parsed(unpickled, given), given.sha256
         else:
             module, digest = _execute(file) if file else _import(module_name)
             found = getattr(module, attribute, None)
@@ -95,14 +95,13 @@ def _find(name: str, inputs: Inputs) -> object:
                 " A plug-in is one file beside the config, or a module of an installed package."
             )
         raise InputError(message) from error
-    if inputs.plugins.setdefault(name, digest) != digest:
+    if inputs.plugins.setdefault(name, digest) != digest and given is None:
         raise InputError(
             f"the installed source of {name} is not the one that the experiment began with."
         )
     return found
 
 
-@cache
 def _execute(file: TextFile) -> tuple[ModuleType, str]:
     """Named by its hash, so that an edited plug-in never meets its old self in a notebook."""
     name = f"huechain_plugin_{file.sha256[:16]}"
@@ -120,5 +119,6 @@ def _execute(file: TextFile) -> tuple[ModuleType, str]:
 
 @cache
 def _import(name: str) -> tuple[ModuleType, str]:
+    """The hash is taken once, since a later edit of the file does not change the loaded code."""
     module = importlib.import_module(name)
     return module, hashlib.sha256(inspect.getsource(module).encode()).hexdigest()

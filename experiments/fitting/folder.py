@@ -1,59 +1,126 @@
-"""The folder of a fit or a sensitivity analysis. Each finished trial is safe from a kill."""
+"""The folder of a search: a fit, a posterior, a ranking or a sensitivity analysis.
+
+Its trials are kept as an experiment's runs are, in a journal with checksums.
+"""
 
 import json
-import logging
-import platform
-import re
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path, PureWindowsPath
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 import tomli_w
-from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
 
 from huechain.experiments.config.design import Design, canonical
-from huechain.experiments.config.inputs import SURVEY
 from huechain.experiments.config.keys import Document, dotted, flatten, shown
-from huechain.experiments.errors import InputError, RunError, warn
+from huechain.experiments.config.objects import is_code
+from huechain.experiments.errors import InputError, warn
 from huechain.experiments.fitting.plan import Plan
-from huechain.experiments.store.folder import TEMPORARY, replacing
-from huechain.experiments.store.output import writing
-from huechain.experiments.store.writer import is_litter
+from huechain.experiments.readers.text import SURVEY
+from huechain.experiments.store import older
+from huechain.experiments.store.differences import (
+    alike,
+    content_of,
+    may_have_other_code,
+    what_changed,
+)
+from huechain.experiments.store.files import locked, safe_name, save
+from huechain.experiments.store.folder import FORMAT_VERSION, environment
+from huechain.experiments.store.journal import Inspection, Journal, pack
+from huechain.experiments.store.writer import storing, writable_journal
 
-DESCRIPTION, JOURNAL, _LOCK = "search.json", "trials.sqlite", ".lock"
-_PACKAGES = ("huechain", "mesa", "numba", "numpy", "scipy", "optuna", "cmaes")
-_LONGEST_NAME = 60
+DESCRIPTION, JOURNAL = "search.json", "trials.sqlite"
+_LONGEST_SHOWN = 80
+
+
+class _Search(BaseModel):
+    """The contents of `search.json`."""
+
+    format_version: int = older.UNNUMBERED_SEARCH
+    description: dict[str, Any]
+    environments: list[dict[str, str]]
+
+
+def describe(plan: Plan, method: str, target: Any = "") -> Document:
+    """All that decides the scores of a trial, by dotted key.
+
+    `target` is anything that JSON can hold, and changes if the target does. Floats in it are
+    compared with a tolerance, so give computed numbers themselves, and never their hash.
+    """
+    settings = {key: value for key, value in plan.document.items() if key != "inputs"}
+    design, inputs = Design(plan.document), plan.inputs
+    return {
+        "the method": method,
+        **flatten(settings | {"seed": design.seed, "replicates": design.replicates}),
+        **dotted({"ranges": plan.source.document.get("ranges", {})}),
+        "the order of [ranges]": [one.name for one in plan.ranges.each],
+        **({"fit.by": plan.settings.by, "the target's content": target} if target else {}),
+        **{
+            f"the content of {name}": content_of(name, file)
+            for name, file in inputs.files.items()
+            if not is_code(name)
+        },
+        **{
+            f"the source of {name}": digest
+            for name, digest in inputs.plugins.items()
+            if not is_code(name)
+        },
+    }
+
+
+@contextmanager
+def open_folder(path: Path, description: Document) -> Iterator["TrialFolder"]:
+    """Lock a folder that is new, or that holds trials of this same description."""
+    with locked(path, DESCRIPTION, "search"), storing(path, "trials"), ExitStack() as open_files:
+        yield TrialFolder(path, json.loads(json.dumps(description, default=str)), open_files)
 
 
 class TrialFolder:
-    """A locked folder, with a journal of the scores that have been computed for it."""
+    """A locked folder, with the scores that have been computed for it."""
 
-    def __init__(self, path: Path, journal: sqlite3.Connection) -> None:
-        self.path, self._journal = path, journal
-        journal.execute("CREATE TABLE IF NOT EXISTS scores (trial TEXT PRIMARY KEY, scores TEXT)")
+    def __init__(self, path: Path, description: Document, open_files: ExitStack) -> None:
+        self.path, self._description, self._open_files = path, description, open_files
+        if not (path / DESCRIPTION).exists():
+            self._save_description([environment()])
+        self._stored = self._read_description()
+        self._found = Inspection(set(), damaged=False)
+        self._scores: dict[str, dict[str, float]] = {}
+        if (path / JOURNAL).exists():
+            with older.open_journal(path / JOURNAL) as journal:
+                self._found = journal.inspect(planned=())
+                for trial in self._found.runs:
+                    columns = next(journal.pieces("scores", trial)).to_pydict()
+                    self._scores[trial] = {name: score for name, (score,) in columns.items()}
 
     def recall(self, trial: Any) -> dict[str, float] | None:
         """The scores that were stored for a trial, which is anything that JSON can hold."""
-        query = "SELECT scores FROM scores WHERE trial = ?"
-        row = self._journal.execute(query, [canonical(trial)]).fetchone()
-        return None if row is None else dict(json.loads(row[0]))
+        scores = self._scores.get(canonical(trial))
+        return None if scores is None else dict(scores)
 
     def remember(self, trial: Any, scores: dict[str, float]) -> None:
-        with self._journal:
-            row = canonical(trial), json.dumps(scores)
-            self._journal.execute("INSERT OR REPLACE INTO scores VALUES (?, ?)", row)
+        self._journal.add({canonical(trial): {"scores": pack(pa.Table.from_pylist([scores]))}})
+        self._scores[canonical(trial)] = dict(scores)
+
+    def may_have_other_code(self, plugins: Collection[str]) -> bool:
+        """Whether a few stored trials should be done again before any is used."""
+        is_older = self._stored.format_version < FORMAT_VERSION
+        return is_older or may_have_other_code(plugins, self._stored.environments)
+
+    def refusal(self, difference: str, plugins: Collection[str]) -> InputError:
+        """The error for a stored trial that did not come out the same again."""
+        return InputError(
+            f"{self.path}: its trials were scored by other code. Done again, the {difference}. "
+            f"{what_changed(plugins, self._stored.environments)} Use another --out. "
+            "This folder's tables and figures are left as they are."
+        )
 
     def save(self, name: str, content: bytes | None) -> None:
         """Replace a file in one step, or with no content remove it."""
-        if content is None:
-            (self.path / name).unlink(missing_ok=True)
-            return
-        with replacing(self.path / name) as file:
-            file.write_bytes(content)
+        save(self.path / name, content)
 
     def save_table(self, name: str, table: pd.DataFrame) -> None:
         """As Parquet or CSV, by the end of the name."""
@@ -71,111 +138,63 @@ class TrialFolder:
         """Write a config with copies of the files that it names, so that it runs from here."""
         copies = {}
         for original, file in plan.inputs.files.items():
-            is_target = original in (plan.settings.target, plan.settings.held_out)
             # The survey's parts are not copied, so that the config can be passed on.
-            if not is_target and not original.startswith(SURVEY):
-                safe = re.sub(r"[^\w.-]", "_", PureWindowsPath(original).name)[-_LONGEST_NAME:]
-                copies[original] = f"inputs/{file.sha256[:8]}-{safe}"
+            if not original.startswith(SURVEY):
+                copies[original] = f"inputs/{file.sha256[:8]}-{safe_name(original)}"
                 (self.path / "inputs").mkdir(exist_ok=True)
                 self.save(copies[original], file.content)
         document = {key: value for key, value in document.items() if key != "inputs"}
         if copies:
             document["inputs"] = copies
-        self.save(name, f"# {comment}\n{tomli_w.dumps(document)}".encode())
+        # TOML allows no line break or other control character in a comment.
+        line = "".join(letter if letter.isprintable() else " " for letter in comment)
+        self.save(name, f"# {line}\n{tomli_w.dumps(document)}".encode())
+        if self._stored.format_version < FORMAT_VERSION:
+            self._bring_up_to_date()
 
+    @cached_property
+    def _journal(self) -> Journal:
+        """Opened for the first new trial, so that a folder that is refused stays as it was."""
+        self._bring_up_to_date()
+        journal = writable_journal(self.path / JOURNAL, self._found, "trial")
+        return self._open_files.enter_context(journal)
 
-def describe(plan: Plan, method: str, target: str = "") -> Document:
-    """All that decides the scores of a trial, by dotted key. `target` is a hash of its content."""
-    targets = (plan.settings.target, plan.settings.held_out)
-    settings = {key: value for key, value in plan.document.items() if key != "inputs"}
-    design = Design(plan.document)
-    return {
-        "the method": method,
-        **flatten(settings | {"seed": design.seed, "replicates": design.replicates}),
-        **dotted({"ranges": plan.source.document["ranges"]}),
-        "the order of [ranges]": [one.name for one in plan.ranges.each],
-        **({"fit.by": plan.settings.by, "the target's content": target} if target else {}),
-        **{
-            f"the content of {name}": file.sha256
-            for name, file in plan.inputs.files.items()
-            if name not in targets
-        },
-        **{f"the source of {name}": digest for name, digest in plan.inputs.plugins.items()},
-    }
+    def _bring_up_to_date(self) -> None:
+        environments = self._stored.environments
+        if environment() not in environments:
+            warn(f"the stored trials came from other package versions. {DESCRIPTION} lists both.")
+            environments.append(environment())
+        self._save_description(environments)
 
+    def _save_description(self, environments: list[dict[str, str]]) -> None:
+        contents = {
+            "format_version": FORMAT_VERSION,
+            "description": self._description,
+            "environments": environments,
+        }
+        self.save(DESCRIPTION, json.dumps(contents, indent=2).encode())
 
-@contextmanager
-def open_folder(path: Path, description: Document) -> Iterator[TrialFolder]:
-    """Lock a folder that is new, or that holds trials of this same description."""
-    with writing(path):
-        _refuse_a_stranger(path)
-        path.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(path / _LOCK, timeout=0)
+    def _read_description(self) -> _Search:
+        """Raises `InputError` unless the folder is that of this search."""
+        file, here = self.path / DESCRIPTION, self._description
         try:
-            lock.acquire()
-        except Timeout:
-            raise InputError(
-                f"{path}: another search is writing here. Wait, or use another --out."
-            ) from None
-    try:
-        _claim(path, description)
-        with closing(sqlite3.connect(path / JOURNAL)) as journal:
-            yield TrialFolder(path, journal)
-    except KeyboardInterrupt:
-        logging.getLogger("huechain").warning("Stopped. The same command takes up the rest.")
-        raise
-    except sqlite3.DatabaseError as error:
-        raise RunError(
-            f"{path / JOURNAL}: cannot be used ({error}). If the disk is full, make room. If the "
-            "file is damaged, delete it, and the same command does the trials again."
-        ) from None
-    finally:
-        lock.release()
+            stored = _Search.model_validate_json(file.read_bytes())
+        except ValidationError:
+            raise InputError(f"{file}: is damaged. Use another --out.") from None
+        there = stored.description
+        if stored.format_version > FORMAT_VERSION:
+            raise InputError(f"{self.path}: is in a newer format. Upgrade huechain.")
+        if stored.format_version < FORMAT_VERSION:
+            there = older.search_in_todays_words(there, here)
+        changed = [key for key in there | here if not alike(there.get(key), here.get(key))]
+        if changed:
+            listed = "".join(f"\n  {key}: {_change(there, here, key)}" for key in changed[:10])
+            raise InputError(f"{self.path}: holds another search:{listed}\nUse another --out.")
+        return stored
 
 
-def _refuse_a_stranger(path: Path) -> None:
-    if path.exists() and not (path / DESCRIPTION).exists():
-        names = {file.name for file in path.iterdir()} - {_LOCK, DESCRIPTION + TEMPORARY}
-        if theirs := sorted(name for name in names if not is_litter(name)):
-            raise InputError(
-                f"{path}: holds files that no search made, such as {theirs[0]}. Use another --out."
-            )
-
-
-def _claim(path: Path, description: Document) -> None:
-    environments = [_environment()]
-    if (path / DESCRIPTION).exists():
-        try:
-            stored = json.loads((path / DESCRIPTION).read_bytes())
-            before, earlier = dict(stored["description"]), list(stored["environments"])
-        except (ValueError, KeyError, TypeError):
-            raise InputError(f"{path / DESCRIPTION}: is damaged. Use another --out.") from None
-        changes = [
-            f"\n  {key}: {_shown(before, key)} there, and {_shown(description, key)} here"
-            for key in before | description
-            if canonical(before.get(key)) != canonical(description.get(key))
-        ]
-        if changes:
-            listed = "".join(changes[:10])
-            raise InputError(f"{path}: holds another search:{listed}\nUse another --out.")
-        if environments[0] in earlier:
-            return
-        warn(f"the stored trials were made with other package versions. {DESCRIPTION} lists both.")
-        environments = earlier + environments
-    text = json.dumps({"description": description, "environments": environments}, indent=2)
-    with replacing(path / DESCRIPTION) as file:
-        file.write_bytes(text.encode())
-
-
-def _shown(description: Document, key: str) -> str:
-    return shown(description[key]) if key in description else "not set"
-
-
-def _environment() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
-    for name in _PACKAGES:
-        try:
-            versions[name] = version(name)
-        except PackageNotFoundError:
-            continue
-    return versions
+def _change(there: Document, here: Document, key: str) -> str:
+    old, new = (shown(each[key]) if key in each else "not set" for each in (there, here))
+    if max(len(old), len(new)) > _LONGEST_SHOWN:
+        return "has changed"
+    return f"{old} there, and {new} here"

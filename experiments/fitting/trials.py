@@ -7,31 +7,26 @@ import hashlib
 import json
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-import pandas as pd
-
-from huechain.experiments.config.design import Design
+from huechain.experiments.config.design import Design, Run
 from huechain.experiments.config.keys import Document, shown
-from huechain.experiments.errors import InputError, RunError, counted, warn
+from huechain.experiments.errors import RunError, counted, warn
 from huechain.experiments.fitting.folder import TrialFolder
 from huechain.experiments.fitting.plan import Plan
 from huechain.experiments.fitting.ranges import Values
-from huechain.experiments.fitting.workers import Failed, Work, perform
-from huechain.experiments.runner import executors
-from huechain.experiments.runner.executors import Pool
+from huechain.experiments.pools import Pool
+from huechain.experiments.pools import choose_pool as pool_for  # noqa: F401
 from huechain.experiments.runner.progress import Advance
-from huechain.experiments.runner.run import count_workers
-from huechain.experiments.runner.tasks import Recipe
+from huechain.experiments.runner.tasks import Failure, Parcel, Recipe, Task, Work, dispatch
+from huechain.experiments.store.differences import a_few, alike
 
 Scores = dict[str, float]
 SCORE = "score"
 """The one of a trial's scores that a fit makes small."""
 _FAILURES_SHOWN = 3
-_Runs = list[tuple[Recipe, int]]
+_UNDER_WAY = object()
 
 
 class NoScoreError(Exception):
@@ -47,7 +42,7 @@ class Trial:
     values: Values
     seed: int
     scores: Scores = field(default_factory=dict)
-    failure: Failed | None = None
+    failure: Failure | None = None
 
     @property
     def score(self) -> float:
@@ -57,20 +52,6 @@ class Trial:
     def __str__(self) -> str:
         values = ", ".join(f"{name} = {shown(value)}" for name, value in self.values.items())
         return f"{self.stage} trial {self.number} ({values}, seed {self.seed})"
-
-
-def pool_for(
-    workers: int | None, scheduler: str | None, executor: Executor | None
-) -> AbstractContextManager[Pool]:
-    """Choose where the trials go. There may be more workers than one trial has runs."""
-    if scheduler is not None:
-        if workers is not None or executor is not None:
-            raise InputError("a scheduler has its own workers. Give it or them, not both.")
-        return executors.cluster_pool(scheduler)
-    count = count_workers(workers)
-    if executor is not None:
-        return nullcontext(Pool(executor, lambda: 2 * count))
-    return executors.local_pool(count)
 
 
 class TrialRunner:
@@ -91,6 +72,8 @@ class TrialRunner:
         self.trials: list[Trial] = []
         """All those so far, in the order in which they were asked for."""
         self._counts: dict[str, int] = {}
+        self._parcel = Parcel.of(plan.inputs)
+        self._must_check = folder.may_have_other_code(plan.inputs.plugins)
 
     def seed_for(self, *purpose: object) -> int:
         """A seed that follows from the config's, and that nothing else uses."""
@@ -109,30 +92,23 @@ class TrialRunner:
         for trial in trials:
             trial.scores = self._folder.recall([trial.seed, trial.values]) or {}
         missing = [trial for trial in trials if not trial.scores]
+        self._check_the_code([trial for trial in trials if trial.scores])
         self._advance(len(trials) - len(missing))
         for trial, _ in self._complete(missing):
+            self._advance(1)
             if not trial.failure:
                 self._folder.remember([trial.seed, trial.values], trial.scores)
         return trials
 
     def run_and_keep(self, stage: str, values: Values) -> tuple[Trial, list[Any]]:
         """Score one point, and give what came of each of its runs too."""
-        return next(self._complete([self._new_trial(stage, values)]))
+        (completed,) = self._complete([self._new_trial(stage, values)])
+        self._advance(1)
+        return completed
 
     def document_of(self, trial: Trial) -> Document:
         """The config whose runs are that trial's."""
         return self.plan.document_at(trial.values) | {"seed": trial.seed}
-
-    def table(self) -> pd.DataFrame:
-        """A row for each trial: its values, its scores, and the error if it failed."""
-        rows = [
-            {"stage": trial.stage, "trial": trial.number, "seed": trial.seed}
-            | {one.column: trial.values[one.name] for one in self.plan.ranges.each}
-            | trial.scores
-            for trial in self.trials
-        ]
-        errors = [trial.failure.error if trial.failure else None for trial in self.trials]
-        return pd.DataFrame(rows).assign(error=pd.array(errors, dtype="string"))
 
     def report_failures(self, fatal: bool = False) -> None:
         """Write `failures.txt`, and warn of the failed trials, or if `fatal` raise `RunError`."""
@@ -155,62 +131,62 @@ class TrialRunner:
         self.trials.append(Trial(stage, number, values, self.seed_for(stage, number)))
         return self.trials[-1]
 
+    def _check_the_code(self, stored: list[Trial]) -> None:
+        """If other code may have scored these trials, refuse them unless a few come out alike."""
+        if not (self._must_check and stored):
+            return
+        self._must_check = False
+        before = {replace(trial, scores={}): trial.scores for trial in a_few(stored)}
+        for trial, _ in list(self._complete(list(before))):
+            then = before[trial]
+            changes = [
+                f"has {name} = {now}, and had {then.get(name, 'none')}"
+                for name, now in trial.scores.items()
+                if name not in then or not alike(now, then[name], scale=1)
+            ]
+            if trial.failure or changes:
+                change = f"fails ({trial.failure.error})" if trial.failure else changes[0]
+                raise self._folder.refusal(f"{trial} {change}", self.plan.inputs.plugins)
+
     def _complete(self, trials: list[Trial]) -> Iterator[tuple[Trial, list[Any]]]:
         """Run and score trials, and yield each as soon as all its runs have ended."""
-        waiting: dict[Trial, dict[int, Any]] = {}
-        for (trial, piece, n_pieces), outcome in self._outcomes(self._tasks(trials)):
-            pieces = waiting.setdefault(trial, {})
-            pieces[piece] = outcome
-            if len(pieces) == n_pieces:
-                del waiting[trial]
-                outcomes = self._score(trial, [pieces[piece] for piece in range(n_pieces)])
-                self._advance(1)
-                yield trial, outcomes
+        owners: dict[Run, Trial] = {}
+        results: dict[Trial, dict[Run, Any]] = {}
 
-    def _score(self, trial: Trial, pieces: list[Any]) -> list[Any]:
-        trial.failure = next((piece for piece in pieces if isinstance(piece, Failed)), None)
+        def tasks() -> Iterator[Task]:
+            for place, trial in enumerate(trials):
+                runs = self._runs_of(trial)
+                results[trial] = {run: _UNDER_WAY for _, run in runs}
+                # A trial is one task, unless workers would then stand idle.
+                n_tasks = math.ceil(self._pool.capacity() / (len(trials) - place))
+                size = math.ceil(len(runs) / n_tasks)
+                for start in range(0, len(runs), size):
+                    owners[runs[start][1]] = trial
+                    yield runs[start : start + size]
+
+        with dispatch(self._pool, self._work, tasks()) as outcomes:
+            for task, outcome in outcomes:
+                runs = [run for _, run in task]
+                trial = owners.pop(runs[0])
+                results[trial].update(zip(runs, outcome.results, strict=True))
+                if all(result is not _UNDER_WAY for result in results[trial].values()):
+                    yield trial, self._score(trial, list(results.pop(trial).values()))
+
+    def _runs_of(self, trial: Trial) -> Task:
+        design = Design(self.document_of(trial))
+        recipes = [
+            Recipe.of(design, point, self._parcel, needs_checking=True)
+            for point in range(len(design.points))
+        ]
+        return tuple((recipes[run.point], run) for run in design.runs())
+
+    def _score(self, trial: Trial, results: list[Any]) -> list[Any]:
+        """Give the trial its scores or its failure, and return the results that were scored."""
+        trial.failure = next((each for each in results if isinstance(each, Failure)), None)
         if trial.failure:
             return []
-        outcomes = [outcome for piece in pieces for outcome in piece]
         try:
-            trial.scores = self._judge(outcomes)
+            trial.scores = self._judge(results)
         except NoScoreError as error:
-            trial.failure = Failed(str(error))
-        return outcomes
-
-    def _tasks(self, trials: list[Trial]) -> Iterator[tuple[tuple[Trial, int, int], _Runs]]:
-        """A trial is one task, unless workers would then stand idle. That changes no result."""
-        inputs = self.plan.inputs
-        files, plugins = tuple(inputs.files.items()), tuple(inputs.plugins.items())
-        for place, trial in enumerate(trials):
-            design = Design(self.document_of(trial))
-            recipes = [
-                Recipe(json.dumps(design.settings_at(point)), files, plugins)
-                for point in design.points
-            ]
-            runs = [(recipes[run.point], run.seed) for run in design.runs()]
-            n_pieces = min(len(runs), math.ceil(self._pool.capacity() / (len(trials) - place)))
-            for piece in range(n_pieces):
-                start, stop = (len(runs) * each // n_pieces for each in (piece, piece + 1))
-                yield (trial, piece, n_pieces), runs[start:stop]
-
-    def _outcomes(self, tasks: Iterator[tuple[Any, _Runs]]) -> Iterator[tuple[Any, Any]]:
-        under_way: dict[Future[Any], Any] = {}
-        try:
-            while True:
-                for _ in range(self._pool.capacity() - len(under_way)):
-                    if task := next(tasks, None):
-                        label, runs = task
-                        under_way[self._pool.executor.submit(perform, self._work, runs)] = label
-                if not under_way:
-                    return
-                for future in wait(under_way, timeout=5, return_when=FIRST_COMPLETED).done:
-                    yield under_way.pop(future), future.result()
-        except Exception as error:
-            raise RunError(
-                f"the workers were lost ({type(error).__name__}: {str(error).strip()}). "
-                "Finished trials are stored, and the same command takes up the rest."
-            ) from error
-        finally:
-            for future in under_way:
-                future.cancel()
+            trial.failure = Failure(str(error))
+        return results

@@ -18,7 +18,7 @@ from huechain.experiments.config.schedule import changes_by_generation
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import ConfigSource, Overrides
 from huechain.experiments.errors import InputWarning, counted
-from huechain.experiments.runner.run import count_workers
+from huechain.experiments.pools import count_workers
 
 _POINTS_TRIED = 8
 _STAGES_TRIED = 12

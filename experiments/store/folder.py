@@ -4,52 +4,114 @@
 The runs are those of the Parquet tables that it lists, and any more in `journal.sqlite`.
 """
 
-import hashlib
-import os
+import platform
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from huechain.experiments.config.design import Design
-from huechain.experiments.config.inputs import Inputs
+from huechain.experiments.config.experiment import Experiment
+from huechain.experiments.config.inputs import SURVEY, Inputs
+from huechain.experiments.config.objects import is_code
 from huechain.experiments.errors import InputError, warn
 from huechain.experiments.readers.text import TextFile
-from huechain.experiments.store.blocks import as_text
-from huechain.experiments.store.journal import DamageError, Inspection, Journal, open_journal
-from huechain.experiments.store.line_endings import as_hashed
-from huechain.experiments.store.merging import MergedRuns
-from huechain.experiments.store.provenance import FORMAT_VERSION, Provenance, StoredInput, Versioned
-from huechain.experiments.store.tables import open_table
+from huechain.experiments.store import older
+from huechain.experiments.store.files import as_hashed, replacing, safe_name, sha256_of  # noqa: F401
+from huechain.experiments.store.journal import DamageError, Inspection, Journal
+from huechain.experiments.store.tables import MergedRuns, as_text, open_table
 
+FORMAT_VERSION = 3
 PROVENANCE, JOURNAL = "provenance.json", "journal.sqlite"
-TEMPORARY = ".partial"
 STAGED = ".new"
 """Ends the name of a whole table that has yet to take the place of the old one."""
+_PACKAGES = ("huechain", "mesa", "networkx", "numba", "numpy", "pandas", "pyarrow", "scipy")
 
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+class StoredInput(BaseModel):
+    """Where the copy of an input file is, and its hash."""
+
+    file: str
+    sha256: str
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Give a path to write to, which then takes the place of `path` in one step."""
-    partial = path.with_name(path.name + TEMPORARY)
-    partial.unlink(missing_ok=True)
-    try:
-        yield partial
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+class Versioned(BaseModel):
+    """The one field that every format, past or future, has."""
+
+    format_version: int
+
+
+class Provenance(Versioned):
+    """The contents of `provenance.json`."""
+
+    name: str
+    config: dict[str, Any]
+    inputs: dict[str, StoredInput]
+    plugins: dict[str, str]
+    components: dict[str, dict[str, Any]] = {}
+    """What each plug-in says of itself."""
+    environments: list[dict[str, str]]
+    """The versions of Python and of the packages, for each installation that added runs."""
+    tables: dict[str, str]
+    """The SHA-256 of each Parquet file."""
+    imported: str = ""
+    """If the runs are a lab's own chains: the name of their table among the inputs."""
+
+    @property
+    def is_of_this_release(self) -> bool:
+        """Whether no other release of huechain made any of the runs."""
+        releases = {each.get("huechain") for each in self.environments}
+        return self.format_version == FORMAT_VERSION and releases == {environment()["huechain"]}
+
+
+@cache
+def environment() -> dict[str, str]:
+    """The versions of Python and of the packages. An upgrade does not change the loaded code."""
+    return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
+
+
+def provenance_of(experiment: Experiment, old: Provenance | None) -> Provenance:
+    """The provenance of a new folder, or of one that had `old` and is being extended."""
+    environments = list(old.environments) if old else []
+    if environment() not in environments:
+        if environments:
+            warn(f"the stored runs were made with other package versions. {PROVENANCE} lists both.")
+        environments.append(environment())
+    inputs, plugins = (dict(old.inputs), dict(old.plugins)) if old else ({}, {})
+    for name, file in experiment.inputs.files.items():
+        # A notebook's newest code gave the stored runs again, and it alone is sure to give the new.
+        if name not in inputs or (is_code(name) and inputs[name].sha256 != file.sha256):
+            copy = _name_of_copy(name, file.sha256, inputs.values())
+            inputs[name] = StoredInput(file=f"inputs/{copy}", sha256=file.sha256)
+            plugins.pop(name, None)
+    return Provenance(
+        format_version=FORMAT_VERSION,
+        name=old.name if old else experiment.name,
+        config=experiment.resolved,
+        inputs=inputs,
+        plugins=experiment.inputs.plugins | plugins,
+        components=(old.components if old else {}) | experiment.inputs.components,
+        environments=environments,
+        tables=old.tables if old else {},
+        imported=experiment.imported,
+    )
+
+
+def _name_of_copy(name: str, sha256: str, others: Iterable[StoredInput]) -> str:
+    """A name that any file system takes, and that differs from the others' in more than case."""
+    if name.startswith(SURVEY):
+        name = f"wcs-{name.removeprefix(SURVEY)}.csv"
+    copy = safe_name(name)
+    if any(f"inputs/{copy}".casefold() == other.file.casefold() for other in others):
+        return f"{sha256[:12]}-{copy}"
+    return copy
 
 
 class ResultsFolder:
@@ -71,23 +133,25 @@ class ResultsFolder:
             self.provenance = Provenance.model_validate_json(text)
         except ValidationError:
             raise self._damaged(f"{PROVENANCE} cannot be read") from None
+        self._is_older = version < FORMAT_VERSION
+        if self._is_older:
+            self.provenance.config = older.in_todays_words(self.provenance.config)
         self._verified: set[Path] = set()
 
     @cached_property
     def design(self) -> Design:
-        return Design(self.provenance.config)
+        return (older.OlderDesign if self._is_older else Design)(self.provenance.config)
 
     @cached_property
     def inputs(self) -> Inputs:
+        """The stored copies of the files that the config names."""
+        headings = tuple(self.design.headings.items())
         files = {
-            name: replace(
-                self._input(stored),
-                columns=tuple(self.design.headings.items()),
-                stored_in_format=self.provenance.format_version,
-            )
+            name: replace(self._input(stored), columns=headings)
             for name, stored in self.provenance.inputs.items()
         }
-        return Inputs.holding(files, self.provenance.plugins)
+        kind = older.inputs_of_format(self.provenance.format_version)
+        return kind.holding(files, self.provenance.plugins)
 
     @property
     def has_journal(self) -> bool:
@@ -167,7 +231,7 @@ class ResultsFolder:
     @contextmanager
     def _journal(self) -> Iterator[Journal]:
         try:
-            with open_journal(self.path / JOURNAL) as journal:
+            with older.open_journal(self.path / JOURNAL) as journal:
                 yield journal
         except (sqlite3.DatabaseError, DamageError) as error:
             raise InputError(

@@ -1,23 +1,28 @@
-"""Where runs wait until the tables are written: one SQLite file, so a run is whole or absent.
+"""Where finished work waits: one SQLite file, so that a run or a trial is whole or absent.
 
-`docs/storage.md` describes the layout. Nothing is unpacked before it has matched its checksum.
+Each entry is a few named tables under an id. The code calls it a run, though it may be the scores
+of a fit's trial. `docs/storage.md` describes the layout. Nothing is unpacked before it has matched
+its checksum.
 """
 
 import json
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from huechain.experiments.store.packing import Packed, pack, unpack
-
-__all__ = ["DamageError", "Inspection", "Journal", "Packed", "open_journal", "pack"]
-
+# Small pieces keep far below SQLite's limit of 1 GB a value, and can be unpacked one at a time.
+_ROWS_A_PIECE = 100_000
+# Starting the compressor for each column of a short table costs time, and saves little room.
+_FEWEST_ROWS_COMPRESSED = 1000
+_COMPRESSED = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+_PLAIN = pa.ipc.IpcWriteOptions(use_threads=False)
+_READING = pa.ipc.IpcReadOptions(use_threads=False)
 _LAYOUT = [
     "CREATE TABLE runs (run TEXT PRIMARY KEY, contents BLOB, checksum INTEGER)",
     "CREATE TABLE pieces (run TEXT, name TEXT, number INTEGER, rows BLOB, "
@@ -25,6 +30,32 @@ _LAYOUT = [
 ]
 _CONTENTS_REMEMBERED = 2000
 _NOT_DAMAGE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY_ROLLBACK)
+
+
+class Packed(NamedTuple):
+    """A table as one or more pieces, each in Arrow's stream format."""
+
+    pieces: list[bytes]
+    checksums: list[int]
+    form: int
+    """The checksum of the schema, which tells apart tables with different columns."""
+
+
+def pack(table: pa.Table) -> Packed:
+    """Cut a table into pieces for the journal. An empty one still has a piece, for its schema."""
+    pieces = []
+    options = _COMPRESSED if len(table) >= _FEWEST_ROWS_COMPRESSED else _PLAIN
+    for start in range(0, max(len(table), 1), _ROWS_A_PIECE):
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, table.schema, options=options) as stream:
+            stream.write_table(table.slice(start, _ROWS_A_PIECE))
+        pieces.append(sink.getvalue().to_pybytes())
+    checksums = [zlib.crc32(piece) for piece in pieces]
+    return Packed(pieces, checksums, zlib.crc32(table.schema.serialize()))
+
+
+def unpack(piece: bytes) -> pa.Table:
+    return pa.ipc.open_stream(piece, options=_READING).read_all()
 
 
 class DamageError(Exception):
@@ -39,23 +70,10 @@ class Inspection(NamedTuple):
 
 
 @contextmanager
-def open_journal(path: Path) -> Iterator["Journal"]:
-    """Open an existing journal of either format, however damaged it is."""
-    database = sqlite3.connect(sqlite_uri(path.absolute()), uri=True, timeout=120)
-    try:
-        journal = Journal(database)
-        with suppress(DamageError):
-            if ("parts",) in journal.query("SELECT name FROM sqlite_master"):
-                journal = Format1Journal(database)
-        yield journal
-    finally:
-        database.close()
-
-
-def create_journal(path: Path) -> None:
-    path.write_bytes(b"")
-    with open_journal(path) as journal:
-        journal.lay_out()
+def connect(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open the file of an existing journal, however damaged it is."""
+    with closing(sqlite3.connect(sqlite_uri(path.absolute()), uri=True, timeout=120)) as database:
+        yield database
 
 
 def sqlite_uri(path: PurePath) -> str:
@@ -189,36 +207,3 @@ class Journal:
                     yield piece
                 case _:
                     raise DamageError(f"the run {run} does not match its checksum")
-
-
-class Format1Journal(Journal):
-    """A journal of format 1, which can only be read. It has no checksums."""
-
-    def inspect(self, planned: Iterable[str]) -> Inspection:
-        """With no checksums to vouch for the rest, any sign of damage rules out every run."""
-        try:
-            self._check_pages()
-            runs = {run for (run,) in self.query("SELECT run FROM parts WHERE name = 'runs'")}
-            for name in self.schemas(runs):
-                for run in runs:
-                    for piece in self.pieces(name, run):
-                        piece.validate(full=True)
-        except (DamageError, pa.ArrowException, OSError, TypeError, ValueError):
-            return Inspection(set(), damaged=True)
-        return Inspection(runs, damaged=False)
-
-    def takes_more(self) -> bool:
-        return False
-
-    def schemas(self, runs: Iterable[str]) -> dict[str, list[pa.Schema]]:
-        found: dict[str, list[pa.Schema]] = {}
-        for name, schema in self.query("SELECT name, schema FROM schemas"):
-            found.setdefault(name, []).append(pa.ipc.read_schema(pa.py_buffer(schema)))
-        return found
-
-    def packed(self, run: str) -> dict[str, Packed]:
-        return {name: pack(rows) for name in self.schemas([run]) for rows in self.pieces(name, run)}
-
-    def _checked_pieces(self, name: str, run: str) -> Iterator[bytes]:
-        for (rows,) in self.query("SELECT rows FROM parts WHERE name = ? AND run = ?", name, run):
-            yield rows

@@ -1,6 +1,4 @@
-"""A stored run, run again."""
-
-import math
+"""A stored run, run again. This is apart from `Results`, which loads no Mesa."""
 
 import pandas as pd
 
@@ -8,6 +6,7 @@ from huechain.experiments.analysis.catalogue import ALWAYS
 from huechain.experiments.analysis.model import MeasuredModel
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.errors import warn
+from huechain.experiments.store.differences import alike
 
 
 class ReplayedModel(MeasuredModel):
@@ -20,9 +19,13 @@ class ReplayedModel(MeasuredModel):
         if stored is not None:
             rows = stored.set_index("generation")[list(ALWAYS)].astype(float)
             self._stored = rows.to_dict("index")
-        self.as_stored = True
-        """False from the first generation that differs."""
+        self.difference = ""
+        """How the first generation that is not as stored differs."""
         self._compare()
+
+    @property
+    def as_stored(self) -> bool:
+        return not self.difference
 
     def step(self) -> None:
         super().step()
@@ -34,12 +37,13 @@ class ReplayedModel(MeasuredModel):
             return
         for name, there in self._stored.get(self.generation, {}).items():
             here = getattr(self.measured(), name)
-            both_undefined = math.isnan(here) and math.isnan(there)
-            if not (both_undefined or math.isclose(here, there, rel_tol=1e-9, abs_tol=1e-9)):
-                self.as_stored = False
+            if not alike(float(here), there, scale=1):
+                self.difference = (
+                    f"differs from the stored run from generation {self.generation} on: "
+                    f"{name} is {here:.6g}, and was {there:.6g}"
+                )
                 warn(
-                    f"{self._label} differs from the stored run from generation {self.generation} "
-                    f"on: {name} is {here:.6g}, and was {there:.6g}. Install the package versions "
-                    "that provenance.json lists, NumPy's above all."
+                    f"{self._label} {self.difference}. Install the package versions that "
+                    "provenance.json lists, NumPy's above all."
                 )
                 return

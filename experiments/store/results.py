@@ -1,7 +1,7 @@
-"""A results folder, as DataFrames."""
+"""An experiment's results as DataFrames: from a folder, from memory, or from several folders."""
 
 import warnings
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,22 +10,31 @@ import pandas as pd
 import pyarrow as pa
 
 from huechain.experiments.analysis.catalogue import definition
-from huechain.experiments.analysis.convergence import split_r_hat
+from huechain.experiments.analysis.convergence import convergence
 from huechain.experiments.config.design import Run
+from huechain.experiments.config.experiment import Experiment
+from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document
 from huechain.experiments.config.resolved import stored_timeline
 from huechain.experiments.config.schema import RunSettings
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.spaces import build_need, build_space
 from huechain.experiments.errors import InputError, InputWarning, listing, warn
-from huechain.experiments.store.folder import PROVENANCE, ResultsFolder
-from huechain.experiments.store.output import user_path
-from huechain.experiments.store.readings import changed_readings
+from huechain.experiments.store.differences import what_changed
+from huechain.experiments.store.files import user_path
+from huechain.experiments.store.folder import PROVENANCE, Provenance, ResultsFolder, provenance_of
+from huechain.experiments.store.tables import labelled_blocks
 from huechain.learners.arrays import Floats
 from huechain.learners.spaces.space import Space
 
 if TYPE_CHECKING:
     from huechain.experiments.store.replay import ReplayedModel
+
+RunTables = Mapping[Run, Mapping[str, pa.Table]]
+
+
+class ReplayError(InputError):
+    """A stored run cannot be had again. The message says why. Its tables can still be read."""
 
 
 def load_results(folder: str | Path) -> "Results":
@@ -56,6 +65,7 @@ class Results:
     groups = _table("groups")
     group_naming = _table("group_naming")
     memberships = _table("memberships")
+    adults = _table("adults")
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -105,11 +115,16 @@ class Results:
         """The config, the package versions, and the hash of each input and plug-in."""
         return self._opened.provenance.model_dump()
 
+    @property
+    def inputs(self) -> Inputs:
+        """The stored copies of the files that the config names."""
+        return self._opened.inputs
+
     @cached_property
     def convergence(self) -> pd.DataFrame:
-        """Split R-hat for each condition and measure, and whether that counts as settled."""
+        """For each condition and measure, whether its mean has settled, and split R-hat."""
         measures = [name for name in self.measures if name != "attested"]
-        return split_r_hat(self.chunks("generations"), self.axes, measures)
+        return convergence(self.chunks("generations"), self.axes, measures)
 
     @cached_property
     def measures(self) -> list[str]:
@@ -147,18 +162,42 @@ class Results:
     def model(self, run: str) -> "ReplayedModel":
         """That run at generation 0, built from the stored inputs, to replay exactly.
 
-        It warns at the first generation that no longer gives the stored row.
+        It warns at the first generation that no longer gives the stored row. A run of another
+        release is first replayed to its end, and raises `ReplayError` if it differs.
         """
+        if not self._opened.provenance.is_of_this_release:
+            self.replay(run)
+        return self._replayed(run)
+
+    def replay(self, run: str) -> "ReplayedModel":
+        """That run at its last generation. Raises `ReplayError` unless it comes out as stored."""
+        stored = self._opened.provenance
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            model = self._replayed(run)
+            for _ in range(self.timeline(run)[0].generations):
+                model.step()
+        if model.difference:
+            cause = what_changed(stored.plugins, stored.environments)
+            raise self._no_replay(run, f"it {model.difference}. {cause}")
+        if "generations" not in self.tables and not stored.is_of_this_release:
+            raise self._no_replay(
+                run, "another release made it, and there is no `generations` to check it against."
+            )
+        return model
+
+    def _replayed(self, run: str) -> "ReplayedModel":
         from huechain.experiments.store.replay import ReplayedModel
 
-        self._refuse_if_read_differently()
-        setup, seed = self._setup(run), self._run(run).seed
+        seed = self._run(run).seed
+        try:
+            setup = self._setup(run)
+        except InputError as error:
+            raise self._no_replay(run, str(error).removeprefix(f"{self.label}: ")) from error
         stored = self.read("generations", runs=[run]) if "generations" in self.tables else None
         return ReplayedModel(setup, seed, f"{self.label}: the replay of {run}", stored)
 
-    def _refuse_if_read_differently(self) -> None:
-        if changed := changed_readings(self._opened):
-            raise InputError(f"{self.label}: cannot be replayed: {listing(changed)}.")
+    def _no_replay(self, run: str, reason: str) -> ReplayError:
+        return ReplayError(f"{self.label}: the run {run} cannot be replayed: {reason}")
 
     def settings(self, run: str) -> Document:
         """Every setting of one run by its dotted key. This loads its plug-in, if it has one."""
@@ -170,13 +209,13 @@ class Results:
 
     def space(self, run: str) -> Space:
         """The colours that a run's words name."""
-        return build_space(self.timeline(run)[0].space, self._opened.inputs)
+        return build_space(self.timeline(run)[0].space, self.inputs)
 
     def need(self, run: str, generation: int = 0) -> Floats:
         """The need in force at a generation, which a schedule may have changed."""
         timeline = self.timeline(run)
         then = timeline[max(first for first in timeline if first <= generation)]
-        return build_need(then.space, self.space(run), self._opened.inputs)
+        return build_need(then.space, self.space(run), self.inputs)
 
     def _blocks(
         self, table: str, runs: Collection[str] | None, columns: Sequence[str] | None
@@ -216,4 +255,97 @@ class Results:
         if self.imported:
             raise InputError(f"{self.label}: its chains were imported, and no model made them.")
         with warnings.catch_warnings(action="ignore", category=InputWarning):
-            return Setup(self._document(run), self._opened.inputs)
+            return Setup(self._document(run), self.inputs)
+
+
+class _NoFolder(ResultsFolder):
+    """Answers for a folder that was never written."""
+
+    def __init__(self, experiment: Experiment, runs: RunTables) -> None:
+        self._experiment = experiment
+        self.design, self.inputs = experiment.design, experiment.inputs
+        in_order = sorted(runs, key=lambda run: (run.point, run.replicate))
+        self._runs = {run: runs[run] for run in in_order}
+
+    @cached_property
+    def provenance(self) -> Provenance:  # type: ignore[override]
+        return provenance_of(self._experiment, None)
+
+    def run_ids(self) -> set[str]:
+        return {run.id for run in self._runs}
+
+    def table_names(self) -> list[str]:
+        return sorted({name for tables in self._runs.values() for name in tables})
+
+    def blocks(
+        self, name: str, columns: Sequence[str] | None = None, runs: Collection[str] | None = None
+    ) -> Iterator[pa.Table]:
+        every = [(run, tables[name]) for run, tables in self._runs.items() if name in tables]
+        schemas = {table.schema for _, table in every}
+        wanted = [(run, table) for run, table in every if runs is None or run.id in runs]
+        for block in labelled_blocks(self.design, schemas, wanted):
+            yield block.select(columns) if columns else block
+
+
+class MemoryResults(Results):
+    """What `simulate` gives: all of `Results` but a `path`."""
+
+    def __init__(self, experiment: Experiment, runs: RunTables) -> None:
+        self.label, self.on_disk = f"the simulation of {experiment.name}", False
+        self._describe(_NoFolder(experiment, runs))
+
+    @property
+    def path(self) -> Path:
+        raise InputError(
+            f"{self.label} is in memory, and has no folder. Pass `out=`, or use `run_experiment`."
+        )
+
+    def _present(self) -> tuple[ResultsFolder, bool]:
+        return self._opened, True
+
+
+ResultsOrPath = Results | str | Path
+
+
+def load_tables(folders: ResultsOrPath | Sequence[ResultsOrPath], table: str) -> pd.DataFrame:
+    """One table of several results folders, with the column `folder` to say which.
+
+    A column that only some folders have is null in the others. Run ids can repeat between
+    folders, so group by `folder` and `run`.
+    """
+    return stacked({name: results.read(table) for name, results in open_all(folders).items()})
+
+
+def opened(folder: ResultsOrPath) -> Results:
+    """The results themselves, or those of the folder at a path."""
+    return folder if isinstance(folder, Results) else load_results(folder)
+
+
+def open_all(folders: ResultsOrPath | Sequence[ResultsOrPath]) -> dict[str, Results]:
+    """Open one or more results, each under the name that the column `folder` gives it."""
+    every = [
+        opened(each) for each in ([folders] if isinstance(folders, ResultsOrPath) else folders)
+    ]
+    if not every:
+        raise InputError("no results folder was given. Name at least one.")
+    places = {results.path.resolve() if results.on_disk else id(results) for results in every}
+    if len(places) < len(every):
+        raise InputError("a results folder is named twice, and its runs would count twice.")
+    labels = [results.label for results in every]
+    # Results in memory may share a label.
+    return {
+        label if labels.count(label) == 1 else f"{label} ({number})": results
+        for number, (label, results) in enumerate(zip(labels, every, strict=True), start=1)
+    }
+
+
+def stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Join tables end to end, with each one's name in the column `folder`."""
+    everywhere = set.intersection(*(set(table) for table in tables.values()))
+    parts = []
+    for name, table in tables.items():
+        # Gaps would otherwise turn whole numbers into floats.
+        whole = [column for column in table.select_dtypes("int") if column not in everywhere]
+        parts.append(table.astype(dict.fromkeys(whole, "Int64")).assign(folder=name))
+    frame = pd.concat(parts, ignore_index=True)
+    return frame[["folder", *frame.columns.drop("folder")]]

@@ -1,15 +1,24 @@
-"""A table as a Parquet file: written a block at a time, and read by blocks or by runs."""
+"""An experiment's tables: joined from those of single runs, and kept as Parquet files.
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+A table is handled in blocks of many runs, so that it never has to be in memory whole.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+
+from huechain.experiments.config.design import Design, Run
+from huechain.experiments.store.journal import Journal
+
+_ROWS_A_BLOCK = 50_000
+_RUNS_A_BLOCK = 100
 
 
 def write_parquet(path: Path, blocks: Iterator[pa.Table]) -> None:
@@ -82,3 +91,141 @@ class ParquetTable:
 
     def _ids(self, group: int) -> pa.DictionaryArray:
         return self._coded.read_row_group(group, ["run"], use_threads=False)["run"].combine_chunks()
+
+
+def labelled_blocks(
+    design: Design, schemas: Iterable[pa.Schema], pairs: Iterable[tuple[Run, pa.Table]]
+) -> Iterator[pa.Table]:
+    """Give one table of many runs as one or more blocks, with plain text columns.
+
+    `schemas` are the forms that the table has in those runs. No table of `pairs` is split.
+    """
+    return map(as_text, coded_blocks(design, schemas, pairs))
+
+
+def coded_blocks(
+    design: Design, schemas: Iterable[pa.Schema], pairs: Iterable[tuple[Run, pa.Table]]
+) -> Iterator[pa.Table]:
+    """As `labelled_blocks`, but with text as dictionaries, which Parquet encodes much faster."""
+    schema = _common_schema(schemas)
+    axes = {column: pa.array(values) for column, values in design.columns.items()}
+    block: list[tuple[Run, pa.Table]] = []
+    rows = 0
+    for run, table in pairs:
+        if rows >= _ROWS_A_BLOCK or len(block) == _RUNS_A_BLOCK:
+            yield _labelled(block, schema, axes)
+            block, rows = [], 0
+        block.append((run, _conformed(table, schema)))
+        rows += len(table)
+    yield _labelled(block, schema, axes)
+
+
+def _label_columns(design: Design) -> list[str]:
+    """The columns that say which run a row is of."""
+    return ["run", "replicate", *design.columns]
+
+
+def as_text(table: pa.Table) -> pa.Table:
+    """Decode any dictionaries, so that a block is as Parquet would give it back."""
+    return table.cast(pa.schema([field.with_type(_plain(field.type)) for field in table.schema]))
+
+
+def _plain(kind: pa.DataType) -> pa.DataType:
+    return kind.value_type if pa.types.is_dictionary(kind) else kind
+
+
+def _common_schema(schemas: Iterable[pa.Schema]) -> pa.Schema:
+    """Every column of any run, in an order that does not depend on the order of the runs."""
+    types: dict[str, set[pa.DataType]] = {}
+    for schema in sorted(schemas, key=lambda schema: (-len(schema), schema.names)):
+        for field in schema:
+            types.setdefault(field.name, set()).add(field.type)
+    return pa.schema({name: _common_type(found) for name, found in types.items()})
+
+
+def _common_type(types: set[pa.DataType]) -> pa.DataType:
+    """A column that is a number in some runs and text in others is text."""
+    if len(types) > 1:
+        types = {_plain(kind) for kind in types} - {pa.null()}
+    if len(types) == 1:
+        return next(iter(types))
+    return pa.float64() if types <= {pa.bool_(), pa.int64(), pa.float64()} else pa.string()
+
+
+def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    if table.schema == schema:
+        return table
+    columns = [
+        table[field.name].cast(field.type)
+        if field.name in table.schema.names
+        else pa.nulls(len(table), field.type)
+        for field in schema
+    ]
+    return pa.table(columns, schema=schema)
+
+
+def _labelled(
+    block: Sequence[tuple[Run, pa.Table]], schema: pa.Schema, axes: dict[str, pa.Array]
+) -> pa.Table:
+    runs = [run for run, _ in block]
+    owners = np.arange(len(runs), dtype=np.int32).repeat([len(table) for _, table in block])
+    points = pa.array([run.point for run in runs], pa.int64())
+    labels = {
+        "run": pa.array([run.id for run in runs], pa.string()),
+        "replicate": pa.array([run.replicate for run in runs], pa.int64()),
+        **{column: values.take(points) for column, values in axes.items()},
+    }
+    columns = {
+        column: pa.DictionaryArray.from_arrays(owners, values)
+        if values.type == pa.string()
+        else values.take(owners)
+        for column, values in labels.items()
+    }
+    rows = pa.concat_tables([table for _, table in block] or [schema.empty_table()])
+    return pa.table(columns | dict(zip(rows.column_names, rows.columns, strict=True)))
+
+
+class MergedRuns:
+    """Reads the runs `waiting` from the journal, and any others from the `written` tables.
+
+    `locate` gives the file of a written table.
+    """
+
+    def __init__(
+        self,
+        design: Design,
+        written: Collection[str],
+        locate: Callable[[str], Path],
+        journal: Journal,
+        waiting: Collection[str],
+    ) -> None:
+        self._design, self._written, self._locate = design, written, locate
+        self._journal, self._waiting = journal, waiting
+        self._schemas = journal.schemas(waiting) if waiting else {}
+        self.table_names = sorted({*written, *self._schemas})
+
+    def blocks(self, name: str, runs: Iterable[Run], *, whole_runs: bool) -> Iterator[pa.Table]:
+        """Give a table's rows for `runs`, in their order, as `coded_blocks` does.
+
+        Without `whole_runs` a long run is split, so that memory does not grow with its length.
+        """
+        labels = _label_columns(self._design)
+        schemas = list(self._schemas.get(name, ()))
+        with open_table(self._locate(name)) if name in self._written else nullcontext() as table:
+            if table:
+                schemas.append(table.schema.empty_table().drop_columns(labels).schema)
+
+            def pieces(run: Run) -> Iterable[pa.Table]:
+                if run.id in self._waiting:
+                    return self._journal.pieces(name, run.id)
+                if table:
+                    return (piece.drop_columns(labels) for piece in table.pieces(run.id))
+                return ()
+
+            pairs = ((run, piece) for run in runs for piece in pieces(run))
+            yield from coded_blocks(self._design, schemas, _joined(pairs) if whole_runs else pairs)
+
+
+def _joined(pairs: Iterable[tuple[Run, pa.Table]]) -> Iterator[tuple[Run, pa.Table]]:
+    for run, its_pairs in groupby(pairs, key=lambda pair: pair[0]):
+        yield run, pa.concat_tables(piece for _, piece in its_pairs)

@@ -1,92 +1,122 @@
 """Writes a results folder, so that a kill at any moment leaves one that can be resumed."""
 
 import itertools
+import logging
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from fnmatch import fnmatchcase
 from pathlib import Path
 
+import pyarrow as pa
 import tomli_w
-from filelock import FileLock, Timeout
 
+from huechain.experiments.config.design import Run
 from huechain.experiments.config.experiment import Experiment
 from huechain.experiments.errors import InputError, RunError, counted, warn
-from huechain.experiments.store.differences import differences, with_stored_values
+from huechain.experiments.store import older
+from huechain.experiments.store.differences import (
+    differences,
+    first_difference,
+    may_have_other_code,
+    runs_to_check,
+    what_changed,
+    with_stored_values,
+)
+from huechain.experiments.store.files import (
+    TEMPORARY,
+    is_disk_full,
+    locked,
+    replacing,
+    save,
+    sha256_of,
+)
 from huechain.experiments.store.folder import (
     JOURNAL,
     PROVENANCE,
     STAGED,
-    TEMPORARY,
     ResultsFolder,
-    replacing,
-    sha256_of,
+    StoredInput,
+    provenance_of,
 )
-from huechain.experiments.store.journal import DamageError, create_journal, open_journal
-from huechain.experiments.store.output import is_disk_full
-from huechain.experiments.store.packing import Packed
-from huechain.experiments.store.provenance import StoredInput, provenance_of
+from huechain.experiments.store.journal import DamageError, Inspection, Journal, Packed, connect
 from huechain.experiments.store.tables import write_parquet
 
-_LOCK = ".lock"
-# What file browsers, notebooks and git leave in a folder that its owner thinks is empty.
-_LITTER = (
-    *(".ds_store", "._*", ".localized", "icon\r", "thumbs.db", "desktop.ini", ".directory"),
-    *(".ipynb_checkpoints", ".gitkeep", ".keep", ".gitignore", ".gitattributes"),
-)
+Redo = Callable[[Experiment, list[Run]], Iterable[tuple[Run, Mapping[str, pa.Table] | str]]]
+"""Does some runs again, and gives each one's tables, or its error."""
 
 
 @contextmanager
-def open_writer(path: Path, experiment: Experiment) -> Iterator["Writer"]:
-    """Lock a folder for writing. The lock is the operating system's, and ends with the process."""
+def open_writer(path: Path, experiment: Experiment, redo: Redo | None = None) -> Iterator["Writer"]:
+    """Lock a folder for writing. With no `redo`, runs that other code may have made are refused."""
+    if (path / PROVENANCE).is_file():
+        # If that file is someone else's, this raises before a lock is left in their folder.
+        ResultsFolder(path)
+    with locked(path, PROVENANCE, "run"), storing(path, "runs"), ExitStack() as open_files:
+        yield Writer(path, experiment, redo, open_files)
+
+
+@contextmanager
+def storing(path: Path, unit: str) -> Iterator[None]:
+    """Say what is safe, if the work in a folder is stopped or a write fails."""
     try:
-        _refuse_a_stranger(path)
-        path.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(path / _LOCK, timeout=0)
-        lock.acquire()
-    except Timeout:
-        raise InputError(
-            f"{path}: another run is writing here. Wait, or use another --out."
-        ) from None
-    except OSError as error:
-        raise InputError(
-            f"{path}: cannot be written ({error.strerror}). Use another --out."
-        ) from None
-    try:
-        with ExitStack() as open_files:
-            yield Writer(path, experiment, open_files)
+        yield
+    except KeyboardInterrupt:
+        logging.getLogger("huechain").warning("Stopped. The same command takes up the rest.")
+        raise
     except (OSError, sqlite3.DatabaseError, DamageError) as error:
         problem = "the disk is full. Make room" if is_disk_full(error) else "writing failed"
         raise RunError(
             f"{path}: {problem} ({error}). "
-            "Stored runs are safe, and the same command takes up the rest."
+            f"Stored {unit} are safe, and the same command takes up the rest."
         ) from error
-    finally:
-        lock.release()
 
 
-def is_litter(name: str) -> bool:
-    """Whether a file's name is one that the system gives, such as `.DS_Store`."""
-    return any(fnmatchcase(name.lower(), pattern) for pattern in _LITTER)
+@contextmanager
+def writable_journal(path: Path, found: Inspection, noun: str) -> Iterator[Journal]:
+    """Open a journal for more runs or trials, with the sound ones that were `found` in it.
+
+    One that is missing, damaged or of an older format is made anew.
+    """
+    usable = False
+    if path.exists() and not found.damaged:
+        with older.open_journal(path) as journal:
+            usable = journal.takes_more()
+    if not usable:
+        _renew_journal(path, found, noun)
+    with connect(path) as database:
+        yield Journal(database)
 
 
-def _refuse_a_stranger(path: Path) -> None:
-    if (path / PROVENANCE).exists():
-        ResultsFolder(path)
-    elif path.exists():
-        names = {file.name for file in path.iterdir()} - {_LOCK, PROVENANCE + TEMPORARY}
-        if theirs := sorted(name for name in names if not is_litter(name)):
-            raise InputError(
-                f"{path}: holds files that huechain did not make, such as {theirs[0]}. "
-                "Use another --out."
+def _renew_journal(path: Path, found: Inspection, noun: str) -> None:
+    with replacing(path) as file:
+        file.touch()
+        with connect(file) as database:
+            new = Journal(database)
+            new.lay_out()
+            if found.runs:
+                with older.open_journal(path) as old:
+                    for run in found.runs:
+                        new.add({run: old.packed(run)})
+        # SQLite would undo in the new journal a write that was cut short in the old.
+        path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+        if found.damaged:
+            names = (path.with_name(f"damaged-{n}-{path.name}") for n in itertools.count(1))
+            aside = path.replace(next(name for name in names if not name.exists()))
+            warn(
+                f"{path}: was damaged, and is set aside as {aside.name}, which you may delete. It "
+                f"gave {counted(len(found.runs), f'sound {noun}')}. The rest are done again."
             )
 
 
 class Writer:
     """Adds runs to a locked folder. The tables that it has stay listed until new ones are whole."""
 
-    def __init__(self, path: Path, experiment: Experiment, open_files: ExitStack) -> None:
+    def __init__(
+        self, path: Path, experiment: Experiment, redo: Redo | None, open_files: ExitStack
+    ) -> None:
         self._path, self._open_files = path, open_files
+        self._left_out: set[str] = set()
+        """Tables that the release which began the folder did not record, and so no run gets."""
         old = _folder_with_runs(path)
         if old:
             old.verify()
@@ -99,9 +129,11 @@ class Writer:
         self._waiting = set(old.waiting_runs) if old else set()
         self.stored = old.written_runs | self._waiting if old else set()
         """The ids of the runs that the folder held when it was opened."""
-        self.complete = len(self.stored) == experiment.design.n_runs and not self._journal_exists()
+        has_journal = (path / JOURNAL).exists()
+        self.complete = len(self.stored) == experiment.design.n_runs and not has_journal
         """Whether there is nothing to do."""
         if old:
+            self._check_the_code(old, redo)
             self._put_tables_in_place(old)
         if self.complete:
             # A run may have stopped after it listed its tables, and before it cleared up.
@@ -117,12 +149,18 @@ class Writer:
             self._save_provenance()
             self._save_inputs(kept={})
         if not (path / ".gitattributes").exists():
-            self._save(".gitattributes", b"# Files here must keep their hashes.\n* -text\n")
-        self._prepare_journal(damaged=old is not None and old.inspection.damaged)
-        self._journal = open_files.enter_context(open_journal(path / JOURNAL))
+            save(self._path / ".gitattributes", b"# Files here must keep their hashes.\n* -text\n")
+        found = Inspection(self._waiting, damaged=old is not None and old.inspection.damaged)
+        self._journal = open_files.enter_context(writable_journal(path / JOURNAL, found, "run"))
 
     def add(self, runs: Mapping[str, Mapping[str, Packed]]) -> None:
-        self._journal.add(runs)
+        """Store some finished runs, by their ids, in one step."""
+        self._journal.add(
+            {
+                run: {name: table for name, table in tables.items() if name not in self._left_out}
+                for run, tables in runs.items()
+            }
+        )
         self._waiting.update(runs)
 
     def finish(self, failures: Sequence[str]) -> None:
@@ -141,14 +179,31 @@ class Writer:
         self._save_provenance()
         for name in tables:
             (self._path / f"{name}.parquet{STAGED}").replace(self._path / f"{name}.parquet")
-        (self._path / "failures.txt").unlink(missing_ok=True)
-        if failures:
-            self._save("failures.txt", "\n".join(failures).encode())
+        save(self._path / "failures.txt", "\n".join(failures).encode() or None)
         self._open_files.close()
         (self._path / JOURNAL).unlink()
 
-    def _journal_exists(self) -> bool:
-        return (self._path / JOURNAL).exists()
+    def _check_the_code(self, old: ResultsFolder, redo: Redo | None) -> None:
+        """If other code may have made the stored runs, refuse them unless a few come out alike."""
+        stored = old.provenance
+        if stored.is_of_this_release and not may_have_other_code(
+            stored.plugins, stored.environments
+        ):
+            return
+        remedy = "Use another --out. This folder can still be read, summarised and plotted."
+        if redo is None:
+            raise InputError(f"{self._path}: other code may have read its chains. {remedy}")
+        for run, tables in redo(
+            self.experiment, runs_to_check(self.experiment.design, self.stored)
+        ):
+            if isinstance(tables, str):
+                raise InputError(f"{self._path}: its run {run.id} now fails ({tables}). {remedy}")
+            if difference := first_difference(old, run, tables):
+                raise InputError(
+                    f"{self._path}: its runs were made by other code. Done again, {run.id} "
+                    f"{difference}. {what_changed(stored.plugins, stored.environments)} {remedy}"
+                )
+            self._left_out |= tables.keys() - old.table_names()
 
     def _put_tables_in_place(self, old: ResultsFolder) -> None:
         """Finish the renaming of tables, if a run was stopped in the middle of it."""
@@ -156,49 +211,18 @@ class Writer:
             if (path := old.table_path(name)).suffix == STAGED:
                 path.replace(path.with_suffix(""))
 
-    def _prepare_journal(self, damaged: bool) -> None:
-        """Leave a sound journal of this format, with the runs that are waiting."""
-        path, usable = self._path / JOURNAL, False
-        if self._journal_exists() and not damaged:
-            with open_journal(path) as journal:
-                usable = journal.takes_more()
-        if usable:
-            return
-        with replacing(path) as file:
-            create_journal(file)
-            if self._waiting:
-                with open_journal(path) as old, open_journal(file) as new:
-                    for run in self._waiting:
-                        new.add({run: old.packed(run)})
-            # SQLite would undo in the new journal a write that was cut short in the old.
-            path.with_name(f"{JOURNAL}-journal").unlink(missing_ok=True)
-            if damaged:
-                self._set_aside(path)
-
-    def _set_aside(self, journal: Path) -> None:
-        names = (self._path / f"damaged-{number}-{JOURNAL}" for number in itertools.count(1))
-        aside = journal.replace(next(name for name in names if not name.exists()))
-        warn(
-            f"{journal}: was damaged, and is set aside as {aside.name}, which you may delete. "
-            f"The folder keeps {counted(len(self.stored), 'sound run')}. The rest are done again."
-        )
-
     def _save_inputs(self, kept: Mapping[str, StoredInput]) -> None:
         (self._path / "inputs").mkdir(exist_ok=True)
         for name, file in self.experiment.inputs.files.items():
-            if name not in kept:
-                self._save(self._provenance.inputs[name].file, file.content)
+            if kept.get(name) != self._provenance.inputs[name]:
+                save(self._path / self._provenance.inputs[name].file, file.content)
 
     def _save_provenance(self) -> None:
         provenance = self._provenance
-        self._save(PROVENANCE, provenance.model_dump_json(indent=2).encode())
+        save(self._path / PROVENANCE, provenance.model_dump_json(indent=2).encode())
         copies = {name: stored.file for name, stored in provenance.inputs.items()}
         config = provenance.config | ({"inputs": copies} if copies else {})
-        self._save("config.toml", tomli_w.dumps(config).encode())
-
-    def _save(self, name: str, content: bytes) -> None:
-        with replacing(self._path / name) as file:
-            file.write_bytes(content)
+        save(self._path / "config.toml", tomli_w.dumps(config).encode())
 
 
 def _folder_with_runs(path: Path) -> ResultsFolder | None:
@@ -206,6 +230,5 @@ def _folder_with_runs(path: Path) -> ResultsFolder | None:
     if not (path / PROVENANCE).exists():
         return None
     folder = ResultsFolder(path)
-    # An extension in format 1 left its earlier tables unlisted.
-    has_tables = folder.provenance.tables or (path / "runs.parquet").exists()
+    has_tables = folder.provenance.tables or older.has_unlisted_tables(path)
     return folder if has_tables or folder.inspection.runs or folder.inspection.damaged else None

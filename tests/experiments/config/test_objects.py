@@ -43,7 +43,7 @@ def test_a_class_is_stored_replayed_and_resumed_until_it_changes(tmp_path):
     assert type(model.places[0].learner) is not learner
     assert_same_tables(first.path, run(first.path / "config.toml", tmp_path).path)
     assert run(SMALL | {"learner.kind": near(1)}, tmp_path, "replicates=3", out="own").finished
-    with pytest.raises(InputError, match="python:Near has changed"):
+    with pytest.raises(InputError, match=r"made by other code.*python:Near has changed"):
         run(SMALL | {"learner.kind": near(2)}, tmp_path, "replicates=4", out="own")
 
 

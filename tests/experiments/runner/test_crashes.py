@@ -14,8 +14,7 @@ import pytest
 import tomli_w
 from running import HUECHAIN, assert_same_tables, command, every_feature, run
 
-from huechain.experiments import InputError, InputWarning, RunError, load_results
-from huechain.experiments.runner import executors
+from huechain.experiments import InputError, InputWarning, RunError, load_results, pools
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 
@@ -187,7 +186,7 @@ def test_a_cluster_that_loses_its_workers_says_so_and_gives_the_local_tables(exp
 
 
 def test_a_scheduler_that_is_not_there_is_a_clear_error(tmp_path, monkeypatch):
-    monkeypatch.setattr(executors, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(pools, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{not_listening.getsockname()[1]}"

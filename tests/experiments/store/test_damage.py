@@ -15,7 +15,9 @@ import pytest
 from running import assert_same_tables, run
 
 from huechain.experiments import InputError, InputWarning, RunError, load_results
-from huechain.experiments.store import blocks, packing
+from huechain.experiments.store import journal as journal_module
+from huechain.experiments.store import tables
+from huechain.experiments.store.folder import FORMAT_VERSION
 from huechain.experiments.store.journal import Journal
 from huechain.experiments.store.writer import Writer
 
@@ -143,7 +145,7 @@ def test_a_killed_format_1_folder_keeps_its_runs(tmp_path, monkeypatch):
     monkeypatch.setattr(Writer, "add", lambda self, runs: (added.extend(runs), add(self, runs)))
     after = run(out / "config.toml", tmp_path, out="out")
     assert set(added) == set(after.runs["run"]) - set(before.runs["run"])
-    assert after.provenance["format_version"] == 2
+    assert after.provenance["format_version"] == FORMAT_VERSION
     assert_rows_are_among(before, after)
 
 
@@ -214,8 +216,8 @@ def test_the_disk_is_called_full_only_when_it_is(number, full, tmp_path, monkeyp
 
 def test_a_long_run_is_stored_in_pieces_and_read_whole(unbroken, tmp_path, monkeypatch):
     whole = run(TINY, tmp_path, *MORE)
-    monkeypatch.setattr(packing, "_ROWS_A_PIECE", 10)
-    monkeypatch.setattr(blocks, "_ROWS_A_BLOCK", 10)
+    monkeypatch.setattr(journal_module, "_ROWS_A_PIECE", 10)
+    monkeypatch.setattr(tables, "_ROWS_A_BLOCK", 10)
 
     def assert_chunks_are_whole_runs(results):
         runs = [each for chunk in results.chunks("naming") for each in chunk["run"].unique()]

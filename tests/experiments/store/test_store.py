@@ -154,7 +154,7 @@ def test_a_second_writer_is_refused(tmp_path):
         ("naming.parquet", None, "naming.parquet is missing"),
         ("provenance.json", b"{", "is damaged"),
         ("provenance.json", None, "holds no results"),
-        ("provenance.json", json.dumps({"format_version": 3}).encode(), "newer format 3"),
+        ("provenance.json", json.dumps({"format_version": 99}).encode(), "newer format 99"),
     ],
 )
 def test_a_damaged_or_newer_folder_is_a_clear_error(file, content, message, tmp_path):
