@@ -1,33 +1,16 @@
 """What passes from speakers to one group's hearers: topics, words, invention and noise."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from huechain.learners.arrays import Bools, Floats, Ints
-from huechain.learners.compiled import kernel
-from huechain.simulation.snapshot import SILENCE, Snapshot
+from huechain.learners.arrays import Floats, Ints
+from huechain.simulation.production import SILENCE, Snapshot
 from huechain.simulation.world import Group
 
 if TYPE_CHECKING:
     from huechain.simulation.model import ColourModel
-
-_NO_SLIPS = np.zeros(0)
-
-
-class Conversations(NamedTuple):
-    """All that chance decides in some conversations, as columns. Agents go by their place."""
-
-    hearers: Ints
-    speakers: Ints
-    topics: Ints
-    perceived: Floats
-    """What the hearer takes the topic to be."""
-    draws: Floats
-    """For the choice of a word."""
-    slips: Floats
-    invents: Bools
 
 
 class Channel:
@@ -45,16 +28,34 @@ class Channel:
         self.topic = group.topic
         totals = self.topic.cumsum()
         self._cumulative = totals / totals[-1]
+        if self._noise.jitter:
+            within_reach = space.distances <= self._noise.jitter
+            self._near = within_reach.nonzero()[1]
+            """The colours within reach of colour 0, then those of colour 1, and so on."""
+            self._n_near = within_reach.sum(axis=1)
+            self._first_near = self._n_near.cumsum() - self._n_near
 
     @property
     def rng(self) -> np.random.Generator:
-        """Never kept, so that `reset_rng` takes effect."""
+        """The model's generator. It is never kept, so that `reset_rng` takes effect."""
         rng: np.random.Generator = self._model.rng
         return rng
 
+    def carry(self, teachers: Snapshot, speakers: Ints) -> tuple[Ints, NDArray[Any], Ints]:
+        """Have each speaker take a turn. Return the words and colours heard, and in which turn."""
+        turns, rows, colours = self._model.production.take_turns(teachers, speakers, self)
+        if self._noise.word:
+            rows = self._with_slips(teachers, speakers[turns], rows)
+        words = teachers.words_at(rows)
+        for index in self.inventions(len(words)).tolist():
+            words[index] = next(self._model.new_words)
+        colours = self.perceived(colours)
+        heard = words != SILENCE
+        return words[heard], colours[heard], turns[heard]
+
     def topics(self, count: int) -> Ints:
         """Colours to talk about."""
-        return _invert(self._cumulative, self.rng.random(count))
+        return self._cumulative.searchsorted(self.rng.random(count), "right")  # type: ignore[no-any-return]
 
     def inventions(self, count: int) -> Ints:
         """Which of `count` utterances are brand-new words."""
@@ -79,69 +80,25 @@ class Channel:
             moved = colours + self.rng.uniform(-noise.jitter, noise.jitter, count)
             # The remainder of a tiny negative number rounds to the size itself.
             return np.asarray(moved % self._space.size % self._space.size)
-        return _nearby(self._space.distances, noise.jitter, colours, self.rng.random(count))
+        # Any colour within reach, the true one included, is as likely as any other.
+        nth = (self.rng.random(count) * self._n_near[colours]).astype(np.int64)
+        return np.asarray(self._near[self._first_near[colours] + nth])
 
-    def carry(self, teachers: Snapshot, speakers: Ints) -> tuple[Ints, NDArray[Any], Ints]:
-        """Have each speaker take a turn. Return the words and colours heard, and in which turn."""
-        turns, rows, colours = self._model.production.take_turns(teachers, speakers, self)
-        slips = self.slips(len(rows)) if self._noise.word else _NO_SLIPS
-        words, silences = _spoken(teachers.first, teachers.terms, speakers, turns, rows, slips)
-        for index in self.inventions(len(words)).tolist():
-            words[index] = next(self._model.new_words)
-        colours = self.perceived(colours)
-        if not silences:
-            return words, colours, turns
-        heard = words != SILENCE
-        return words[heard], colours[heard], turns[heard]
+    def _with_slips(self, teachers: Snapshot, speakers: Ints, rows: Ints) -> Ints:
+        slips, rows = self.slips(len(rows)), rows.copy()
+        slipped = (slips < 1) & (rows != SILENCE)
+        low, high = teachers.first[speakers[slipped]], teachers.first[speakers[slipped] + 1]
+        rows[slipped] = low + other_word(rows[slipped] - low, high - low, slips[slipped])
+        return rows
 
 
-@kernel
-def other_word(row: int, known: int, slip: float) -> int:
-    """Word noise in one conversation: any of a speaker's `known` rows but `row`, if it has one."""
-    if slip >= 1 or known < 2:
-        return row
-    other = int(slip * (known - 1))
-    return other if other < row else other + 1
+def other_word(meant: Ints | int, known: Ints | int, slip: Floats | float) -> Ints:
+    """Word noise: any of a speaker's `known` rows but the one `meant`, if it has another."""
+    steps = 1 + np.asarray(slip * (known - 1)).astype(np.int64)
+    return np.asarray((meant + steps) % known)
 
 
-@kernel
-def _invert(cumulative: Floats, draws: Floats) -> Ints:
-    """As `searchsorted`, but from a first guess that is right when the weights are even."""
-    found = np.empty(len(draws), dtype=np.int64)
-    for index, draw in enumerate(draws):
-        at = int(draw * len(cumulative))
-        while cumulative[at] <= draw:
-            at += 1
-        while at > 0 and cumulative[at - 1] > draw:
-            at -= 1
-        found[index] = at
-    return found
-
-
-@kernel
-def _spoken(
-    first: Ints, terms: Ints, speakers: Ints, turns: Ints, rows: Ints, slips: Floats
-) -> tuple[Ints, int]:
-    """The word of each row after word noise, and the number of silences."""
-    words, silences = np.empty(len(rows), dtype=np.int64), 0
-    for index in range(len(rows)):
-        row = rows[index]
-        if len(slips) and row != SILENCE and slips[index] < 1:
-            # This counts on from the word meant, unlike `other_word`. The chances are the same,
-            # but each must stay as it is for a seed to give the same run.
-            speaker = speakers[turns[index]]
-            low, known = first[speaker], first[speaker + 1] - first[speaker]
-            row = low + (row - low + 1 + int(slips[index] * (known - 1))) % known
-        words[index] = SILENCE if row == SILENCE else terms[row]
-        silences += row == SILENCE
-    return words, silences
-
-
-@kernel
-def _nearby(distances: Floats, reach: float, colours: Ints, draws: Floats) -> Ints:
-    """Any colour within reach, the true one included, is as likely as any other."""
-    moved = np.empty_like(colours)
-    for index, colour in enumerate(colours):
-        near = np.flatnonzero(distances[colour] <= reach)
-        moved[index] = near[int(draws[index] * len(near))]
-    return moved
+def with_word_noise(use: Floats, noise: float) -> Floats:
+    """What `other_word` makes of one speaker's chance of each word for each colour."""
+    others = len(use) - 1
+    return (1 - noise) * use + noise * (1 - use) / others if others > 0 else use

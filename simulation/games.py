@@ -1,22 +1,31 @@
-"""The games that peers play: what a hearer does with a word, and what that is worth.
+"""Games between peers: what a hearer does with a word, who plays, and what each remembers."""
 
-`rounds.py` decides who plays, and what is remembered. Checking a config loads this module, so it
-imports its kernels late.
-"""
-
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from huechain.learners.arrays import Floats, Ints, read_only
-from huechain.learners.spaces.space import Space
+from huechain.learners.arrays import Floats, Ints, Singles, read_only
+from huechain.learners.examples import Examples
+from huechain.learners.rewarded import (
+    Fixtures,
+    GuessingGame,
+    RewardedLearner,
+    Turns,
+    checked_guesses,
+)
 from huechain.simulation.part import Part
-from huechain.simulation.snapshot import SILENCE
+from huechain.simulation.production import SILENCE, Snapshot, colours_for, pick, word_chances
+from huechain.simulation.twins import has_twin
 from huechain.simulation.world import Phase
 
-_DRAWS_AT_ONCE = 1_000_000
-_ONLY_DISCRIMINATE = {"communication.context": "only the game `discriminate` reads it"}
+if TYPE_CHECKING:
+    from huechain.simulation.agents import Speaker
+    from huechain.simulation.model import ColourModel
+
+_CELLS_AT_ONCE = 100_000
+_GAMES_AT_ONCE = 10_000
 
 
 class Plays(NamedTuple):
@@ -57,7 +66,7 @@ class Game(Part):
 
     @classmethod
     def unused(cls, phase: Phase) -> dict[str, str]:
-        return _ONLY_DISCRIMINATE
+        return {"communication.context": "only the game `discriminate` reads it"}
 
     @classmethod
     def rewards_a_guess(cls) -> bool:
@@ -85,11 +94,9 @@ class Guess(Game):
     )
 
     def rewards(self, plays: Plays, rng: np.random.Generator) -> Floats:
-        from huechain.simulation.production_kernels import colours_for
-
         draws = rng.random(len(plays.rows))
         guesses = colours_for(plays.membership, plays.rows, plays.topic, draws)
-        return closeness(self.space, self.tolerance)[plays.topics, guesses]
+        return closeness(self.space.distances[plays.topics, guesses], self.tolerance)
 
 
 class Discriminate(Game):
@@ -115,22 +122,191 @@ class Discriminate(Game):
         return {}
 
     def rewards(self, plays: Plays, rng: np.random.Generator) -> Floats:
-        from huechain.simulation.game_kernels import discriminated
-
+        # The last row, which `SILENCE` indexes, is for a hearer that lacks the word.
+        membership = np.vstack([plays.membership, np.zeros(self.space.size)])
         context, rewards = self.phase.communication.context, np.empty(len(plays.rows))
-        at_once = _DRAWS_AT_ONCE // context
+        at_once = max(1, _CELLS_AT_ONCE // self.space.size)
         for start in range(0, len(rewards), at_once):
             some = slice(start, start + at_once)
-            draws = rng.random((len(rewards[some]), context))
-            rewards[some] = discriminated(
-                plays.membership, plays.rows[some], plays.topics[some], plays.topic, draws
-            )
+            for_ties, *for_others = rng.random((len(rewards[some]), context)).T
+            shown = _on_show(plays.topics[some], plays.topic, for_others)
+            chance_of_topic = word_chances(membership[plays.rows[some], shown], np.inf)[0]
+            rewards[some] = for_ties < chance_of_topic
         return rewards
 
 
-@lru_cache(4)
-def closeness(space: Space, tolerance: float) -> Floats:
-    """The reward of `guess` for each topic and guess: exp(−d²/2σ²)."""
+def _on_show(topics: Ints, topic: Floats, draws: Sequence[Floats]) -> Ints:
+    """A column of different colours for each game: its topic, and others drawn as topics are."""
+    shown, unshown = [topics], topic[:, None].repeat(len(topics), axis=1)
+    for draw in draws:
+        unshown[shown[-1], np.arange(len(topics))] = 0
+        shown.append(pick(unshown, draw))
+    return np.array(shown)
+
+
+def closeness(errors: Floats, tolerance: float) -> Floats:
+    """The reward of `guess` for an error of d: exp(−d²/2σ²), where σ is the tolerance."""
     # Past 40 deviations the reward is 0 already, and a tiny tolerance must not overflow.
-    deviations = np.minimum(space.distances, 40 * tolerance) / tolerance
+    deviations = np.minimum(errors, 40 * tolerance) / tolerance
     return np.asarray(np.exp(-0.5 * deviations**2))
+
+
+def reward_table(phase: Phase) -> Floats:
+    """The reward of `guess` for each topic and guess."""
+    return closeness(phase.space.distances, phase.communication.tolerance_on(phase.space))
+
+
+def for_learners(reward: Floats) -> Singles:
+    """Single precision hides the last digits of `exp`, which differ between processors."""
+    return read_only(reward.astype(np.float32))
+
+
+def guess_weights(agents: Sequence["Speaker"], game: GuessingGame) -> Floats:
+    """For each term of each of one group's agents, in turn, a weight for guessing each colour."""
+    weights = np.concatenate(
+        [
+            checked_guesses(learner, game)
+            if isinstance(learner, RewardedLearner)
+            else learner.lexicon().membership * game.topic
+            for learner in (agent.learner for agent in agents)
+        ]
+    )
+    weights[~weights.any(axis=1)] = game.topic
+    return weights
+
+
+class Utterances(NamedTuple):
+    """What is said in the games of one round, as columns. Agents go by their place."""
+
+    speakers: Ints
+    hearers: Ints
+    topics: Ints
+    words: Ints
+    guess_draws: Floats
+
+
+def communicate(model: "ColourModel") -> None:
+    """Play one generation's rounds, in which every adult starts some games."""
+    settings, adults = model.phase.communication, set(model.adults())
+    starters = np.array([place for place, agent in enumerate(model.places) if agent in adults])
+    if not len(starters):
+        return
+    reward, at_once = None, 1
+    if any(group.takes_rewards for group in model.phase.groups):
+        reward = for_learners(reward_table(model.phase))
+        for community in model.communities:
+            for agent in community.members:
+                if isinstance(agent.learner, RewardedLearner):
+                    agent.learner.begin_games(GuessingGame(community.group.topic, reward))
+        # Such learners play thousands of rounds, which a twin can do in one call if drawn ahead.
+        at_once = max(1, _GAMES_AT_ONCE // (len(starters) * settings.games))
+    for played in range(0, settings.rounds, at_once):
+        rounds = min(at_once, settings.rounds - played)
+        play_rounds(model, _fixtures(model, starters, rounds, reward is not None), reward)
+
+
+@has_twin("speech")
+def play_rounds(model: "ColourModel", fixtures: Fixtures, reward: Singles | None) -> None:
+    """All the games of a round use the lexicons from its start.
+
+    With a `reward` table, some learners make their own guesses and take the rewards themselves.
+    """
+    for round_ in range(len(fixtures.hearers)):
+        everyone = model.snapshot_of(model.places)
+        said = _speak(model, everyone, fixtures, round_)
+        rows = everyone.rows_of(said.hearers, said.words)
+        if reward is None:
+            rewards = _rewards_of_the_game(model, everyone, said, rows)
+        else:
+            guesses = _own_guesses(model, everyone, said, rows, reward)
+            rewards = reward[said.topics, guesses].astype(float)
+            _reinforce(model, said, Turns(said.words, said.topics, guesses, rewards))
+        _remember(model, said, rewards)
+
+
+def _fixtures(model: "ColourModel", starters: Ints, rounds: int, own_guesses: bool) -> Fixtures:
+    """Draw all of some rounds that does not depend on what the agents know."""
+    speakers = np.tile(starters.repeat(model.phase.communication.games), rounds)
+    hearers, topics = np.empty((2, len(speakers)), dtype=np.int64)
+    for community, own in model.by_community(speakers):
+        hearers[own] = community.peers(speakers[own])
+    for community, own in model.by_community(hearers):
+        topics[own] = community.channel.topics(len(own))
+    word_draws = model.rng.random(len(speakers))
+    # A `Game` makes the draws that it needs itself.
+    guess_draws = model.rng.random(len(speakers)) if own_guesses else np.zeros(len(speakers))
+    columns = (hearers, topics, word_draws, guess_draws)
+    return Fixtures(starters, *(column.reshape(rounds, -1) for column in columns))
+
+
+def _speak(model: "ColourModel", everyone: Snapshot, fixtures: Fixtures, round_: int) -> Utterances:
+    """A speaker with no words is silent unless it invents one, and then there is no game."""
+    settings = model.phase.communication
+    speakers = fixtures.starters.repeat(settings.games)
+    hearers, topics, word_draws, guess_draws = (table[round_] for table in fixtures[1:])
+    words = everyone.words_at(model.production.name(everyone, speakers, topics, word_draws))
+    if settings.invention and not model.phase.transmission.fixed_terms:
+        for game in np.flatnonzero(model.rng.random(len(words)) < settings.invention).tolist():
+            words[game] = next(model.new_words)
+    spoken = words != SILENCE
+    columns = (speakers, hearers, topics, words, guess_draws)
+    return Utterances._make(column[spoken] for column in columns)
+
+
+def _rewards_of_the_game(
+    model: "ColourModel", everyone: Snapshot, said: Utterances, rows: Ints
+) -> Floats:
+    rewards = np.empty(len(rows))
+    for community, own in model.by_community(said.hearers):
+        plays = Plays(said.topics[own], rows[own], everyone.membership, community.group.topic)
+        rewards[own] = model.game.rewards(plays, model.rng)
+    return rewards
+
+
+def _own_guesses(
+    model: "ColourModel", everyone: Snapshot, said: Utterances, rows: Ints, reward: Singles
+) -> Ints:
+    guesses = np.empty_like(rows)
+    for community, own in model.by_community(said.hearers):
+        topic = community.group.topic
+        weights = guess_weights(community.members, GuessingGame(topic, reward))
+        # A hearer that lacks the word guesses by the topic alone, which goes in an extra row.
+        own_rows = rows[own] - everyone.first[community.first]
+        own_rows[rows[own] == SILENCE] = len(weights)
+        weights, evenly = np.vstack([weights, topic]), np.ones(len(topic))
+        guesses[own] = colours_for(weights, own_rows, evenly, said.guess_draws[own])
+    return guesses
+
+
+def _reinforce(model: "ColourModel", said: Utterances, games: Turns) -> None:
+    """Tell each learner that takes rewards of its games, as a speaker and as a hearer."""
+    spoken, heard = (_turns_of(each, len(model.places)) for each in (said.speakers, said.hearers))
+    for agent, as_speaker, as_hearer in zip(model.places, spoken, heard, strict=True):
+        if isinstance(agent.learner, RewardedLearner):
+            agent.learner.take_rewards(
+                Turns._make(column[as_speaker] for column in games),
+                Turns._make(column[as_hearer] for column in games),
+            )
+
+
+def _remember(model: "ColourModel", said: Utterances, rewards: Floats) -> None:
+    """A game succeeds with the chance of its reward, and the other learners then remember it."""
+    learners = [agent.learner for agent in model.places]
+    if all(isinstance(learner, RewardedLearner) for learner in learners):
+        return
+    won = model.rng.random(len(rewards)) < rewards
+    # An agent that plays with itself remembers the game once, as its hearer.
+    by_speaker = won & (said.speakers != said.hearers)
+    by_hearer = won | (model.phase.communication.feedback == "always")
+    games, is_hearer = np.column_stack([by_speaker, by_hearer]).nonzero()
+    players = np.where(is_hearer, said.hearers[games], said.speakers[games])
+    words, topics = said.words[games], said.topics[games]
+    for learner, own in zip(learners, _turns_of(players, len(learners)), strict=True):
+        if len(own) and not isinstance(learner, RewardedLearner):
+            learner.learn(Examples(words[own], topics[own]))
+
+
+def _turns_of(players: Ints, places: int) -> list[Ints]:
+    """For each place, where it comes among `players`, in the order of play."""
+    order, ends = players.argsort(kind="stable"), np.bincount(players, minlength=places).cumsum()
+    return [order[low:high] for low, high in pairwise([0, *ends.tolist()])]

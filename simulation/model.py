@@ -7,14 +7,12 @@ from typing import Any
 import mesa
 import numpy as np
 
-from huechain.learners.arrays import Ints
-from huechain.learners.lexicons import Lexicons, lexicons_of
-from huechain.simulation.agents import Speaker
+from huechain.learners.arrays import Floats, Ints
+from huechain.learners.lexicons import LastLexicons, Lexicons
+from huechain.simulation.agents import Community, Speaker
+from huechain.simulation.games import communicate
 from huechain.simulation.part import name_the_plugin, note_plugin
-from huechain.simulation.population import Community
-from huechain.simulation.production_kernels import all_from_0_to_1
-from huechain.simulation.rounds import communicate
-from huechain.simulation.snapshot import Snapshot
+from huechain.simulation.production import Snapshot
 from huechain.simulation.world import Phase, World
 
 
@@ -47,10 +45,11 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
         self.places: list[Speaker] = []
         """The living, group by group, each at its place on its group's network."""
         self.communities: list[Community] = []
+        self._lexicons = LastLexicons()
         self._adopt(world.phases[0])
         for group in self.phase.groups:
             learners = group.start.founders(group.size, group.blueprint, self.rng, self.new_words)
-            words = sorted(set(lexicons_of(learners).terms.tolist()))
+            words = sorted(set(self._lexicons.of(learners).terms.tolist()))
             self.communities.append(Community(self, group, len(self.places), words))
             for learner in learners:
                 self.places.append(Speaker(self, learner, group.name, len(self.places)))
@@ -69,8 +68,8 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
                 self._check_places()
             if self.phase.communication.rounds:
                 communicate(self)
-        except Exception as error:
-            name_the_plugin(error, self.world.plugins)
+        except BaseException as error:
+            self._abandon_generation(error)
             raise
         if self.generation >= self.world.generations:
             self.running = False
@@ -89,7 +88,7 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
 
     def snapshot_of(self, agents: Sequence[Speaker]) -> Snapshot:
         """What one or more agents know and say now."""
-        lexicons = lexicons_of([agent.learner for agent in agents])
+        lexicons = self._lexicons.of([agent.learner for agent in agents])
         # A generation is measured and then teaches, which need not cost twice.
         if self._last_taken is None or self._last_taken[0] is not lexicons:
             self._check_memberships(agents, lexicons)
@@ -117,10 +116,11 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
     def remove_all_agents(self) -> None:
         """End the run, and free its agents."""
         self.places, self.running, self._last_taken = [], False, None
+        self._lexicons = LastLexicons()
         super().remove_all_agents()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_last_taken": None}
+        return {**vars(self), "_lexicons": LastLexicons(), "_last_taken": None}
 
     def _adopt(self, phase: Phase) -> None:
         self.phase = phase
@@ -146,13 +146,21 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
             for place, newcomer in zip(places, self.scheme.newcomers(places), strict=True):
                 self.places[place] = newcomer
 
+    def _abandon_generation(self, error: BaseException) -> None:
+        """After an error or an interrupt, the next `step` begins this generation again."""
+        self.generation -= 1
+        for agent in set(self.agents) - set(self.places):
+            self.deregister_agent(agent)
+        if isinstance(error, Exception):
+            name_the_plugin(error, self.world.plugins)
+
     def _check_memberships(self, agents: Sequence[Speaker], lexicons: Lexicons) -> None:
-        if all_from_0_to_1(lexicons.membership):
+        if _all_from_0_to_1(lexicons.membership):
             return
         error = ValueError("a learner gave a membership that is not a number from 0 to 1")
         for learner in (agent.learner for agent in agents):
             name = self.world.plugins.get(type(learner))
-            if name and not all_from_0_to_1(learner.lexicon().membership):
+            if name and not _all_from_0_to_1(learner.lexicon().membership):
                 note_plugin(error, name)
         raise error
 
@@ -172,3 +180,8 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
         error = ValueError(problem)
         note_plugin(error, self.world.plugins[type(self.scheme)])
         raise error
+
+
+def _all_from_0_to_1(membership: Floats) -> bool:
+    """False for NaN too."""
+    return not membership.size or bool(membership.min() >= 0 and membership.max() <= 1)

@@ -1,26 +1,66 @@
 """Production: the one place where a speaker's word is chosen.
 
-Teaching, games and the measures all go by `Production.use`, and a single conversation by
-`Production.say`. Checking a config loads this module, so it imports its kernels late.
+Memberships become scores (`scores_of`), scores become chances (`word_chances`), and a draw turns
+those into a word (`pick`). Teaching, games and the measures all go this way.
 """
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
-from types import ModuleType
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from huechain.learners.arrays import Floats, Ints, read_only
+from huechain.learners.arrays import TIE, Bools, Floats, Ints, read_only
+from huechain.learners.draws import private_draw
 from huechain.learners.lexicons import Lexicons, lexicons_of, times_heard
 from huechain.simulation.part import Part
-from huechain.simulation.snapshot import SILENCE, Snapshot
+from huechain.simulation.twins import has_twin
 from huechain.simulation.world import Phase
 
 if TYPE_CHECKING:
     from huechain.simulation.agents import Speaker
     from huechain.simulation.channel import Channel
+
+SILENCE = -1
+"""Stands for the row, or the word, of an agent that has none to give."""
+_TIE_BREAK = -2
+"""Keeps an agent's private draws for ties apart from those that its learner makes."""
+_SAFE_LOG_SPREAD = 300.0
+
+
+class Snapshot(NamedTuple):
+    """What some agents know and say at one moment. Taking it draws nothing from `model.rng`.
+
+    Agent i has the rows from `first[i]` up to `first[i + 1]`, one for each of its terms.
+    """
+
+    first: Ints
+    terms: Ints
+    membership: Floats
+    use: Floats
+    """For each row and colour, the chance that the agent names that colour with that term."""
+    need: Floats
+
+    def part(self, start: int, stop: int) -> "Snapshot":
+        """That of the agents from `start` up to `stop`."""
+        rows = slice(self.first[start], self.first[stop])
+        first = self.first[start : stop + 1] - rows.start
+        return Snapshot(first, self.terms[rows], self.membership[rows], self.use[rows], self.need)
+
+    def words_at(self, rows: Ints) -> Ints:
+        """The term of each row. `SILENCE` stays as it is, since it indexes the entry added last."""
+        return np.concatenate([self.terms, [SILENCE]])[rows]
+
+    def rows_of(self, agents: Ints, words: Ints) -> Ints:
+        """The row that each agent has for each word, or `SILENCE` if it lacks the word."""
+        owners = np.arange(len(self.first) - 1).repeat(np.diff(self.first))
+        # Numbered so, the pairs of an agent and a term rise from row to row.
+        span = 1 + max(self.terms.max(initial=0), words.max(initial=0))
+        rows = (owners * span + self.terms).searchsorted(agents * span + words)
+        found = (rows < self.first[agents + 1]) & (self.words_at(rows) == words)
+        return np.where(found, rows, SILENCE)
 
 
 class Vocabulary(NamedTuple):
@@ -33,6 +73,107 @@ class Vocabulary(NamedTuple):
     """How many examples of each word the speaker remembers."""
     topic: Floats
     """The chance that each colour is talked about."""
+
+
+def word_chances(weights: Floats, sharpness: float) -> Floats:
+    """The chance of each word (a row) for each colour: in proportion to weight^sharpness.
+
+    Words that tie for the best count as 1. So they share all the chance at infinite sharpness,
+    and where every weight is 0.
+    """
+    best = weights.max(axis=0)
+    relative = np.divide(weights, best, out=np.ones(weights.shape), where=weights < best * TIE)
+    raised = relative**sharpness
+    return np.asarray(raised / raised.sum(axis=0))
+
+
+def pick(weights: Floats, draws: Floats | float) -> NDArray[Any]:
+    """Turn a uniform draw for each column into a row, in proportion to the column's weights."""
+    running = weights.cumsum(axis=0)
+    return np.asarray((running / running[-1] <= draws).sum(axis=0))
+
+
+def log_factors(
+    membership: Floats, heard: Ints, topic: Floats, frequency: float, informativeness: float
+) -> Floats:
+    """For each word, the logarithm of heard^frequency / size^informativeness."""
+    size = np.maximum(membership @ topic, 1e-300)
+    return np.asarray(frequency * np.log(np.maximum(heard, 1)) - informativeness * np.log(size))
+
+
+@has_twin("speech")
+def scores_of(
+    first: Ints,
+    membership: Floats,
+    heard: Ints,
+    topics: Floats,
+    groups: Ints,
+    as_written: Bools,
+    frequency: float,
+    informativeness: float,
+) -> Floats:
+    """membership × heard^frequency / size^informativeness, up to a factor for each colour.
+
+    Agent i weighs a word's size by `topics[groups[i]]`. A founder's scores are its memberships.
+    """
+    scores = membership.copy()
+    for agent, (low, high) in enumerate(pairwise(first)):
+        if low == high or as_written[agent]:
+            continue
+        curves = membership[low:high]
+        topic = topics[groups[agent]]
+        log_factor = log_factors(curves, heard[low:high], topic, frequency, informativeness)
+        if np.ptp(log_factor) <= _SAFE_LOG_SPREAD:
+            scores[low:high] = curves * np.exp(log_factor - log_factor.min())[:, None]
+        else:  # The product would overflow.
+            with np.errstate(divide="ignore"):
+                logs = np.log(curves) + log_factor[:, None]
+            scores[low:high] = np.exp(logs - logs.max(axis=0, initial=-1e300))
+    return scores
+
+
+@has_twin("speech")
+def use_of(first: Ints, weights: Floats, sharpness: Floats, seeds: Ints) -> Floats:
+    """The `word_chances` of every agent.
+
+    One that says only its best word breaks a tie at random, but always alike for one colour.
+    """
+    use, colours = np.empty(weights.shape), np.arange(weights.shape[1])
+    for agent, (low, high) in enumerate(pairwise(first)):
+        if low == high:
+            continue
+        use[low:high] = word_chances(weights[low:high], sharpness[agent])
+        if sharpness[agent] == math.inf:
+            said = pick(use[low:high], private_draw(seeds[agent], colours, _TIE_BREAK))
+            use[low:high] = np.arange(high - low)[:, None] == said
+    return use
+
+
+@has_twin("speech")
+def rows_for(first: Ints, use: Floats, speakers: Ints, colours: Ints, draws: Floats) -> Ints:
+    """The row that each speaker picks for its colour, or `SILENCE` if it has no word."""
+    rows = np.full(len(speakers), SILENCE)
+    for turn, (speaker, colour, draw) in enumerate(zip(speakers, colours, draws, strict=True)):
+        low, high = first[speaker], first[speaker + 1]
+        if high > low:
+            rows[turn] = low + pick(use[low:high, colour], draw)
+    return rows
+
+
+@has_twin("speech")
+def row_for(weights: Floats, sharpness: float, draw: float) -> int:
+    """The row that one speaker picks, from its words' weights for one colour."""
+    return int(pick(word_chances(weights, sharpness), draw))
+
+
+@has_twin("speech")
+def colours_for(membership: Floats, rows: Ints, topic: Floats, draws: Floats) -> Ints:
+    """A colour for each row, by topic × membership; by topic alone if that allows none."""
+    colours = np.empty(len(rows), dtype=np.int64)
+    for turn, (row, draw) in enumerate(zip(rows, draws, strict=True)):
+        weights = topic if row == SILENCE else topic * membership[row]
+        colours[turn] = pick(weights if weights.any() else topic, draw)
+    return colours
 
 
 class Production(Part):
@@ -75,7 +216,7 @@ class Production(Part):
             heard = times_heard([agent.learner for agent in agents], lexicons)
         else:
             heard = np.ones(len(lexicons.terms), dtype=np.int64)
-        scores: Floats = self._kernels.scores_of(
+        return scores_of(
             lexicons.first,
             lexicons.membership,
             heard,
@@ -85,13 +226,12 @@ class Production(Part):
             frequency,
             informativeness,
         )
-        return scores
 
     def weights(self, agents: Sequence["Speaker"], lexicons: Lexicons) -> Floats:
         """The `chances` of each agent in turn. A rule may override it to do them all at once."""
         scores, weights = self.scores(agents, lexicons), lexicons.membership.copy()
         heard = times_heard([agent.learner for agent in agents], lexicons)
-        for agent, low, high in zip(agents, lexicons.first, lexicons.first[1:], strict=False):
+        for agent, (low, high) in zip(agents, pairwise(lexicons.first), strict=True):
             if high > low and not agent.as_written:
                 topic = self.topics[self._group_numbers[agent.group]]
                 own = (lexicons.membership[low:high], scores[low:high], heard[low:high], topic)
@@ -106,23 +246,21 @@ class Production(Part):
     @property
     def goes_by_score(self) -> bool:
         """Whether the speaker's scores and `sharpness` alone decide, as a compiled loop assumes."""
-        return type(self).weights is ByScore.weights and type(self).say is Production.say
+        return type(self) in (Best, Match)
 
     def use(self, agents: Sequence["Speaker"], lexicons: Lexicons) -> Floats:
         """For each row and colour, the chance that the agent names that colour with that term."""
         sharpness = self.sharpness
-        use: Floats = self._kernels.use_of(
+        return use_of(
             lexicons.first,
             self.weights(agents, lexicons),
             np.array([1.0 if agent.as_written else sharpness for agent in agents]),
             np.array([agent.learner.seed for agent in agents]),
         )
-        return use
 
     def name(self, snapshot: Snapshot, speakers: Ints, colours: Ints, draws: Floats) -> Ints:
         """The row of the snapshot that each speaker picks for its colour, or `SILENCE`."""
-        rows: Ints = self._kernels.rows_for(snapshot.first, snapshot.use, speakers, colours, draws)
-        return rows
+        return rows_for(snapshot.first, snapshot.use, speakers, colours, draws)
 
     def take_turns(
         self, snapshot: Snapshot, speakers: Ints, channel: "Channel"
@@ -134,13 +272,10 @@ class Production(Part):
 
     def say(self, agent: "Speaker", colour: int, draw: float) -> int:
         """The row of its lexicon that one agent picks, or `SILENCE`. The draw breaks a tie too."""
-        lexicons = lexicons_of([agent.learner])
-        weights = self.weights([agent], lexicons)[:, colour].copy()
-        sharpness = 1.0 if agent.as_written else self.sharpness
-        if sharpness < math.inf or not len(weights):
-            return int(self._kernels.choose(weights, sharpness, draw))
-        order = agent.learner.tie_order()
-        return int(order[self._kernels.choose(weights[order], sharpness, draw)])
+        weights = self.weights([agent], lexicons_of([agent.learner]))[:, colour].copy()
+        if not len(weights):
+            return SILENCE
+        return row_for(weights, 1.0 if agent.as_written else self.sharpness, draw)
 
     def _checked_chances(self, words: Vocabulary) -> Floats:
         chances = np.asarray(self.chances(words), dtype=float)
@@ -152,15 +287,6 @@ class Production(Part):
         if not (np.isfinite(chances.sum(axis=0)).all() and (chances >= 0).all()):
             raise ValueError("`chances` must give finite numbers of 0 or more")
         return chances
-
-    @cached_property
-    def _kernels(self) -> ModuleType:
-        from huechain.simulation import production_kernels
-
-        return production_kernels
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_kernels"}
 
 
 class ByScore(Production):
@@ -211,7 +337,7 @@ class WordFirst(Best):
         low = snapshot.first[speakers]
         turns, rows = self._words(low, snapshot.first[speakers + 1] - low, channel)
         draws = channel.rng.random(len(rows))
-        colours = self._kernels.colours_for(snapshot.membership, rows, channel.topic, draws)
+        colours = colours_for(snapshot.membership, rows, channel.topic, draws)
         return turns, rows, colours
 
     def _words(self, low: Ints, known: Ints, channel: "Channel") -> tuple[Ints, Ints]:

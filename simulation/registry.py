@@ -3,7 +3,7 @@
 SCHEMES = {
     "generations": "huechain.simulation.schemes:Generations",
     "replacement": "huechain.simulation.schemes:Replacement",
-    "overlapping": "huechain.simulation.overlapping:Overlapping",
+    "overlapping": "huechain.simulation.schemes:Overlapping",
     "closed": "huechain.simulation.schemes:Closed",
 }
 PRODUCTION_RULES = {

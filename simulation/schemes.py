@@ -1,18 +1,21 @@
-"""The ways in which a population turns over. `overlapping.py` has one more."""
+"""The ways in which a population turns over."""
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
-from huechain.learners.arrays import Ints
+from huechain.learners.arrays import Bools, Floats, Ints
 from huechain.learners.references import KIRBY
 from huechain.simulation.part import Part
+from huechain.simulation.twins import has_twin
 from huechain.simulation.world import Phase
 
 if TYPE_CHECKING:
     from huechain.simulation.agents import Speaker
     from huechain.simulation.model import ColourModel
+
+_CONVERSATIONS_AT_ONCE = 10_000
 
 
 class Scheme(Part):
@@ -65,10 +68,10 @@ class Scheme(Part):
 
     def replace(self, children: Sequence["Speaker"]) -> None:
         """Put each child in its place. The agent who held it dies."""
-        places, deregister = self.model.places, self.model.deregister_agent
+        places = self.model.places
         for child in children:
-            deregister(places[child.birthplace])
-            places[child.birthplace] = child
+            holder, places[child.birthplace] = places[child.birthplace], child
+            self.model.deregister_agent(holder)
 
     def newcomers(self, places: Ints) -> list["Speaker"]:
         """Agents for the places that a growing group adds."""
@@ -89,10 +92,10 @@ class Generations(Scheme):
             newborns = community.birth(community.places)
             community.teach(newborns, community.places)
             children += newborns
+        teachers, model.places = model.places, children
         # Just after the population has grown, one teacher holds several places.
-        for teacher in dict.fromkeys(model.places):
+        for teacher in dict.fromkeys(teachers):
             model.deregister_agent(teacher)
-        model.places = children
 
     def newcomers(self, places: Ints) -> list["Speaker"]:
         """None is needed: for one step, a teacher is heard at several places."""
@@ -140,3 +143,112 @@ class Closed(Generations):
         if self.model.generation == 1:
             return super().newcomers(places)
         return Scheme.newcomers(self, places)
+
+
+class Conversations(NamedTuple):
+    """All that chance decides in some conversations, as columns. Agents go by their place."""
+
+    hearers: Ints
+    speakers: Ints
+    topics: Ints
+    perceived: Floats
+    """What the hearer takes the topic to be."""
+    draws: Floats
+    """For the choice of a word."""
+    slips: Floats
+    invents: Bools
+
+
+class Overlapping(Scheme):
+    """Agents of all ages converse, and each dies when it has heard a bottleneck of examples."""
+
+    phrase = (
+        "agents of all ages talked in pairs, each was replaced once it had remembered all its "
+        "examples, and those past half their life were measured"
+    )
+    teaches_at_once = False
+    reads_at_start = ("transmission.bottleneck",)
+
+    def __init__(self, model: "ColourModel") -> None:
+        super().__init__(model)
+        ages = model.rng.integers(model.phase.transmission.bottleneck, size=len(model.places))
+        for agent, age in zip(model.places, ages.tolist(), strict=True):
+            agent.age = age
+
+    @classmethod
+    def check(cls, phase: Phase) -> None:
+        if phase.transmission.bottleneck < 2:
+            raise ValueError(
+                "transmission.bottleneck must be at least 2 in the overlapping scheme, "
+                "or no agent lives to speak"
+            )
+
+    def adults(self) -> list["Speaker"]:
+        life = self.model.phase.transmission.bottleneck
+        return [agent for agent in self.model.places if 2 * agent.age >= life]
+
+    def newcomers(self, places: Ints) -> list["Speaker"]:
+        return self.birth(places.tolist())
+
+    def step(self) -> None:
+        # Draws can be made ahead unless they depend on who is alive by then, or on what it knows.
+        if self.model.phase.structure.teachers == "all" and self.model.production.colour_first:
+            self._converse(map(self._draw, self._hearers()))
+        else:
+            for hearers in self._hearers():
+                self._converse_one_by_one(hearers)
+
+    def _hearers(self) -> Iterator[Ints]:
+        """The hearer of each of a generation's conversations, a block at a time."""
+        size = len(self.model.places)
+        conversations = size * self.model.phase.transmission.bottleneck
+        for done in range(0, conversations, _CONVERSATIONS_AT_ONCE):
+            count = min(_CONVERSATIONS_AT_ONCE, conversations - done)
+            yield self.model.rng.integers(size, size=count)
+
+    def _draw(self, hearers: Ints) -> Conversations:
+        """Each conversation's speaker, topic and luck, as the hearer's group has them."""
+        speakers, topics = np.empty((2, len(hearers)), dtype=np.int64)
+        perceived, draws, slips = np.empty((3, len(hearers)))
+        invents = np.zeros(len(hearers), dtype=bool)
+        for community, own in self.model.by_community(hearers):
+            channel = community.channel
+            topics[own] = channel.topics(len(own))
+            invents[own[channel.inventions(len(own))]] = True
+            speakers[own] = community.speakers(hearers[own])
+            perceived[own] = channel.perceived(topics[own])
+            draws[own] = channel.rng.random(len(own))
+            slips[own] = channel.slips(len(own))
+        return Conversations(hearers, speakers, topics, perceived, draws, slips, invents)
+
+    @has_twin("conversations")
+    def _converse(self, blocks: Iterable[Conversations]) -> None:
+        model = self.model
+        real = {each.group.name: each.channel.gives_real_hues for each in model.communities}
+        for block in blocks:
+            for place, speaker, topic, perceived, draw, slip, invents in zip(
+                *(column.tolist() for column in block), strict=True
+            ):
+                if invents:
+                    word: int | None = next(model.new_words)
+                else:
+                    word = model.places[speaker].say(topic, draw, slip)
+                if word is not None:
+                    colour = perceived if real[model.places[place].group] else int(perceived)
+                    self._hear(place, word, colour)
+
+    def _converse_one_by_one(self, hearers: Ints) -> None:
+        model, only_speaker = self.model, np.zeros(1, dtype=np.int64)
+        for place in hearers.tolist():
+            community = model.community_at(place)
+            speaker = model.places[community.speakers(np.array([place]))[0]]
+            words, colours, _ = community.channel.carry(model.snapshot_of([speaker]), only_speaker)
+            if len(words):
+                self._hear(place, words.item(), colours.item())
+
+    def _hear(self, place: int, word: int, colour: float) -> None:
+        hearer = self.model.places[place]
+        hearer.learner.hear(word, colour)
+        hearer.age += 1
+        if hearer.age >= self.model.phase.transmission.bottleneck:
+            self.replace(self.model.community_at(place).birth(np.array([place])))

@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from huechain.experiments.analysis.catalogue import AT_LEAST_0, SHARE, measure
-from huechain.experiments.analysis.view import View
-from huechain.learners.arrays import Floats, Ints
-from huechain.simulation.games import closeness
-from huechain.simulation.rewarded_rounds import guess_weights
-from huechain.simulation.snapshot import Snapshot
+from huechain.experiments.analysis.measures import summed_agreement
+from huechain.experiments.analysis.model import View
+from huechain.learners.arrays import Ints
+from huechain.learners.rewarded import GuessingGame
+from huechain.simulation.games import for_learners, guess_weights, reward_table
+from huechain.simulation.production import Snapshot
 
 
 @measure("Success (expected reward)", SHARE, reads=("communication.tolerance",))
@@ -22,7 +23,7 @@ def success(view: View) -> float:
     snapshot, agents = view.snapshot, view.agents
     if not len(snapshot.terms):
         return math.nan
-    reward = closeness(view.space, view.phase.communication.tolerance_on(view.space))
+    reward = reward_table(view.phase)
     said = view.shares * len(agents)
     term_of_row = np.unique(snapshot.terms).searchsorted(snapshot.terms)
     # For each row, how much the other adults use that term for each colour.
@@ -34,11 +35,9 @@ def success(view: View) -> float:
             continue
         rows = slice(snapshot.first[own[0]], snapshot.first[own[-1] + 1])
         topic, heard = group.topic, others[rows]
-        if group.takes_rewards:
-            weights = guess_weights(view.phase, group, [agents[index] for index in own])
-            chances = weights / weights.sum(axis=1, keepdims=True)
-        else:
-            chances = guesses(snapshot.membership[rows], topic)
+        game = GuessingGame(topic, for_learners(reward))
+        weights = guess_weights([agents[index] for index in own], game)
+        chances = weights / weights.sum(axis=1, keepdims=True)
         total += np.vdot(heard * topic, chances @ reward)
         # What is left is said in words that the hearer lacks, and it then guesses by topic alone.
         all_said = said.sum(axis=0) * len(own)
@@ -49,14 +48,7 @@ def success(view: View) -> float:
     return min(1.0, max(0.0, float(total / pairs)))
 
 
-def guesses(membership: Floats, topic: Floats) -> Floats:
-    """For each row, the chance of each guess: by topic × membership, or else by topic alone."""
-    weights = membership * topic
-    weights[~weights.any(axis=1)] = topic
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
-
-
-@measure("Kept from the start (share of need)", SHARE)
+@measure("Kept from the start (share of need)", SHARE, drifts=True)
 def kept(view: View) -> float:
     """The need-weighted share of colours whose commonest word is that of generation 0."""
     if not len(view.first_modal_map):
@@ -85,7 +77,7 @@ def neighbour_agreement(view: View) -> float:
             total += sum(_agreement(snapshot, pair) for pair in edges)
             pairs += len(edges)
         elif own:
-            total += _summed_agreement(snapshot.part(own[0], own[-1] + 1))
+            total += summed_agreement(snapshot.part(own[0], own[-1] + 1))
             pairs += math.comb(len(own), 2)
     return min(1.0, total / pairs) if pairs and len(snapshot.terms) else math.nan
 
@@ -94,12 +86,3 @@ def _agreement(snapshot: Snapshot, pair: Ints) -> float:
     one, other = (snapshot.part(index, index + 1) for index in pair)
     ours, theirs = np.nonzero(one.terms[:, None] == other.terms)
     return float((one.use[ours] * other.use[theirs]).sum(axis=0) @ snapshot.need)
-
-
-def _summed_agreement(snapshot: Snapshot) -> float:
-    """Over every pair of its agents, by (Σ use)² − Σ use² = 2 Σ over pairs."""
-    terms, term_of_row = np.unique(snapshot.terms, return_inverse=True)
-    said = np.zeros((len(terms), len(snapshot.need)))
-    np.add.at(said, term_of_row, snapshot.use)
-    twice = (said**2).sum(axis=0) - (snapshot.use**2).sum(axis=0)
-    return max(0.0, float(twice @ snapshot.need) / 2)

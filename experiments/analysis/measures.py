@@ -1,12 +1,14 @@
-"""What a population's naming amounts to in one generation."""
+"""What a population's naming amounts to in one generation, and over a whole run."""
 
+from collections import Counter
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from huechain.experiments.analysis.measure_kernels import measure_rows
-from huechain.learners.arrays import Bools, Floats, Ints
-from huechain.simulation.snapshot import Snapshot
+from huechain.learners.arrays import TIE, Bools, Floats, Ints
+from huechain.simulation.production import Snapshot
+from huechain.simulation.twins import has_twin
 
 NO_MAP = np.zeros(0, dtype=np.int64)
 
@@ -24,6 +26,7 @@ class Measured(NamedTuple):
     modal_map: Ints
     """Empty when nobody has a word."""
     terms: Ints
+    """Those that any adult knows, oldest first. The fields below have a row for each."""
     share: Floats
     modal: Bools
     usage: Floats
@@ -33,22 +36,93 @@ class Measured(NamedTuple):
 
 
 def measure(snapshot: Snapshot | None, last_map: Ints, distances: Floats) -> Measured:
-    """`last_map` is the modal map of the generation before."""
+    """Measure some adults, or none. `last_map` is the modal map of the generation before."""
     if snapshot is None:
-        none, nan = np.zeros(0), np.nan
-        by_term = (np.zeros((0, len(distances))), none > 0, none, none, NO_MAP, NO_MAP)
-        return Measured(0, nan, nan, nan, nan, nan, nan, NO_MAP, NO_MAP, *by_term)
-    first, row_terms, membership, use, need = snapshot
-    rising = row_terms.copy()
-    rising.sort()
-    whole, counted, summed, share, modal_map = measure_rows(
-        first, row_terms, rising, membership, use, need, last_map, distances
-    )
-    terms, is_modal, prototype, speakers = counted[0], counted[1] > 0, counted[2], counted[3]
-    agents, usage, extent = len(first) - 1, summed[0], summed[1]
+        return _without_words(0, len(distances))
+    if not len(snapshot.terms):
+        wordless = _without_words(len(snapshot.first) - 1, len(distances))
+        return wordless._replace(n_terms=0.0, coverage=0.0, overlap=0.0)
+    return Measured._make(_measure_adults(snapshot, last_map, distances))
+
+
+@has_twin("measures")
+def _measure_adults(snapshot: Snapshot, last_map: Ints, distances: Floats) -> Measured:
+    agents, need = len(snapshot.first) - 1, snapshot.need
+    terms, term_of_row = np.unique(snapshot.terms, return_inverse=True)
+    said, curves = np.zeros((2, len(terms), len(need)))
+    np.add.at(said, term_of_row, snapshot.use)
+    np.add.at(curves, term_of_row, snapshot.membership)
+    share = said / agents
+    # Of words that tie, the oldest comes first and wins.
+    modal_map = terms[(share >= share.max(axis=0) * TIE).argmax(axis=0)]
+    modal = np.isin(terms, modal_map)
+    # Rounding must not lift a membership of exactly a half above it.
+    holds = snapshot.membership * TIE > 0.5
+    n_holding = np.array([holds[low:high].sum(axis=0) for low, high in pairwise(snapshot.first)])
+    pairs = agents * (agents - 1) / 2
     return Measured(
-        agents, *whole, modal_map, terms, share, is_modal, usage, extent, prototype, speakers
+        n_agents=agents,
+        n_terms=float(modal.sum()),
+        agreement=min(1.0, summed_agreement(snapshot) / pairs) if pairs else np.nan,
+        complexity=_information(share, need),
+        change=_variation(last_map, modal_map, need) if len(last_map) else np.nan,
+        coverage=float((n_holding > 0).mean()),
+        overlap=float((n_holding > 1).mean()),
+        modal_map=modal_map,
+        terms=terms,
+        share=share,
+        modal=modal,
+        usage=share @ need,
+        extent=share.mean(axis=1),
+        prototype=np.array([_central_peak(curve, distances) for curve in curves]),
+        speakers=np.bincount(term_of_row),
     )
+
+
+def _without_words(agents: int, colours: int) -> Measured:
+    none, nan = np.zeros(0), np.nan
+    by_term = (NO_MAP, np.zeros((0, colours)), none > 0, none, none, NO_MAP, NO_MAP)
+    return Measured(agents, nan, nan, nan, nan, nan, nan, NO_MAP, *by_term)
+
+
+def summed_agreement(snapshot: Snapshot) -> float:
+    """The chance that two agents use one word for a needed colour, summed over every pair.
+
+    It goes by (Σ use)² − Σ use² = 2 Σ over pairs.
+    """
+    terms, term_of_row = np.unique(snapshot.terms, return_inverse=True)
+    said = np.zeros((len(terms), len(snapshot.need)))
+    np.add.at(said, term_of_row, snapshot.use)
+    twice = (said**2).sum(axis=0) - (snapshot.use**2).sum(axis=0)
+    return max(0.0, float(twice @ snapshot.need) / 2)
+
+
+def _information(share: Floats, need: Floats) -> float:
+    """I(colour; word) in bits, among the agents who have any word."""
+    joint = share * need
+    terms, colours = joint.nonzero()
+    if len(share) < 2 or not len(terms):
+        return 0.0
+    usage = joint.sum(axis=1)
+    bits = joint[terms, colours] @ np.log2(share[terms, colours] / usage[terms])
+    return max(0.0, float(bits / usage.sum()))
+
+
+def _variation(before: Ints, after: Ints, need: Floats) -> float:
+    """The variation of information between two maps: H(before | after) + H(after | before)."""
+    old, new = (np.unique(words, return_inverse=True)[1] for words in (before, after))
+    joint = np.zeros((old.max() + 1, new.max() + 1))
+    np.add.at(joint, (old, new), need)
+    rows, columns = joint.nonzero()
+    both, by_old, by_new = joint[rows, columns], joint.sum(axis=1), joint.sum(axis=0)
+    return float(both @ np.log2(by_old[rows] / both * (by_new[columns] / both)))
+
+
+def _central_peak(curve: Floats, distances: Floats) -> int:
+    """Of the colours that tie for the top of the curve, the first that is nearest to the others."""
+    top = np.flatnonzero(curve >= curve.max() * TIE)
+    spread = (distances[np.ix_(top, top)] ** 2).sum(axis=1)
+    return int(top[(spread * TIE <= spread.min()).argmax()])
 
 
 def agreement_between(group: Measured, others: list[Measured], need: Floats) -> float:
@@ -61,3 +135,40 @@ def agreement_between(group: Measured, others: list[Measured], need: Floats) -> 
         _, ours, theirs = np.intersect1d(group.terms, other.terms, return_indices=True)
         total += other.n_agents * (group.share[ours] * other.share[theirs] * need).sum()
     return float(total / outsiders)
+
+
+class History:
+    """A term is born when an adult first knows it, and dies when no adult knows it again."""
+
+    def __init__(self) -> None:
+        self.births: dict[int, int] = {}
+        self.ever_modal: set[int] = set()
+        self.transitions: Counter[tuple[str, str]] = Counter()
+        self._deaths: dict[int, int] = {}
+        self._alive: set[int] = set()
+        self._system: str | None = None
+
+    def add(self, generation: int, measured: Measured, system: str | None) -> None:
+        """Take in the next generation, with its type of system if it has one."""
+        if system and self._system:
+            self.transitions[self._system, system] += 1
+        self._system = system
+        if not measured.n_agents:
+            return
+        terms = measured.terms.tolist()
+        alive = set(terms)
+        for term in alive - self._alive:
+            self.births.setdefault(term, generation)
+            # In `overlapping` a word can outlive the adults in a child.
+            self._deaths.pop(term, None)
+        for term in self._alive - alive:
+            self._deaths[term] = generation
+        self._alive = alive
+        self.ever_modal.update(compress(terms, measured.modal.tolist()))
+
+    def interrupt(self) -> None:
+        """Note that a generation is missing, so that no transition is counted across the gap."""
+        self._system = None
+
+    def death(self, term: int) -> int | None:
+        return self._deaths.get(term)

@@ -48,7 +48,7 @@ def classify(adults: Sequence["Speaker"], unique_hues: Sequence[int]) -> Typolog
         winners = np.where(best.sum(axis=0) == 1, best.argmax(axis=0), -1)
         for row, term in enumerate(terms.tolist()):
             won = "".join(x for x, winner in zip(LETTERS, winners, strict=True) if winner == row)
-            peak = int(membership[row].argmax())
+            peak = int((membership[row] >= membership[row].max() * TIE).argmax())
             votes[term][won or _derived(peak, unique_hues, membership.shape[1])] += 1
     return Typology(
         {term: counts.most_common(1)[0][0] for term, counts in votes.items()},

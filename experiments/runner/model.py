@@ -1,6 +1,5 @@
 """The model as Mesa's own tools expect one: built from keywords, with a data collector."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +48,7 @@ class IteratedLearningModel(MeasuredModel):
         setup = experiment.setup(design.points[0])
         super().__init__(setup.world, self.run_seed, setup.measures)
         self._row = self.measures()
-        reporters = {column: partial(_reported, column) for column in self._row}
+        reporters = {column: self._reporter(column) for column in self._row}
         self.datacollector = mesa.DataCollector(reporters)
         self._own_collector = self.datacollector
         self.datacollector.collect(self)
@@ -61,13 +60,16 @@ class IteratedLearningModel(MeasuredModel):
         collector = self._own_collector
         # A measure that gives a dict may have a new column in any generation.
         for column in [each for each in self._row if each not in collector.model_reporters]:
-            collector.model_reporters[column] = partial(_reported, column)
+            collector.model_reporters[column] = self._reporter(column)
             collector.model_vars[column] = [np.nan] * len(collector.model_vars["generation"])
         self.datacollector.collect(self)
 
+    def _reporter(self, column: str) -> list[Any]:
+        """A function and its arguments. Mesa 3.4 refuses a `partial`, and pickle a lambda."""
+        return [self._reported, [column]]
 
-def _reported(column: str, model: IteratedLearningModel) -> Any:
-    return model._row.get(column, np.nan)
+    def _reported(self, column: str) -> Any:
+        return self._row.get(column, np.nan)
 
 
 def _dotted(key: str) -> str:

@@ -1,31 +1,43 @@
-"""Steps one model, measures each generation, and keeps what `[record]` asks for."""
+"""Steps one model, measures each generation, and keeps what `[record]` asks for as tables.
 
-import itertools
+`docs/results.md` defines their columns.
+"""
+
 from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
-from huechain.experiments.analysis.history import History
-from huechain.experiments.analysis.measures import NO_MAP, Measured, agreement_between, measure
+from huechain.experiments.analysis.catalogue import ALWAYS
+from huechain.experiments.analysis.measures import (
+    NO_MAP,
+    History,
+    Measured,
+    agreement_between,
+    measure,
+)
 from huechain.experiments.analysis.model import MeasuredModel
+from huechain.experiments.analysis.typology import Typology
 from huechain.experiments.config import limits
 from huechain.experiments.config.setup import Setup
-from huechain.experiments.runner.rows import Observed, Rows, generations_table
-from huechain.learners.arrays import Ints
+from huechain.learners.arrays import Floats, Ints
 from huechain.simulation.agents import Speaker
+from huechain.simulation.twins import has_twin
+from huechain.simulation.world import World
 
 _CELLS_AT_ONCE = 500_000
 """Observations wait until their shares are this many, and then become rows together."""
 _GENERATIONS_AT_ONCE = 256
 _HOPELESS = 4
 """A run stops at once if its present rate would pass the limit of rows this many times over."""
+_COLUMN_TYPES = {"n_basic": pa.int64(), "system_type": pa.string(), "attested": pa.bool_()}
 
 
 def record_run(setup: Setup, seed: int) -> dict[str, pa.Table]:
     """Run one model to its end. The tables lack only the columns that say which run this is."""
     model = setup.model(seed)
-    if not (model.world.plugins or any(each.plugin for each in model.plan.extra)):
-        _stop_listing_agents(model)
     recorder = Recorder(setup, model)
     recorder.observe()
     for _ in range(setup.settings.generations):
@@ -33,23 +45,6 @@ def record_run(setup: Setup, seed: int) -> dict[str, pa.Table]:
         recorder.observe()
     model.remove_all_agents()
     return {"runs": pa.table({"seed": [seed]})} | recorder.tables()
-
-
-def _stop_listing_agents(model: MeasuredModel) -> None:
-    """Leave Mesa's `model.agents` empty, in a run where no plug-in could look at it.
-
-    The engine goes by `model.places`, and Mesa's lists take about 7% of a run of the defaults.
-    """
-    ids = itertools.count(max(agent.unique_id for agent in model.places) + 1)
-
-    def only_number(agent: Speaker) -> None:
-        # Mesa 3.5 numbers an agent as it registers it, so that part must stay.
-        agent.unique_id = next(ids)
-
-    for agent in model.places:
-        model.deregister_agent(agent)
-    model.register_agent = only_number
-    model.deregister_agent = lambda agent: None
 
 
 class Recorder:
@@ -147,3 +142,155 @@ class Recorder:
                 "record.every, leave `naming` out of record.tables, turn record.memberships off, "
                 "or lower the invention."
             )
+
+
+class Observed(NamedTuple):
+    """One kept generation, of the whole population or of one group."""
+
+    generation: int
+    measured: Measured
+    typology: Typology | None
+    more_columns: dict[str, Any]
+    """Those of `generations` or `groups` that not every run has."""
+    group: str | None = None
+
+
+def generations_table(observed: Sequence[Observed]) -> pa.Table:
+    """Rows of `generations`, or of `groups` if that is what was observed."""
+    columns = _which(observed, np.arange(len(observed))) | _measures(observed)
+    for name in dict.fromkeys(name for each in observed for name in each.more_columns):
+        values = [each.more_columns.get(name) for each in observed]
+        columns[name] = pa.array(values, _COLUMN_TYPES.get(name, pa.float64()), from_pandas=True)
+    return pa.table(columns)
+
+
+class Rows:
+    """Builds the tables that need a world's spellings and labels."""
+
+    def __init__(self, world: World, with_term_types: bool) -> None:
+        self._world, self._with_term_types = world, with_term_types
+        self._labels = pa.array(world.space.labels)
+
+    def terms(self, observed: Sequence[Observed]) -> pa.Table:
+        columns = _which(observed, _owners(observed)) | {
+            "term": self._spelled(_joined(observed, "terms")),
+            **{name: _joined(observed, name) for name in ("modal", "usage", "extent")},
+            "prototype": self._labels.take(_joined(observed, "prototype")),
+            "speakers": _joined(observed, "speakers"),
+        }
+        if self._with_term_types:
+            rows = [
+                (each.typology, t)
+                for each in observed
+                if each.typology
+                for t in each.measured.terms.tolist()
+            ]
+            columns |= {
+                "type": pa.array([of.types.get(term) for of, term in rows], pa.string()),
+                "basic": pa.array([term in of.basic for of, term in rows], pa.bool_()),
+            }
+        return pa.table(columns)
+
+    def naming(self, observed: Sequence[Observed]) -> pa.Table:
+        n_terms = np.array([len(each.measured.terms) for each in observed])
+        owners, colours, rows, shares = _shares_above_0(_joined(observed, "share"), n_terms)
+        return pa.table(
+            _which(observed, owners)
+            | {
+                "colour": self._labels.take(colours),
+                "term": self._coded(_joined(observed, "terms"), rows),
+                "share": shares,
+            }
+        )
+
+    def memberships(self, generation: int, adults: Sequence[Speaker]) -> pa.Table:
+        lexicons = [agent.learner.lexicon() for agent in adults]
+        terms = np.array([term for lexicon in lexicons for term in lexicon.terms], dtype=np.int64)
+        owners = np.repeat(np.arange(len(adults)), [len(lexicon.terms) for lexicon in lexicons])
+        rows, colours = np.divmod(np.arange(len(terms) * len(self._labels)), len(self._labels))
+        grouped = self._world.phases[0].groups[0].name
+        groups = pa.array([agent.group for agent in adults], pa.string())
+        return pa.table(
+            {
+                "generation": np.full(len(rows), generation),
+                "agent": np.array([agent.unique_id for agent in adults], np.int64)[owners[rows]],
+                **({"group": groups.take(owners[rows])} if grouped else {}),
+                "term": self._coded(terms, rows),
+                "colour": self._labels.take(colours),
+                "membership": np.concatenate([[], *(each.membership.ravel() for each in lexicons)]),
+            }
+        )
+
+    def colours(self) -> pa.Table:
+        need = self._world.phases[0].need
+        return pa.table({"colour": self._labels, "need": need, "hex": self._world.space.hex})
+
+    def lifetimes(self, history: History) -> pa.Table:
+        terms = sorted(history.births)
+        births = np.array([history.births[term] for term in terms], dtype=np.int64)
+        deaths = np.array([history.death(term) for term in terms], dtype=float)
+        return pa.table(
+            {
+                "term": self._spelled(np.array(terms, dtype=np.int64)),
+                "birth": births,
+                "death": _nullable(deaths).cast(pa.int64()),
+                "lifetime": _nullable(deaths - births).cast(pa.int64()),
+                "ever_modal": pa.array([term in history.ever_modal for term in terms], pa.bool_()),
+            }
+        )
+
+    def transitions(self, history: History) -> pa.Table:
+        moves = sorted(history.transitions)
+        return pa.table(
+            {
+                "from_type": pa.array([before for before, _ in moves], pa.string()),
+                "to_type": pa.array([after for _, after in moves], pa.string()),
+                "transitions": pa.array([history.transitions[move] for move in moves], pa.int64()),
+            }
+        )
+
+    def _spelled(self, terms: Ints) -> pa.Array:
+        return self._coded(terms, np.arange(len(terms))).dictionary_decode()
+
+    def _coded(self, terms: Ints, rows: Ints) -> pa.DictionaryArray:
+        """The spellings of `terms[rows]` as a dictionary, which is much faster to store."""
+        distinct, index = np.unique(terms, return_inverse=True)
+        spellings = pa.array(map(self._world.spell, distinct.tolist()), pa.string())
+        return pa.DictionaryArray.from_arrays(index.astype(np.int32)[rows], spellings)
+
+
+@has_twin("measures")
+def _shares_above_0(share: Floats, n_terms: Ints) -> tuple[Ints, Ints, Ints, Floats]:
+    """Each one's observation, colour, row and value: by observation, colour, and oldest term."""
+    rows, colours = share.nonzero()
+    owners = np.arange(len(n_terms)).repeat(n_terms)[rows]
+    order = np.lexsort((rows, colours, owners))
+    return owners[order], colours[order], rows[order], share[rows, colours][order]
+
+
+def _joined(observed: Sequence[Observed], name: str) -> Any:
+    return np.concatenate([getattr(each.measured, name) for each in observed])
+
+
+def _owners(observed: Sequence[Observed]) -> Ints:
+    """For each term of each observation, which observation that is."""
+    return np.repeat(np.arange(len(observed)), [len(each.measured.terms) for each in observed])
+
+
+def _which(observed: Sequence[Observed], owners: Ints) -> dict[str, Any]:
+    columns = {"generation": np.array([each.generation for each in observed])[owners]}
+    if observed[0].group is not None:
+        columns["group"] = pa.array([each.group for each in observed]).take(owners)
+    return columns
+
+
+def _nullable(values: Any) -> pa.Array:
+    return pa.array(np.asarray(values, dtype=float), from_pandas=True)
+
+
+def _measures(observed: Sequence[Observed]) -> dict[str, Any]:
+    columns = {
+        name: _nullable([getattr(each.measured, name) for each in observed]) for name in ALWAYS
+    }
+    n_agents = [each.measured.n_agents for each in observed]
+    return columns | {"n_terms": columns["n_terms"].cast(pa.int64()), "n_agents": n_agents}

@@ -9,7 +9,7 @@ from speech_paths import about
 
 from huechain.experiments import InputError, build_model, simulate
 from huechain.learners import Examples
-from huechain.simulation.rounds import communicate
+from huechain.simulation.games import communicate
 
 SCHEMES = ["generations", "replacement", "overlapping", "closed"]
 NEED = np.array([1, 1, 4, 4, 1, 1, 0, 2, 2, 1, 3, 1]) / 21

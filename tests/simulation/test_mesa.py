@@ -16,6 +16,8 @@ from huechain.experiments import (
     build_model,
     simulate,
 )
+from huechain.experiments.runner.recorder import Recorder
+from huechain.simulation.channel import Channel
 
 KEYS = {"generations": 4, "space_hues": 20, "transmission_bottleneck": 10}
 SCHEMES = ["generations", "replacement", "overlapping", "closed"]
@@ -112,6 +114,38 @@ def test_a_recorded_run_numbers_its_agents_as_mesa_does(scheme):
             model.step()
         rows = results.memberships.query("generation == @generation")
         assert set(rows["agent"]) == {agent.unique_id for agent in model.adults()}
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_the_agents_of_a_recorded_run_are_the_living(scheme, monkeypatch):
+    seen, observe = [], Recorder.observe
+
+    def look(recorder):
+        seen.append((set(recorder._model.agents), set(recorder._model.places)))
+        observe(recorder)
+
+    monkeypatch.setattr(Recorder, "observe", look)
+    config = {"generations": 3, "population.scheme": scheme, "communication.rounds": 1}
+    simulate(config | {"replicates": 1}, workers=1)
+    assert [(len(agents), agents == places) for agents, places in seen] == [(10, True)] * 4
+
+
+@pytest.mark.parametrize("scheme", ["generations", "replacement", "closed"])
+def test_after_an_interrupt_the_next_step_begins_that_generation_again(scheme, monkeypatch):
+    model = IteratedLearningModel(seed=1, population_scheme=scheme, communication_rounds=1, **KEYS)
+
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Channel, "carry", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            model.step()
+    assert (model.generation, set(model.agents)) == (0, set(model.places))
+    assert stepped(model)["generation"].tolist() == [1, 2, 3]
+    assert model.datacollector.get_model_vars_dataframe()["generation"].tolist() == [0, 1, 2, 3]
+    assert all(len(agent.learner.examples.term) for agent in model.agents if agent.unique_id > 10)
+    assert max(agent.unique_id for agent in model.agents) > 10
 
 
 def test_a_pickle_holds_no_itertools_object_and_no_large_table():

@@ -9,7 +9,7 @@ import pytest
 from running import run
 
 from huechain.experiments import InputError, InputWarning, build_model
-from huechain.simulation.graphs import mean_degree
+from huechain.simulation.networks import mean_degree
 from huechain.simulation.settings import Structure
 
 SCHEMES = ["generations", "replacement", "overlapping"]

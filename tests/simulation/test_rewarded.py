@@ -11,9 +11,9 @@ from plain_neural import small_chain
 from huechain.experiments import InputError, build_model
 from huechain.learners import RewardedLearner
 from huechain.learners.neural.learner import Neural
-from huechain.simulation import Scheme, rewarded_rounds
-from huechain.simulation.games import Guess
-from huechain.simulation.rewarded_rounds import guessing_game
+from huechain.learners.rewarded import GuessingGame
+from huechain.simulation import Scheme, games
+from huechain.simulation.games import Guess, for_learners, reward_table
 
 NO_GAMES = {"communication__rounds": None, "communication__games": None}
 NOT_NEURAL = {"learner__steps": None, "learner__learning_rate": None}
@@ -86,11 +86,11 @@ def assert_same(one, other):
 
 @pytest.mark.parametrize("case", ALIKE)
 def test_compiled_rounds_give_exactly_the_engines_own(case, built, monkeypatch):
-    monkeypatch.setattr(rewarded_rounds, "_GAMES_AT_ONCE", 20)
+    monkeypatch.setattr(games, "_GAMES_AT_ONCE", 20)
     with monkeypatch.context() as patch:
-        patch.delattr(rewarded_rounds, "_play_round")
+        patch.delattr(games, "_speak")
         compiled = ending(built(**ALIKE[case]))
-    monkeypatch.setattr(rewarded_rounds, "_play_together", lambda model, fixtures: False)
+    monkeypatch.setattr(games, "play_rounds", games.play_rounds.__wrapped__)
     assert_same(ending(built(**ALIKE[case])), compiled)
 
 
@@ -123,7 +123,8 @@ def test_success_is_the_mean_reward_of_the_games_that_would_be_played(case, buil
         said = speaker.learner.lexicon().membership
         guess = hearer.learner.lexicon().membership * group.topic
         if isinstance(hearer.learner, Neural):
-            guess = hearer.learner._played.guess_chances(guessing_game(model.phase, group))
+            game = GuessingGame(group.topic, for_learners(reward_table(model.phase)))
+            guess = hearer.learner.guesses(game)
         joint = (said / said.sum(axis=0) * group.topic).T @ (guess / guess.sum(axis=1)[:, None])
         rewards.append((joint * np.exp(-(distances**2) / 1000)).sum())
     assert model.measures()["success"] == pytest.approx(np.mean(rewards), rel=1e-6)
@@ -270,8 +271,8 @@ class Diarist(RewardedLearner):
 
 
 def test_a_users_learner_makes_its_guesses_and_is_told_each_game_in_each_role():
-    games = {"rounds": 4, "games": 30, "invention": 0.3, "tolerance": 20}
-    model = build_model({"learner.kind": Diarist, "population.size": 2, "communication": games})
+    rounds = {"rounds": 4, "games": 30, "invention": 0.3, "tolerance": 20}
+    model = build_model({"learner.kind": Diarist, "population.size": 2, "communication": rounds})
     model.step()
     one, other = (agent.learner for agent in model.places)
     assert (one.beginnings, len(one.rounds), len(one.examples.term)) == (1, 4, 40)

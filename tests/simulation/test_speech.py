@@ -5,7 +5,7 @@ import pytest
 from speech_paths import PATHS, about, on_every_path, overhear
 
 from huechain.experiments import build_model
-from huechain.simulation.starts import english
+from huechain.simulation.world import english
 
 pytestmark = pytest.mark.filterwarnings("ignore:with the scheme closed")
 
@@ -38,6 +38,16 @@ def test_word_noise_is_any_other_word(path):
     words, colours, *_ = overhear(path, {"noise.word": 0.3})
     for step in range(1, 6):
         assert ((words - ENGLISH[colours]) % 6 == step).mean() == about(0.06, 4000)
+
+
+@on_every_path
+def test_answer_chances_are_what_hearers_get(path):
+    keys = UNEVEN | {"noise.word": 0.3, "transmission.production": "match"}
+    words, colours, _, model = overhear(path, keys, teacher=TEACHER)
+    before = model.rng.bit_generator.state
+    for (word, colour), share in np.ndenumerate(model.places[0].answer_chances() * TOPIC):
+        assert ((words == word) & (colours == colour)).mean() == about(share, 4000)
+    assert model.rng.bit_generator.state == before
 
 
 @on_every_path
@@ -103,7 +113,7 @@ def test_learners_hear_only_their_neighbours(path):
     ring = {"population.size": 8, "population.network": "ring", "start.system": "none"}
     words, _, places, _ = overhear(path, ring, bottleneck=60)
     steps = set((words - places) % 8)
-    assert steps == ({7, 0, 1} if path in ("generations", "closed") else {7, 1})
+    assert steps == ({7, 0, 1} if path.startswith(("generations", "closed")) else {7, 1})
 
 
 @on_every_path

@@ -3,7 +3,7 @@
 import numpy as np
 
 from huechain.experiments import build_model
-from huechain.simulation.starts import english
+from huechain.simulation.world import english
 
 ENGLISH = np.argmax(list(english(100).values()), axis=0)
 

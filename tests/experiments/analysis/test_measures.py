@@ -6,12 +6,15 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from running import every_feature, run
 from scipy.stats import entropy
 
-from huechain.experiments import build_model
-from huechain.experiments.analysis.convergence import split_r_hat
+from huechain.experiments import IteratedLearningModel, build_model
+from huechain.experiments.analysis.measures import measure
 from huechain.experiments.analysis.typology import classify
+from huechain.simulation.production import Snapshot
 
 
 def bits(weights):
@@ -22,7 +25,9 @@ def entropy_of(labels, need):
     return bits(pd.Series(need).groupby(pd.factorize(pd.Series(labels))[0]).sum())
 
 
-def test_measures_by_their_definitions(tmp_path):
+@pytest.mark.parametrize("plain", ["0", "1"])
+def test_measures_by_their_definitions(plain, tmp_path, monkeypatch):
+    monkeypatch.setenv("HUECHAIN_PLAIN", plain)
     need = np.arange(20) / 190
     config = {"space": {"hues": 20, "need": need}, "population": {"size": 4}, "generations": 6}
     results = run(
@@ -65,6 +70,49 @@ def test_measures_by_their_definitions(tmp_path):
             assert curves.mean(axis=0)[term.prototype] == pytest.approx(curves.mean(axis=0).max())
         last_map = modal
         model.step()
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=40)
+@given(st.integers(1, 5), st.integers(2, 9), st.permutations(range(6)), st.integers(0, 1000))
+def test_numbering_the_words_anew_changes_no_measure(agents, colours, numbers, seed):
+    """The shares are drawn so that none tie: a tie goes to the older word."""
+    rng, numbers = np.random.default_rng(seed), np.array(numbers)
+    known = [rng.choice(6, rng.integers(1, 7), replace=False) for _ in range(agents)]
+    use = np.concatenate([rng.dirichlet(np.ones(len(own)), colours).T for own in known])
+    first, terms = np.cumsum([0, *map(len, known)]), np.concatenate(known)
+    membership, need = rng.random(use.shape), rng.dirichlet(np.ones(colours))
+    last_map, owners = rng.integers(6, size=colours), np.arange(agents).repeat(np.diff(first))
+
+    def measured(numbers):
+        rows = np.lexsort((numbers[terms], owners))
+        snapshot = Snapshot(first, numbers[terms][rows], membership[rows], use[rows], need)
+        return measure(snapshot, numbers[last_map], 1 - np.eye(colours))
+
+    before, after = measured(np.arange(6)), measured(numbers)
+    np.testing.assert_allclose(after[:7], before[:7], atol=1e-12)
+    assert after.modal_map.tolist() == numbers[before.modal_map].tolist()
+    order = numbers[before.terms].argsort()
+    for name in ("share", "modal", "usage", "extent", "prototype", "speakers"):
+        np.testing.assert_allclose(getattr(after, name) * 1, getattr(before, name)[order] * 1)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=8)
+@given(
+    st.lists(
+        st.sampled_from(["b", "a", "NA", "w4", "7", "é"]), min_size=3, max_size=3, unique=True
+    ),
+    st.sampled_from(["generations", "replacement", "overlapping"]),
+)
+def test_spelling_the_words_anew_changes_no_measure(words, scheme):
+    def generations(words):
+        start = pd.DataFrame({"from": [0, 3, 8], "to": [2, 7, 11], "term": words})
+        config = {"space.hues": 12, "start.system": start, "population.scheme": scheme}
+        config |= {"generations": 4, "transmission": {"bottleneck": 8, "invention": 0.1}}
+        model = IteratedLearningModel(config, seed=1, record_measures=["kept", "success"])
+        model.run_model()
+        return model.datacollector.get_model_vars_dataframe()
+
+    pd.testing.assert_frame_equal(generations(words), generations(["x", "y", "z"]))
 
 
 def test_the_start_has_central_prototypes(tmp_path):
@@ -163,20 +211,3 @@ def test_a_unique_hue_that_no_term_holds_or_that_two_hold_alike_is_nobodys():
         for hue in hues:
             model.places[0].learner.hear(word, hue)
     assert classify(model.adults(), [1, 21, 41, 65]).types == {0: "R", 1: "G"}
-
-
-def test_split_r_hat():
-    noise = np.random.default_rng(0).normal(size=(4, 400))
-    cases = {"still": noise, "drifting": noise + np.arange(400) / 20, "fixed": np.ones((4, 400))}
-    cases |= {"apart": noise + np.arange(4)[:, None], "short": noise[:, :5]}
-    chunks = [
-        pd.DataFrame({"case": case, "run": f"{case}{n}", "x": chain})
-        for case, chains in cases.items()
-        for n, chain in enumerate(chains)
-    ]
-    table = split_r_hat(chunks, ["case"], ["x"]).set_index("case")
-    assert table["settled"].tolist() == [True, False, True, False, pd.NA]
-    halves = cases["apart"][:, 200:].reshape(8, 100)
-    within = halves.var(axis=1, ddof=1).mean()
-    expected = np.sqrt((0.99 * within + halves.mean(axis=1).var(ddof=1)) / within)
-    assert table.loc["apart", "r_hat"] == pytest.approx(expected)

@@ -1,14 +1,22 @@
-"""The compiled loops of `production.py`. Each word that is said comes from `pick`."""
+"""Twins of the functions of `production.py`, and of `games.play_rounds`."""
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from huechain.learners.arrays import TIE, Bools, Floats, Ints
-from huechain.learners.compiled import inlined, kernel
-from huechain.learners.spaces.set_kernels import private_draw
-from huechain.simulation.snapshot import SILENCE
+from huechain.learners.arrays import TIE, Bools, Floats, Ints, Singles
+from huechain.learners.fast.compiled import inlined, kernel
+from huechain.learners.fast.draws import private_draw
+from huechain.learners.rewarded import Fixtures, RewardedLearner
 
+if TYPE_CHECKING:
+    from huechain.simulation.model import ColourModel
+
+# The first three repeat `production.py`, since a kernel may read only from files of kernels.
+_SILENCE = -1
+_TIE_BREAK = -2
 _SAFE_LOG_SPREAD = 300.0
-_SEVERAL = SILENCE - 1
+_SEVERAL = _SILENCE - 1
 
 
 @inlined
@@ -18,7 +26,7 @@ def _weight(score: float, best: float, sharpness: float) -> float:
         return 1.0 if score >= best * TIE else 0.0
     if sharpness == 1:
         return score
-    return float((score / best) ** sharpness)
+    return 1.0 if score >= best * TIE else float((score / best) ** sharpness)
 
 
 @inlined
@@ -39,22 +47,18 @@ def pick(weights: Floats, draw: float) -> int:
 
 
 @kernel
-def choose(scores: Floats, sharpness: float, draw: float) -> int:
-    """Pick in proportion to score^sharpness, or give `SILENCE`. It overwrites the scores."""
+def row_for(scores: Floats, sharpness: float, draw: float) -> int:
+    """Unlike its plain twin, it overwrites the scores."""
     best = 0.0
     for score in scores:
         best = max(best, score)
     for index in range(len(scores)):
         scores[index] = _weight(scores[index], best, sharpness)
-    return pick(scores, draw) if len(scores) else SILENCE
+    return pick(scores, draw)
 
 
 @kernel
 def use_of(first: Ints, scores: Floats, sharpness: Floats, seeds: Ints) -> Floats:
-    """The chances of `choose` for every agent and colour.
-
-    An agent of infinite sharpness breaks a tie at random, but always the same way for one colour.
-    """
     use = np.empty(scores.shape)
     colours = scores.shape[1]
     best, total = np.empty(colours), np.empty(colours)
@@ -88,7 +92,7 @@ def use_of(first: Ints, scores: Floats, sharpness: Floats, seeds: Ints) -> Float
         for colour in range(colours):
             if total[colour] > 1:
                 tied = use[low:high, colour]
-                winner = pick(tied, private_draw(seeds[agent], colour, -2))
+                winner = pick(tied, private_draw(seeds[agent], colour, _TIE_BREAK))
                 for row in range(len(tied)):
                     tied[row] = row == winner
     return use
@@ -105,10 +109,6 @@ def scores_of(
     frequency: float,
     informativeness: float,
 ) -> Floats:
-    """membership × heard^frequency / size^informativeness, up to a factor for each colour.
-
-    Agent i weighs sizes by `topics[groups[i]]`.
-    """
     scores = np.empty(membership.shape)
     log_factor = np.zeros(len(membership))
     for agent in range(len(groups)):
@@ -159,7 +159,6 @@ def _scale_in_logs(membership: Floats, log_factor: Floats, scores: Floats) -> No
 
 @kernel
 def rows_for(first: Ints, use: Floats, speakers: Ints, colours: Ints, draws: Floats) -> Ints:
-    """The row that each speaker picks for its colour, or `SILENCE`."""
     rows = np.empty(len(speakers), dtype=np.int64)
     agents, n_colours = len(first) - 1, use.shape[1]
     # Where speakers must repeat themselves, a table spares a search of their words at every turn.
@@ -179,8 +178,8 @@ def rows_for(first: Ints, use: Floats, speakers: Ints, colours: Ints, draws: Flo
 
 @inlined
 def _sole_row(use: Floats, low: int, high: int, colour: int) -> np.int64:
-    """The one row from `low` to `high` that names the colour, or `SILENCE`, or `_SEVERAL`."""
-    words, row = 0, np.int64(SILENCE)
+    """The one row from `low` to `high` that names the colour, or `_SILENCE`, or `_SEVERAL`."""
+    words, row = 0, np.int64(_SILENCE)
     for each in range(np.uint64(low), np.uint64(high)):
         is_said = use[each, np.uint64(colour)] > 0
         words, row = words + is_said, np.int64(each) if is_said else row
@@ -189,11 +188,10 @@ def _sole_row(use: Floats, low: int, high: int, colour: int) -> np.int64:
 
 @kernel
 def colours_for(membership: Floats, rows: Ints, topic: Floats, draws: Floats) -> Ints:
-    """A colour for each row, by topic × membership; by topic alone if that allows none."""
     colours, chances = np.empty(len(rows), dtype=np.int64), np.empty(len(topic))
     for turn in range(len(rows)):
         possible = False
-        if rows[turn] != SILENCE:
+        if rows[turn] != _SILENCE:
             for colour in range(len(topic)):
                 chances[colour] = topic[colour] * membership[rows[turn], colour]
                 possible |= chances[colour] > 0
@@ -204,11 +202,12 @@ def colours_for(membership: Floats, rows: Ints, topic: Floats, draws: Floats) ->
     return colours
 
 
-@kernel
-def all_from_0_to_1(membership: Floats) -> bool:
-    in_range = True
-    for row in range(len(membership)):
-        for colour in range(membership.shape[1]):
-            value = membership[row, colour]
-            in_range &= bool(value >= 0) & bool(value <= 1)
-    return in_range
+def play_rounds(model: "ColourModel", fixtures: Fixtures, reward: Singles | None) -> Any:
+    """Offer the rounds to the learners' own kind, if all are of one and say what it expects."""
+    phase, learners = model.phase, [agent.learner for agent in model.places]
+    kind, *others = {type(learner) for learner in learners}
+    if reward is None or others or not issubclass(kind, RewardedLearner):
+        return NotImplemented
+    if not (phase.transmission.fixed_terms and phase.production.kind.matches_membership(phase)):
+        return NotImplemented
+    return None if kind._play_together(learners, fixtures, reward) else NotImplemented  # type: ignore[arg-type]

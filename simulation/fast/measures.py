@@ -1,37 +1,41 @@
-"""The compiled loops of `measures.py`.
+"""Twins of the sums in `experiments/analysis/measures.py` and `experiments/runner/recorder.py`.
 
 They are plain loops, which Numba compiles in a fraction of the time that NumPy's calls take it.
 """
 
+from typing import Any
+
 import numpy as np
 
 from huechain.learners.arrays import TIE, Floats, Ints
-from huechain.learners.compiled import inlined, kernel
+from huechain.learners.fast.compiled import inlined, kernel
 
-_TERM, _IS_MODAL, _PROTOTYPE, _SPEAKERS = range(4)
-_USAGE, _EXTENT = range(2)
+
+def measure_adults(snapshot: Any, last_map: Ints, distances: Floats) -> tuple[Any, ...]:
+    """The fields of `Measured`, in order."""
+    first, row_terms, membership, use, need = snapshot
+    terms = np.array(sorted(set(row_terms.tolist())), dtype=np.int64)
+    term_of_row = terms.searchsorted(row_terms)
+    return _measure(first, terms, term_of_row, membership, use, need, last_map, distances)
 
 
 @kernel
-def measure_rows(
+def _measure(
     first: Ints,
-    row_terms: Ints,
-    sorted_terms: Ints,
+    terms: Ints,
+    term_of_row: Ints,
     membership: Floats,
     use: Floats,
     need: Floats,
     last_map: Ints,
     distances: Floats,
-) -> tuple[tuple[float, float, float, float, float, float], Ints, Floats, Floats, Ints]:
-    """The six measures, two tables with a column for each term, the shares, and the modal map."""
-    agents, colours = len(first) - 1, len(need)
-    counted = _distinct(sorted_terms)
-    terms = counted.shape[1]
-    share, curves = np.zeros((terms, colours)), np.zeros((terms, colours))
-    agreeing = np.zeros(colours)
-    for row in range(len(row_terms)):
-        own = np.uint64(_find(counted[_TERM], row_terms[row]))
-        counted[_SPEAKERS, own] += 1
+) -> tuple[Any, ...]:
+    agents, colours, n_terms = len(first) - 1, len(need), len(terms)
+    share, curves = np.zeros((n_terms, colours)), np.zeros((n_terms, colours))
+    speakers, agreeing = np.zeros(n_terms, np.int64), np.zeros(colours)
+    for row in range(len(term_of_row)):
+        own = np.uint64(term_of_row[row])
+        speakers[own] += 1
         for colour in range(colours):
             agreeing[colour] += use[row, colour] * share[own, colour]
         for colour in range(colours):
@@ -39,65 +43,41 @@ def measure_rows(
         for colour in range(colours):
             curves[own, colour] += membership[row, colour]
 
-    summed = np.zeros((2, terms))
-    for term in range(terms):
+    usage, extent, prototype = np.zeros(n_terms), np.zeros(n_terms), np.zeros(n_terms, np.int64)
+    for term in range(n_terms):
         for colour in range(colours):
             share[term, colour] /= agents
-        usage = extent = 0.0
+        needed = named = 0.0
         for colour in range(colours):
-            usage += share[term, colour] * need[colour]
-            extent += share[term, colour]
-        summed[_USAGE, term], summed[_EXTENT, term] = usage, extent / colours
-        counted[_PROTOTYPE, term] = _central_peak(curves[term], distances)
+            needed += share[term, colour] * need[colour]
+            named += share[term, colour]
+        usage[term], extent[term] = needed, named / colours
+        prototype[term] = _central_peak(curves[term], distances)
 
-    modal_map, n_modal = _modal_rows(share), 0
+    modal_map, modal, n_modal = _modal_rows(share), np.zeros(n_terms, np.bool_), 0.0
     for colour in range(len(modal_map)):
-        n_modal += 1 - counted[_IS_MODAL, modal_map[colour]]
-        counted[_IS_MODAL, modal_map[colour]] = 1
-        modal_map[colour] = counted[_TERM, modal_map[colour]]
+        n_modal += not modal[modal_map[colour]]
+        modal[modal_map[colour]] = True
+        modal_map[colour] = terms[modal_map[colour]]
 
-    agreement = complexity = change = np.nan
-    if terms and agents > 1:
+    agreement = change = np.nan
+    if agents > 1:
         agreed = 0.0
         for colour in range(colours):
             agreed += agreeing[colour] * need[colour]
         agreement = min(1.0, agreed / (agents * (agents - 1) / 2))
-    if terms:
-        complexity = _information(share, summed[_USAGE], need)
-    if terms and len(last_map):
+    complexity = _information(share, usage, need)
+    if len(last_map):
         change = _variation(last_map, modal_map, need)
     coverage, overlap = _coverage(first, membership)
-    whole = (float(n_modal), agreement, complexity, change, coverage, overlap)
-    return whole, counted, summed, share, modal_map
-
-
-@inlined
-def _distinct(rising: Ints) -> Ints:
-    """A table of zeros with a column for each distinct term, and the terms in its first row."""
-    count = 0
-    for index in range(len(rising)):
-        count += index == 0 or rising[index] != rising[index - 1]
-    counted, column = np.zeros((4, count), np.int64), -1
-    for index in range(len(rising)):
-        column += index == 0 or rising[index] != rising[index - 1]
-        counted[_TERM, column] = rising[index]
-    return counted
-
-
-@inlined
-def _find(rising: Ints, value: int) -> int:
-    low, length = 0, len(rising)
-    while length > 1:
-        half = length // 2
-        low = low + half if rising[low + half] <= value else low
-        length -= half
-    return low
+    whole = (agents, n_modal, agreement, complexity, change, coverage, overlap, modal_map)
+    return whole + (terms, share, modal, usage, extent, prototype, speakers)  # noqa: RUF005
 
 
 @inlined
 def _modal_rows(share: Floats) -> Ints:
     """Terms come oldest first, so a later one must win outright."""
-    rows = np.zeros(share.shape[1] if len(share) else 0, np.int64)
+    rows = np.zeros(share.shape[1], np.int64)
     best = np.zeros(len(rows))
     for term in range(len(share)):
         for colour in range(len(rows)):
@@ -125,7 +105,7 @@ def _central_peak(curve: Floats, distances: Floats) -> int:
             for other in range(len(curve)):
                 if curve[other] >= top * TIE:
                     spread += distances[colour, other] * distances[colour, other]
-            if spread < least:
+            if spread < least * TIE:
                 peak, least = colour, spread
     return peak
 
@@ -198,3 +178,23 @@ def _ranks(words: Ints) -> tuple[Ints, int]:
             count += rank == count
         ranks[index] = rank
     return ranks, count
+
+
+@kernel
+def shares_above_0(share: Floats, n_terms: Ints) -> tuple[Ints, Ints, Ints, Floats]:
+    count = 0
+    for row in range(len(share)):
+        for colour in range(share.shape[1]):
+            count += share[row, colour] > 0
+    # Every cell is written, and is kept only if it is above 0, which spares the loop a branch.
+    where, values = np.empty((3, count + 1), np.int64), np.empty(count + 1)
+    kept = low = np.uint64(0)
+    for owner in range(len(n_terms)):
+        high = low + np.uint64(n_terms[owner])
+        for colour in range(share.shape[1]):
+            for row in range(low, high):
+                where[0, kept], where[1, kept], where[2, kept] = owner, colour, row
+                values[kept] = share[row, colour]
+                kept += np.uint64(share[row, colour] > 0)
+        low = high
+    return where[0, :count], where[1, :count], where[2, :count], values[:count]
