@@ -112,7 +112,7 @@ class Community:
         self.channel = Channel(model, group)
         if group.size != self.size:
             self.size = group.size
-            shape = shape_of(phase.structure, self.size, model.world.edges)
+            shape = shape_of(phase.population, self.size, model.world.edges)
             self.network = Network(shape, phase.scheme.kind.hears_own_place, model.rng)
             self.network.choose_teachers(self.places - first, model.rng)
 
@@ -165,7 +165,7 @@ class Community:
         if not others:
             return on_network(places, draws)
         partners = self.first + on_network(places - self.first, draws)
-        if contact := model.phase.structure.contact:
+        if contact := model.phase.population.contact:
             foreign = model.rng.random(len(places)) < contact
             outsiders = (draws[foreign] * others).astype(np.int64)
             partners[foreign] = np.where(outsiders < self.first, outsiders, outsiders + self.size)

@@ -23,7 +23,7 @@ class Channel:
         self._model = model
         self._transmission, self._noise = model.phase.transmission, model.phase.noise
         self._space = space = group.blueprint.space
-        takes_real_hues = group.blueprint.learner.real_hues and space.kind == "hue"
+        takes_real_hues = group.blueprint.learner.real_hues and space.is_circle
         self.gives_real_hues = takes_real_hues and self._noise.jitter > 0
         self.topic = group.topic
         totals = self.topic.cumsum()

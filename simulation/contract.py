@@ -12,7 +12,7 @@ from huechain.learners.spaces.hue_circle import HueCircle
 from huechain.simulation.games import Game, Guess
 from huechain.simulation.production import Best, Production
 from huechain.simulation.schemes import Generations, Scheme
-from huechain.simulation.settings import Communication, Noise, Structure, Transmission
+from huechain.simulation.settings import Communication, Noise, PopulationSettings, Transmission
 from huechain.simulation.world import (
     AtRandom,
     Chosen,
@@ -78,7 +78,7 @@ def small_world(rounds: int = 0) -> World:
     blueprint = Blueprint(learner, learner.Settings(), space, np.full(20, 1 / 20))
     phase = Phase(
         (Group("", 6, blueprint, AtRandom(5)),),
-        Structure(),
+        PopulationSettings(),
         Transmission(bottleneck=8),
         Noise(),
         Communication(rounds=rounds),
@@ -109,7 +109,7 @@ def check_needs(phase: Phase, group: Group) -> None:
     if learner.trains_at_once and not phase.scheme.kind.teaches_at_once:
         raise ValueError(
             "an agent must get all its examples before it speaks, which the scheme "
-            f"{phase.structure.scheme} does not allow. Use generations, replacement or closed"
+            f"{phase.population.scheme} does not allow. Use generations, replacement or closed"
         )
     if learner.fixed_vocabulary:
         _check_vocabulary(phase, group)
@@ -138,7 +138,7 @@ def _check_vocabulary(phase: Phase, group: Group) -> None:
             'an agent must know every word from birth, and with start.system = "none" the '
             'founders do not. Use "untrained", "random" or a file'
         )
-    if not phase.structure.contact:
+    if not phase.population.contact:
         return
     own = listed_words(group.start) or set()
     for other in phase.groups:

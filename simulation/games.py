@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from huechain.learners.arrays import Floats, Ints, Singles, read_only
+from huechain.learners.component import Component
 from huechain.learners.examples import Examples
 from huechain.learners.rewarded import (
     Fixtures,
@@ -15,7 +16,6 @@ from huechain.learners.rewarded import (
     Turns,
     checked_guesses,
 )
-from huechain.simulation.part import Part
 from huechain.simulation.production import SILENCE, Snapshot, colours_for, pick, word_chances
 from huechain.simulation.twins import has_twin
 from huechain.simulation.world import Phase
@@ -50,7 +50,7 @@ class Play(NamedTuple):
     """The chance that each colour is a topic."""
 
 
-class Game(Part):
+class Game(Component):
     """What a hearer does with a word. A subclass writes `play`.
 
     It has `self.settings`, an instance of its own `Settings`, `self.space` and `self.tolerance`.

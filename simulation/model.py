@@ -8,10 +8,10 @@ import mesa
 import numpy as np
 
 from huechain.learners.arrays import Floats, Ints
+from huechain.learners.component import name_the_plugin, note_plugin
 from huechain.learners.lexicons import LastLexicons, Lexicons
 from huechain.simulation.agents import Community, Speaker
 from huechain.simulation.games import communicate
-from huechain.simulation.part import name_the_plugin, note_plugin
 from huechain.simulation.production import Snapshot
 from huechain.simulation.world import Phase, World
 

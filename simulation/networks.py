@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from huechain.learners.arrays import Floats, Ints
-from huechain.simulation.settings import Structure
+from huechain.simulation.settings import PopulationSettings
 
 _TRIES_TO_CONNECT = 1000
 _SAMPLED_PLACES = 10_000
@@ -23,12 +23,14 @@ class Shape:
     """Which of `degree`, `rewiring` and `connected` it reads."""
     defaults: ClassVar[dict[str, Any]] = {}
 
-    def __init__(self, structure: Structure, size: int, edges: Ints | None = None) -> None:
-        self.structure, self.size, self.edges = structure, size, edges
+    def __init__(
+        self, population: PopulationSettings, size: int, edges: Ints | None = None
+    ) -> None:
+        self.population, self.size, self.edges = population, size, edges
 
     def phrase(self) -> str:
         """Its part of the methods paragraph."""
-        return f"the network of {self.structure.network}"
+        return f"the network of {self.population.network}"
 
     def graph(self, seed: int) -> Any:
         """A networkx graph."""
@@ -39,17 +41,17 @@ class Shape:
 
     def check(self) -> None:
         """Raise `ValueError` unless so many agents can take this shape."""
-        degree = self.structure.degree
+        degree = self.population.degree
         if "degree" in self.keys and degree > 2 and degree >= self.size:
             raise ValueError(
                 f"population.degree = {degree} needs more than {degree} agents, not {self.size}"
             )
-        if self.structure.connected and self.edges is not None and self._in_pieces(0):
+        if self.population.connected and self.edges is not None and self._in_pieces(0):
             raise ValueError(
                 f"{self.phrase()} is in several pieces. Add edges, or unset population.connected"
             )
 
-    def doubt(self) -> str | None:
+    def warning(self) -> str | None:
         """A warning, if words may be unable to reach everyone."""
         if self.edges is not None and self._in_pieces(0):
             return f"{self.phrase()} is in several pieces, which no word can pass between."
@@ -64,7 +66,7 @@ class Shape:
 
     def unused(self) -> dict[str, str]:
         """Keys that it does not read, each with the reason."""
-        network = self.structure.network
+        network = self.population.network
         reasons = {
             "degree": f"the network is {network}",
             "rewiring": "the network is not small_world",
@@ -97,15 +99,15 @@ class Ring(Shape):
     defaults: ClassVar[dict[str, Any]] = {"population.degree": 2}
 
     def phrase(self) -> str:
-        return f"a ring of degree {self.structure.degree}"
+        return f"a ring of degree {self.population.degree}"
 
     def graph(self, seed: int) -> Any:
         import networkx as nx
 
-        return nx.circulant_graph(self.size, range(1, self.structure.degree // 2 + 1))
+        return nx.circulant_graph(self.size, range(1, self.population.degree // 2 + 1))
 
     def most_neighbours(self) -> int:
-        return min(self.structure.degree, self.size - 1)
+        return min(self.population.degree, self.size - 1)
 
 
 class Lattice(Shape):
@@ -139,15 +141,15 @@ class SmallWorld(Shape):
     keys = ("degree", "rewiring", "connected")
 
     def phrase(self) -> str:
-        structure = self.structure
-        kind = "a connected small world" if structure.connected else "a small world"
-        return f"{kind} of degree {structure.degree} and rewiring {structure.rewiring:g}"
+        population = self.population
+        kind = "a connected small world" if population.connected else "a small world"
+        return f"{kind} of degree {population.degree} and rewiring {population.rewiring:g}"
 
     def graph(self, seed: int) -> Any:
         import networkx as nx
 
-        shape = (self.size, self.structure.degree, self.structure.rewiring)
-        if not self.structure.connected:
+        shape = (self.size, self.population.degree, self.population.rewiring)
+        if not self.population.connected:
             return nx.watts_strogatz_graph(*shape, seed)
         try:
             return nx.connected_watts_strogatz_graph(*shape, _TRIES_TO_CONNECT, seed)
@@ -157,14 +159,14 @@ class SmallWorld(Shape):
                 "Raise population.degree, or lower population.rewiring"
             ) from None
 
-    def doubt(self) -> str | None:
+    def warning(self) -> str | None:
         # From degree 4 on, every place keeps two edges of its own, and pieces are very rare.
-        if self.structure.connected or self.structure.degree > 2:
+        if self.population.connected or self.population.degree > 2:
             return None
-        if share := _share_in_pieces(self.size, self.structure.rewiring):
+        if share := _share_in_pieces(self.size, self.population.rewiring):
             return (
                 f"about {share:.0%} of small worlds with {self.size} agents, degree 2 and rewiring "
-                f"{self.structure.rewiring:g} fall into pieces, which no word can pass between. "
+                f"{self.population.rewiring:g} fall into pieces, which no word can pass between. "
                 "Set population.connected = true to use only whole ones."
             )
         return None
@@ -181,7 +183,7 @@ class ScaleFree(Shape):
     def graph(self, seed: int) -> Any:
         import networkx as nx
 
-        return nx.barabasi_albert_graph(self.size, self.structure.degree // 2, seed)
+        return nx.barabasi_albert_graph(self.size, self.population.degree // 2, seed)
 
 
 SHAPES: dict[str, type[Shape]] = {
@@ -193,19 +195,19 @@ SHAPES: dict[str, type[Shape]] = {
 }
 
 
-def shape_of(structure: Structure, size: int, edges: Ints | None = None) -> Shape:
-    return SHAPES.get(structure.network, Shape)(structure, size, edges)
+def shape_of(population: PopulationSettings, size: int, edges: Ints | None = None) -> Shape:
+    return SHAPES.get(population.network, Shape)(population, size, edges)
 
 
-def mean_degree(structure: Structure, size: int, edges: Ints | None) -> float:
+def mean_degree(population: PopulationSettings, size: int, edges: Ints | None) -> float:
     """The mean number of neighbours that a place really has."""
-    return shape_of(structure, size, edges).mean_degree()
+    return shape_of(population, size, edges).mean_degree()
 
 
 @lru_cache(64)
 def _share_in_pieces(size: int, rewiring: float) -> float:
     """Of a sample of small worlds of degree 2."""
-    shape = SmallWorld(Structure(degree=2, rewiring=rewiring), size)
+    shape = SmallWorld(PopulationSettings(degree=2, rewiring=rewiring), size)
     seeds = range(min(200, max(10, _SAMPLED_PLACES // size)))
     return sum(map(shape._in_pieces, seeds)) / len(seeds)
 
@@ -217,7 +219,7 @@ class Network:
     """
 
     def __init__(self, shape: Shape, hears_own_place: bool, rng: np.random.Generator) -> None:
-        structure, size = shape.structure, shape.size
+        population, size = shape.population, shape.size
         self._hears_own_place = hears_own_place
         own = 1 if hears_own_place else 0
         self.edges: Ints | None = None
@@ -234,9 +236,9 @@ class Network:
             self._degree = np.array([len(places) for places in lists])
         self._peers = self._degree - own
         self._first = self._degree.cumsum() - self._degree
-        self.limits_teachers = structure.teachers != "all"
+        self.limits_teachers = population.teachers != "all"
         self._teachers = np.zeros(
-            (size, 0 if structure.teachers == "all" else structure.teachers), int
+            (size, 0 if population.teachers == "all" else population.teachers), int
         )
         self._heard = np.minimum(self._degree, self._teachers.shape[1] or size).astype(float)
 

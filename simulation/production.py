@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from huechain.learners.arrays import TIE, Bools, Floats, Ints, read_only
+from huechain.learners.component import Component
 from huechain.learners.draws import private_draw
 from huechain.learners.lexicons import Lexicons, lexicons_of, times_heard
-from huechain.simulation.part import Part
 from huechain.simulation.twins import has_twin
 from huechain.simulation.world import Phase
 
@@ -176,7 +176,7 @@ def colours_for(membership: Floats, rows: Ints, topic: Floats, draws: Floats) ->
     return colours
 
 
-class Production(Part):
+class Production(Component):
     """How a speaker turns its memberships into words. A subclass writes `chances`.
 
     It has `self.settings`, an instance of its own `Settings`, and `self.space`.
@@ -309,7 +309,7 @@ class Best(ByScore):
 class Match(ByScore):
     """Draws a word in proportion to score^sharpness."""
 
-    phrase = "chose words in proportion to their {score}{to_the_sharpness}"
+    phrase = "chose words in proportion to their {score}"
 
     @property
     def sharpness(self) -> float:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 import numpy as np
 
 from huechain.learners.arrays import Bools, Floats, Ints
+from huechain.learners.component import Component
 from huechain.learners.references import KIRBY
-from huechain.simulation.part import Part
 from huechain.simulation.twins import has_twin
 from huechain.simulation.world import Phase
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _CONVERSATIONS_AT_ONCE = 10_000
 
 
-class Scheme(Part):
+class Scheme(Component):
     """Takes a model through one generation. A subclass writes `step`.
 
     It builds that from `birth`, `teach` and `replace`, and draws only from `self.model.rng`.
@@ -126,7 +126,7 @@ class Closed(Generations):
     phrase = "one generation learned from the founders, and after that nobody was replaced"
 
     @classmethod
-    def doubt(cls, phase: Phase) -> str | None:
+    def warning(cls, phase: Phase) -> str | None:
         if phase.communication.rounds:
             return None
         return "with the scheme closed and communication.rounds = 0, nothing changes over time."
@@ -192,7 +192,7 @@ class Overlapping(Scheme):
 
     def step(self) -> None:
         # Draws can be made ahead unless they depend on who is alive by then, or on what it knows.
-        if self.model.phase.structure.teachers == "all" and self.model.production.colour_first:
+        if self.model.phase.population.teachers == "all" and self.model.production.colour_first:
             self._converse(map(self._draw, self._hearers()))
         else:
             for hearers in self._hearers():

@@ -15,7 +15,7 @@ from huechain.learners.examples import Examples
 from huechain.learners.rewarded import RewardedLearner
 from huechain.learners.spaces.hue_circle import ENGLISH_STARTS
 from huechain.learners.spaces.space import Space
-from huechain.simulation.settings import Communication, Noise, Structure, Transmission
+from huechain.simulation.settings import Communication, Noise, PopulationSettings, Transmission
 
 if TYPE_CHECKING:
     from huechain.simulation.games import Game
@@ -175,13 +175,17 @@ class Phase:
     """The settings in force from one generation until the schedule changes them."""
 
     groups: tuple[Group, ...]
-    structure: Structure
+    population: PopulationSettings
     transmission: Transmission
     noise: Noise
     communication: Communication
     scheme: "Chosen[Scheme]"
     production: "Chosen[Production]"
     game: "Chosen[Game]"
+
+    @property
+    def structure(self) -> PopulationSettings:
+        return self.population
 
     @property
     def need(self) -> Floats:

@@ -11,10 +11,10 @@ from huechain.experiments.analysis.chip_types import system_type
 from huechain.experiments.analysis.measures import NO_MAP, Measured, measure
 from huechain.experiments.analysis.typology import ATTESTED, Typology, classify
 from huechain.learners.arrays import Floats, Ints, read_only
+from huechain.learners.component import name_the_plugin, note_plugin
 from huechain.learners.spaces.space import Space
 from huechain.simulation.agents import Speaker
 from huechain.simulation.model import ColourModel
-from huechain.simulation.part import name_the_plugin, note_plugin
 from huechain.simulation.production import Snapshot
 from huechain.simulation.world import Phase, World
 

@@ -10,7 +10,7 @@ from running import run
 
 from huechain.experiments import InputError, InputWarning, build_model
 from huechain.simulation.networks import mean_degree
-from huechain.simulation.settings import Structure
+from huechain.simulation.settings import PopulationSettings
 
 SCHEMES = ["generations", "replacement", "overlapping"]
 
@@ -267,5 +267,5 @@ def test_a_users_network_in_pieces_is_pointed_out_or_refused():
 
 @pytest.mark.parametrize(("size", "degree"), [(10, 4), (50, 2), (30, 6)])
 def test_the_mean_degree_of_a_scale_free_network_is_as_the_manual_says(size, degree):
-    found = mean_degree(Structure(network="scale_free", degree=degree), size, None)
+    found = mean_degree(PopulationSettings(network="scale_free", degree=degree), size, None)
     assert found == pytest.approx(degree * (1 - degree / (2 * size)))
