@@ -104,8 +104,11 @@ def _edges_csv(graph: Any) -> str:
 
 
 def is_code(name: str) -> bool:
-    """Whether the name of an input or a plug-in is that of a pickled class or function."""
-    return name.startswith(f"{_PYTHON}:")
+    """Whether an input is a pickled class or function, or what a user's space says of itself.
+
+    The same code can give other bytes, so only running it shows whether it has changed.
+    """
+    return bool(re.fullmatch(rf"{_PYTHON}:\w+|space-[0-9a-f]{{8}}\.json", name))
 
 
 def _pickled(name: str, thing: Any) -> TextFile:

@@ -160,7 +160,10 @@ def _in_inputs(folder: ResultsFolder, experiment: Experiment) -> Iterator[str]:
             and not is_code(name)
             and as_hashed(experiment.inputs.files[name].content, stored.sha256) is None
         ):
-            yield f"the file {name} has changed since it was copied to {stored.file}"
+            yield (
+                f"the file {name} has changed since it was copied to {stored.file} "
+                "(the folder's own config.toml names the copy)"
+            )
     for kind, digest in folder.provenance.plugins.items():
         now = experiment.inputs.plugins.get(kind, digest)
         if (

@@ -198,11 +198,18 @@ class _Format2Trials(Journal):
 
 def inputs_of_format(version: int) -> type[Inputs]:
     """The class that reads a folder's stored files as the release that stored them did."""
-    return _Format1Inputs if version == 1 else Inputs
+    return {1: _Format1Inputs, 2: _Format2Inputs}.get(version, Inputs)
+
+
+class _Format2Inputs(Inputs):
+    """Their runs were made from that release's reading of a file, right or wrong."""
+
+    def parsed(self, read: Callable[..., Any], file: TextFile, *context: Hashable) -> Any:
+        return super().parsed(_second_palette if read is read_palette else read, file, *context)
 
 
 class _Format1Inputs(Inputs):
-    """Those runs were made from the first release's reading of a file, right or wrong."""
+    """The first release ignored the columns that it did not know."""
 
     def parsed(self, read: Callable[..., Any], file: TextFile, *context: Hashable) -> Any:
         if read in _FORMS:
@@ -210,9 +217,18 @@ class _Format1Inputs(Inputs):
         return super().parsed(_first_palette if read is read_palette else read, file, *context)
 
 
+def _second_palette(file: TextFile) -> Palette:
+    """Columns named `l`, `a` and `b` were read as CIELAB, even beside those of HSL or sRGB."""
+    columns = {name: name for name in "lab"} | dict(file.columns)
+    try:
+        return read_palette(replace(file, columns=tuple(columns.items())))
+    except InputError:
+        return read_palette(file)
+
+
 def _first_palette(file: TextFile) -> Palette:
     """Its chips have the names that the tables use: the first release took `1.0` for a name."""
-    marked = read_palette(file)
+    marked = _second_palette(file)
     labels = [x.replace(_POINT, ".") if isinstance(x, str) else x for x in marked.labels]
     return Palette(labels, marked.lab, marked.grid)
 

@@ -49,7 +49,9 @@ def shown_colours(results: Results) -> dict[tuple[str, int], Ints]:
     """
     if not results.imported:
         return {}
-    answers = results.read("answers", columns=[*_KEY, "colour"])
+    answers = results.read("answers", columns=[*_KEY, "colour", "count"])
+    # A colour that was only taught has no count.
+    answers = answers.dropna(subset="count")
     places = pd.Index(results.space(answers["run"].iloc[0]).labels).get_indexer(answers["colour"])
     return {key: np.unique(places[rows]) for key, rows in answers.groupby(_KEY).indices.items()}
 

@@ -185,23 +185,20 @@ class Writer:
 
     def _check_the_code(self, old: ResultsFolder, redo: Redo | None) -> None:
         """If other code may have made the stored runs, refuse them unless a few come out alike."""
-        stored = old.provenance
-        if stored.is_of_this_release and not may_have_other_code(
-            stored.plugins, stored.environments
-        ):
+        plugins, environments = old.provenance.plugins, old.provenance.environments
+        if old.provenance.is_of_this_release and not may_have_other_code(plugins, environments):
             return
         remedy = "Use another --out. This folder can still be read, summarised and plotted."
         if redo is None:
             raise InputError(f"{self._path}: other code may have read its chains. {remedy}")
-        for run, tables in redo(
-            self.experiment, runs_to_check(self.experiment.design, self.stored)
-        ):
+        chosen = runs_to_check(self.experiment.design, self.stored)
+        for run, tables in redo(self.experiment, chosen):
             if isinstance(tables, str):
                 raise InputError(f"{self._path}: its run {run.id} now fails ({tables}). {remedy}")
             if difference := first_difference(old, run, tables):
                 raise InputError(
                     f"{self._path}: its runs were made by other code. Done again, {run.id} "
-                    f"{difference}. {what_changed(stored.plugins, stored.environments)} {remedy}"
+                    f"{difference}. {what_changed(plugins, environments)} {remedy}"
                 )
             self._left_out |= tables.keys() - old.table_names()
 

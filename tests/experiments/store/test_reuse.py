@@ -1,5 +1,6 @@
 """Stored work is used again if, and only if, today's call would give the same."""
 
+from huechain.learners.spaces.space import Space
 import os
 import sys
 
@@ -149,6 +150,34 @@ def test_a_measure_that_gains_a_column_is_noticed(tmp_path):
     columns["two"] = 2
     with pytest.raises(InputError, match=r"has `\w*two` in `generations` too"):
         run(SMALL | {"record.measures": [own]}, tmp_path, out="out")
+
+
+def line_of_items(scale):
+    class Line(Space):
+        def __init__(self):
+            super().__init__(list(range(8)))
+
+        @classmethod
+        def from_settings(cls, settings, read):
+            return cls()
+
+        @property
+        def distances(self):
+            return scale(abs(np.arange(8.0)[:, None] - np.arange(8)))
+
+        def sets(self):
+            return np.concatenate([self.distances <= reach for reach in (0.5, 1.5, 2.5, 99)])
+
+    return {"replicates": 2, "generations": 2, "population.size": 2, "space.kind": Line}
+
+
+def test_a_users_space_resumes_until_its_runs_change(tmp_path):
+    run(line_of_items(lambda steps: steps), tmp_path, out="out")
+    # This changes the stored description of the space, as rounding might, but no run.
+    nearly = line_of_items(lambda steps: np.where(steps == 7, 7 + 1e-6, steps))
+    assert run(nearly, tmp_path, "replicates=3", out="out").finished
+    with pytest.raises(InputError, match="made by other code"):
+        run(line_of_items(lambda steps: 2 * steps), tmp_path, "replicates=3", out="out")
 
 
 ON_CHIPS = {"replicates": 1, "generations": 1, "population": {"size": 2}}
