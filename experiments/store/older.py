@@ -18,6 +18,7 @@ import pyarrow as pa
 from huechain.experiments.config.design import Design, Point
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document
+from huechain.experiments.errors import InputError
 from huechain.experiments.readers.edges import read_edges, read_network
 from huechain.experiments.readers.palettes import read_palette
 from huechain.experiments.readers.sheet import find_sheet, lines_of

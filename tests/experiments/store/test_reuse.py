@@ -1,6 +1,5 @@
 """Stored work is used again if, and only if, today's call would give the same."""
 
-from huechain.learners.spaces.space import Space
 import os
 import sys
 
@@ -11,6 +10,7 @@ from running import assert_same_tables, command, run
 
 from huechain.experiments import InputError, import_chains, load_results, sensitivity, simulate
 from huechain.experiments.readers.wcs import Survey
+from huechain.learners.spaces.space import Space
 
 pytestmark = pytest.mark.filterwarnings("ignore::huechain.experiments.InputWarning")
 
