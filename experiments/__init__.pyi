@@ -12,6 +12,7 @@ from .fitting.importing import import_chains as import_chains
 from .fitting.search import fit as fit
 from .fitting.sobol import sensitivity as sensitivity
 from .live.server import serve as serve
+from .people.runs import interview as interview
 from .readers.wcs_download import fetch_wcs as fetch_wcs
 from .report.methods import methods_paragraph as methods_paragraph
 from .runner.estimate import estimate_experiment as estimate_experiment
@@ -25,5 +26,5 @@ from .store.results import Results as Results
 from .store.results import load_results as load_results
 from .store.several import load_tables as load_tables
 from .studies.replicate import replicate as replicate
-from .survey.comparison import compare as compare
-from .survey.comparison import efficiency_frontier as efficiency_frontier
+from .people.compare import compare as compare
+from .people.compare import efficiency_frontier as efficiency_frontier

@@ -23,14 +23,24 @@ def compare(
         list[str] | None,
         typer.Option(metavar="N,N", help="Default: a run's last, or all of a table's."),
     ] = None,
+    speakers: Annotated[
+        int | None, typer.Option(metavar="N", help="Adults to interview in each run. Default: 25.")
+    ] = None,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Take a run's own shares, in place of interviews.")
+    ] = False,
     pairs: Annotated[
         bool, typer.Option("--pairs", help="A row for each system and language.")
     ] = False,
     rotations: Annotated[bool, typer.Option("--rotations", help="Add the rotation test.")] = False,
     wcs: Survey = None,
     overall: Annotated[
-        bool, typer.Option("--overall", help="Score the systems as one set, both ways.")
+        bool, typer.Option("--overall", help="Score each condition's systems as a set.")
     ] = False,
+    scorecard: Annotated[
+        bool, typer.Option("--scorecard", help="Set each measure beside the languages'.")
+    ] = False,
+    pool: Annotated[bool, typer.Option("--pool", help="Make one set of all conditions.")] = False,
     types: Annotated[
         bool,
         typer.Option("--types", help="Count each type, beside the survey's. Needs space.foci."),
@@ -41,7 +51,9 @@ def compare(
     ] = None,
     by: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", help="Keep its values apart, as in --by group. Repeatable."),
+        typer.Option(
+            metavar="COLUMN", help="Keep its values apart, as in --by speaker. Repeatable."
+        ),
     ] = None,
     columns: Columns = None,
 ) -> None:
@@ -55,10 +67,14 @@ def compare(
             overrides=overrides or (),
             wcs=wcs,
             generations=[int(part) for part in chosen] or None,
+            speakers=speakers,
+            exact=exact,
             pairs=pairs,
             rotations=rotations,
             overall=overall,
+            scorecard=scorecard,
             types=types,
+            pool=pool,
             languages=languages,
             columns=column_headings(columns),
             by=[name.strip() for text in by or () for name in text.split(",")],

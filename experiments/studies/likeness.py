@@ -8,17 +8,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from huechain.experiments.analysis.chip_types import ENGLISH_FOCI, system_type
-from huechain.experiments.analysis.controls import gaussian_systems, nearest_optima
 from huechain.experiments.analysis.likeness import LikenessTarget
 from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.config.schema import MAX_GENERATIONS
 from huechain.experiments.config.source import ConfigSource
+from huechain.experiments.people.controls import gaussian_systems, nearest_optima
+from huechain.experiments.people.sources import named_systems
 from huechain.experiments.plots.style import COLOURS, new_figure
 from huechain.experiments.readers.wcs import Survey, load_survey
 from huechain.experiments.store.results import Results
 from huechain.experiments.studies import neural, survey
 from huechain.experiments.studies.study import Findings, Row, Study, StudyRunner, below, near
-from huechain.experiments.survey.sources import named_systems
 from huechain.learners.arrays import Floats
 
 SCORES = ("to_languages", "from_languages", "distance", "told_apart")

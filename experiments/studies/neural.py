@@ -4,6 +4,7 @@ import itertools
 from functools import partial
 
 from huechain.experiments.config.keys import Document
+from huechain.experiments.people.compare import compare
 from huechain.experiments.studies.conditions import (
     Reference,
     as_conditions,
@@ -11,7 +12,6 @@ from huechain.experiments.studies.conditions import (
     reference_rows,
 )
 from huechain.experiments.studies.study import Findings, Study, StudyRunner, higher
-from huechain.experiments.survey.comparison import compare
 
 MEASURES = ("complexity", "accuracy", "n_terms", "gnid")
 JUDGED = ("complexity", "gnid")

@@ -3,12 +3,12 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from huechain.experiments.analysis.controls import gaussian_systems
+from huechain.experiments.people.compare import compare
+from huechain.experiments.people.controls import gaussian_systems
+from huechain.experiments.people.sources import named_systems
 from huechain.experiments.plots.legends import looks_of
 from huechain.experiments.plots.style import Look, new_figure
 from huechain.experiments.studies.study import Findings, Row, Study, StudyRunner, near
-from huechain.experiments.survey.comparison import compare
-from huechain.experiments.survey.sources import named_systems
 
 NEAR = 0.29
 """The gNID within which Carlsson, Dubhashi & Regier (2024) count a system as like a language."""

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 from huechain.experiments import compare, efficiency_frontier, fit, show_experiment
-from huechain.experiments.analysis.controls import gaussian_systems, nearest_optima
 from huechain.experiments.analysis.efficiency import complexity
 from huechain.experiments.config.keys import flatten
 from huechain.experiments.fitting.plan import load_plan
+from huechain.experiments.people.controls import gaussian_systems, nearest_optima
 from huechain.experiments.readers.wcs import load_survey
 from huechain.experiments.studies import likeness
 from huechain.experiments.studies.replicate import write_study

@@ -9,9 +9,9 @@ import pytest
 from made_up_survey import CHIPS, HUE_COLUMNS, TERMS
 
 from huechain.experiments import InputError, InputWarning, run_experiment
-from huechain.experiments.analysis.frontier import trace_frontier
+from huechain.experiments.analysis.efficiency import trace_frontier
+from huechain.experiments.people.compare import compare, efficiency_frontier
 from huechain.experiments.readers.wcs import SurveyMissingError
-from huechain.experiments.survey.comparison import compare, efficiency_frontier
 
 COLUMNS = [
     "system",

@@ -8,13 +8,15 @@ import plain_efficiency as plain
 import pytest
 
 from huechain.experiments.analysis.efficiency import (
+    BETAS,
     accuracy,
+    anneal,
     complexity,
     gaussian_meanings,
     inefficiency,
+    trace_frontier,
 )
-from huechain.experiments.analysis.frontier import BETAS, anneal, trace_frontier
-from huechain.experiments.survey.frontier_cache import cached_frontier
+from huechain.experiments.people.measurer import cached_frontier
 from huechain.learners.spaces.palette import Palette
 
 

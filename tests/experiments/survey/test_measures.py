@@ -6,12 +6,16 @@ import plain_efficiency as plain
 import pytest
 from made_up_survey import HUE_COLUMNS
 
-from huechain.experiments.analysis.capacity import capacity_achieving_need
-from huechain.experiments.analysis.controls import gaussian_systems, hue_rotations
 from huechain.experiments.analysis.distance import Distances
-from huechain.experiments.analysis.efficiency import accuracy, complexity, gaussian_meanings
+from huechain.experiments.analysis.efficiency import (
+    accuracy,
+    capacity_achieving_need,
+    complexity,
+    gaussian_meanings,
+)
 from huechain.experiments.analysis.systems import count_modal_terms, naming_shares
 from huechain.experiments.errors import InputError
+from huechain.experiments.people.controls import gaussian_systems, hue_rotations
 
 
 @pytest.fixture(params=["uneven", "with zeros"])

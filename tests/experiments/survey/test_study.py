@@ -3,11 +3,11 @@
 import pandas as pd
 import pytest
 
+from huechain.experiments.people.compare import compare
 from huechain.experiments.readers.wcs import SurveyMissingError
 from huechain.experiments.studies.replicate import write_study
 from huechain.experiments.studies.study import StudyRunner
 from huechain.experiments.studies.survey import STUDY
-from huechain.experiments.survey.comparison import compare
 
 
 def test_it_shows_all_four_kinds_and_an_invented_survey_fails(made_up_survey, tmp_path):

@@ -1,0 +1,163 @@
+"""The naming systems of a results folder: its runs' interviews, or its participants' answers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from huechain.experiments.errors import InputError
+from huechain.experiments.people.answers import NamingSystem
+from huechain.experiments.people.interviews import (
+    SURVEY_SPEAKERS,
+    Adults,
+    check_speakers,
+    interview_adults,
+    interview_shares,
+)
+from huechain.experiments.store.results import Results
+from huechain.experiments.store.several import ResultsOrPath, opened
+from huechain.experiments.store.systems import stored_systems
+from huechain.learners.spaces.space import Space
+
+RunSystem = tuple[str, int, NamingSystem]
+"""A run, a generation, and its system."""
+
+
+def interview(
+    results: ResultsOrPath,
+    speakers: int = SURVEY_SPEAKERS,
+    generations: Sequence[int] | None = None,
+) -> pd.DataFrame:
+    """Have `speakers` adults of each run name every colour once, as the survey's speakers did.
+
+    The columns are those of an imported folder's `answers`. The same call gives the same answers.
+    They are of each run's last generation, or of each of `generations`. Before the last, and in
+    an older folder, they are drawn from `naming`, and `participant` is null.
+    """
+    results = opened(results)
+    if results.imported:
+        raise InputError(f'{results.label}: holds people. Their answers are `read("answers")`.')
+    spaces, blocks = spaces_of(results), {}
+    for run, generation, system in run_systems(results, spaces, generations, speakers):
+        blocks[run, generation] = _answer_rows(system, spaces[run]).assign(
+            run=run, generation=generation
+        )
+    answers = pd.concat(blocks[key] for key in sorted(blocks))
+    table = origins_of(results).merge(answers, on="run")
+    table = table.assign(count=1.0, trained=pd.Series(dtype="Int64"), taught=None)
+    named = ["generation", "participant", "colour", "term", "count", "trained", "taught"]
+    return table[[*table.columns.drop(named), *named]]
+
+
+def _answer_rows(system: NamingSystem, space: Space) -> pd.DataFrame:
+    if system.answers is None:
+        return pd.DataFrame({"participant": [], "colour": [], "term": []})
+    names = np.array(system.speakers, object)
+    return pd.DataFrame(
+        {
+            "participant": names[system.answers.speaker] if len(names) else None,
+            "colour": pd.Index(space.labels)[system.answers.colour],
+            "term": np.array(system.terms, object)[system.answers.term],
+        }
+    )
+
+
+def run_systems(
+    results: Results,
+    spaces: Mapping[str, Space],
+    generations: Sequence[int] | None = None,
+    speakers: int | None = SURVEY_SPEAKERS,
+    group: str | None = None,
+) -> Iterator[RunSystem]:
+    """The systems of the runs in `spaces`, in no set order, at their ends or at `generations`.
+
+    A run is interviewed, or with `speakers=None` gives its exact shares. Imported chains give the
+    answers of their participants. With a `group`, `spaces` lists only runs that have that group.
+    """
+    if results.imported:
+        yield from _of_participants(results, spaces, generations)
+        return
+    seeds = dict(zip(results.runs["run"], results.runs["seed"], strict=True))
+    interviewed = set()
+    if speakers is not None:
+        check_speakers(speakers)
+        for run, generation, adults in stored_adults(results, spaces):
+            if generations is None or generation in generations:
+                interviewed.add((run, generation))
+                system = interview_adults(adults, seeds[run], generation, speakers, group)
+                yield run, generation, system
+    if generations is None:
+        done = {run for run, _ in interviewed}
+        spaces = {run: space for run, space in spaces.items() if run not in done}
+        if not spaces:
+            return
+    timelines, firsts = {}, first_runs(results)
+    for run, generation, shares, terms in stored_systems(results, spaces, generations, group):
+        if (run, generation) in interviewed:
+            continue
+        system = NamingSystem(np.arange(len(shares)), shares, terms)
+        if speakers is not None:
+            if firsts[run] not in timelines:
+                timelines[firsts[run]] = results.timeline(run)
+            timeline = timelines[firsts[run]]
+            noise = timeline[max(first for first in timeline if first <= generation)].noise.word
+            system = interview_shares(
+                system, seeds[run], speakers, generation=generation, group=group, word_noise=noise
+            )
+        yield run, generation, system
+
+
+def stored_adults(
+    results: Results, spaces: Mapping[str, Space]
+) -> Iterator[tuple[str, int, Adults]]:
+    """The adults of each run's last generation, for those runs in `spaces` that stored them."""
+    if "adults" not in results.tables:
+        return
+    labels = cache(lambda space: pd.Index(map(str, space.labels)))
+    for chunk in results.chunks("adults"):
+        groups = (
+            chunk["group"].fillna("").to_numpy() if "group" in chunk else np.full(len(chunk), "")
+        )
+        terms = chunk["term"].to_numpy(object, na_value=None)
+        adult, chances, generation = (
+            chunk[n].to_numpy() for n in ("adult", "chances", "generation")
+        )
+        peaks = chunk["best_example"].astype(str).to_numpy()
+        for run, rows in chunk.groupby("run", sort=False).indices.items():
+            if run in spaces:
+                places = labels(spaces[run]).get_indexer(peaks[rows])
+                own = groups[rows].tolist(), terms[rows].tolist(), np.stack(chances[rows]), places
+                yield run, int(generation[rows[0]]), Adults(adult[rows], *own)
+
+
+def _of_participants(
+    results: Results, spaces: Mapping[str, Space], generations: Sequence[int] | None
+) -> Iterator[RunSystem]:
+    answers = results.read("answers", runs=list(spaces))
+    rows_of = answers.groupby(["run", "generation"]).indices
+    for run, generation, *_ in stored_systems(results, spaces, generations):
+        own = answers.iloc[rows_of[run, generation]]
+        places = pd.Index(spaces[run].labels).get_indexer(own["colour"])
+        system = NamingSystem.of_columns(places, own["term"], own["participant"], own["count"])
+        yield run, generation, system
+
+
+def origins_of(results: Results) -> pd.DataFrame:
+    """Each `run`, with the columns that tell it from the others."""
+    runs = results.runs
+    return runs[runs.columns.intersection(["run", "replicate", *results.axes, "chain"])]
+
+
+def first_runs(results: Results) -> dict[str, str]:
+    """For each run, the first with the same settings, which are slow to resolve."""
+    runs = results.runs
+    first = runs.groupby(results.axes or (lambda _: 0), dropna=False)["run"].transform("first")
+    return dict(zip(runs["run"], first, strict=True))
+
+
+def spaces_of(results: Results) -> dict[str, Space]:
+    """The space of each run."""
+    firsts = first_runs(results)
+    spaces = {first: results.space(first) for first in dict.fromkeys(firsts.values())}
+    return {run: spaces[first] for run, first in firsts.items()}
