@@ -15,8 +15,7 @@ from huechain.experiments.people.interviews import (
     interview_adults,
     interview_shares,
 )
-from huechain.experiments.store.results import Results
-from huechain.experiments.store.several import ResultsOrPath, opened
+from huechain.experiments.store.results import Results, ResultsOrPath, opened
 from huechain.experiments.store.systems import stored_systems
 from huechain.learners.spaces.space import Space
 

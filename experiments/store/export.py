@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from huechain.experiments.errors import InputError
+from huechain.experiments.store.files import user_path, writing
 from huechain.experiments.store.folder import replacing
-from huechain.experiments.store.output import user_path, writing
-from huechain.experiments.store.several import ResultsOrPath, opened
+from huechain.experiments.store.results import ResultsOrPath, opened
 
 # Excel reads UTF-8 only after a byte-order mark. R and pandas skip it.
 _OPENING = codecs.BOM_UTF8 + b'"run","replicate"'

@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from huechain.experiments.analysis.chip_types import ENGLISH_FOCI, system_type
-from huechain.experiments.analysis.likeness import LikenessTarget
 from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.config.schema import MAX_GENERATIONS
 from huechain.experiments.config.source import ConfigSource
 from huechain.experiments.people.controls import gaussian_systems, nearest_optima
+from huechain.experiments.people.likeness import LikenessTarget
 from huechain.experiments.people.sources import named_systems
 from huechain.experiments.plots.style import COLOURS, new_figure
 from huechain.experiments.readers.wcs import Survey, load_survey

@@ -13,9 +13,9 @@ from running import run
 from huechain.experiments import InputError, InputWarning, compare
 from huechain.experiments.analysis.chip_types import ENGLISH_FOCI, system_type
 from huechain.experiments.analysis.efficiency import capacity_achieving_need
-from huechain.experiments.analysis.likeness import LikenessTarget, likeness
 from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.people.compare import survey_type_shares
+from huechain.experiments.people.likeness import LikenessTarget, likeness
 
 FOCI = ["A0", "F0", "C1", "B3", "D5", "D8"]
 SCORES = ["to_languages", "from_languages", "distance", "told_apart"]

@@ -8,7 +8,7 @@ from scipy import stats
 from huechain.experiments import InputError, InputWarning, contrast, import_chains
 from huechain.experiments.analysis.intervals import mean_intervals
 from huechain.experiments.analysis.summaries import summarise
-from huechain.experiments.store.several import load_tables
+from huechain.experiments.store.results import load_tables
 
 
 def runs_of(values, **columns):
