@@ -15,6 +15,7 @@ SPEAKERS = 5
 TERMS = {1: 2, 2: 3, 3: 3, 4: 4, 5: 4, 6: 5, 7: 6, 8: 6}
 """How many terms each language has."""
 WORDS = ["NA", "LB", "7", "WK", "G", "F"]
+"""The abbreviations, which every language uses for words of its own."""
 UNNAMED = (4, 9)
 """A language, and a chip that none of its speakers named."""
 MORE_FOCI = {
@@ -43,8 +44,16 @@ def write_survey(folder: Path, foci: bool = False) -> Path:
     header = "#cnum\tV\tH\tC\tMunH\tMunV\tL*\ta*\tb*"
     (folder / "cnum-vhcm-lab-new.txt").write_text("\n".join([header, *chips[::-1], ""]))
     with zipfile.ZipFile(folder / "WCS-Data-20110316.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("WCS-Data-20110316/term.txt", "".join(_answers(lab, rng)))
+        answers = list(_answers(lab, rng))
+        archive.writestr("WCS-Data-20110316/term.txt", "".join(answers))
+        archive.writestr("WCS-Data-20110316/dict.txt", "".join(_dictionary()))
+        archive.writestr("WCS-Data-20110316/foci-exp.txt", "".join(_best(answers, cells, lab)))
     return folder
+
+
+def spelling(language, code):
+    """How the dictionary spells a language's abbreviation."""
+    return f"{code.lower()}ã{chr(ord('a') + language)}"
 
 
 def _position(row, column):
@@ -64,3 +73,25 @@ def _answers(lab, rng):
             for chip, term in enumerate(nearest, 1):
                 silent = (language, chip) == UNNAMED or rng.random() < 0.01
                 yield f"{language}\t{speaker}\t{chip}\t{'*' if silent else WORDS[term]}\n"
+
+
+def _dictionary():
+    yield "#LNUM\tTNUM\tTRAN\tWCSC\n"
+    for language, terms in TERMS.items():
+        for number, code in enumerate(WORDS[:terms], 1):
+            yield f"{language}\t{number}\t{spelling(language, code)}\t{code}\n"
+
+
+def _best(answers, cells, lab):
+    """A speaker's best example is the chip nearest the middle of the term.
+
+    As in the archive, lines end in a bare CR, and white is listed across the whole top row.
+    """
+    chips = {}
+    for language, speaker, chip, code in map(str.split, answers):
+        if code != "*":
+            chips.setdefault((language, speaker, code), []).append(int(chip) - 1)
+    for (language, speaker, code), own in chips.items():
+        row, column = cells[own[np.linalg.norm(lab[own] - lab[own].mean(axis=0), axis=1).argmin()]]
+        for each in range(HUE_COLUMNS + 1) if row == "A" else [column]:
+            yield f"{language}\t{speaker}\t{WORDS.index(code) + 1}\t{code}\t{row}{each}\r"

@@ -1,10 +1,11 @@
-"""Which of a file's columns is which: by the user's own headings, or else by the usual ones."""
+"""The columns that huechain reads, their usual headings, and which of a file's is which."""
 
 import logging
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
-from huechain.experiments.errors import InputError, warn
-from huechain.experiments.readers.headings import ROW_NAMES, Column, plain_heading
+from huechain.experiments.errors import InputError, listing, warn
 from huechain.experiments.readers.sheet import (
     Sheet,
     counts_up,
@@ -15,12 +16,109 @@ from huechain.experiments.readers.sheet import (
 from huechain.experiments.readers.table import Table
 from huechain.experiments.readers.text import TextFile
 from huechain.experiments.readers.wording import alternatives, how_to_name, quoted
+from huechain.learners.spaces.space import Space
+
+ROW_NAMES = "row names"
+"""What messages and `--column` call a first column that has no heading."""
+_NO_HEADING = ("", "Unnamed: 0", "...1")
+_ROW_NUMBER_HEADINGS = ("x", "v1", "index")
+_MAKE_IT_LONG = (
+    "It must be made long, with a row for each answer: use `melt` in pandas, or `pivot_longer` "
+    "in R."
+)
+
+
+def plain_heading(heading: str) -> str:
+    """Reduce the ways of typing one heading to one: `Chip ID`, `chip.id` and `#chip_id`."""
+    return re.sub(r"[\s._-]+", "_", heading.casefold().lstrip("# ").strip())
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's name in the package, and its headings.
+
+    Each of `ranks` lists headings with spaces between them. Of a file's headings, the one in the
+    earliest rank is read. Two in the same rank are an error, since either might be meant.
+    """
+
+    name: str
+    ranks: tuple[str, ...]
+    may_be_row_names: bool = False
+    holds_words: bool = False
+
+    def rank(self, heading: str) -> int | None:
+        """The rank that lists a heading, if any does."""
+        plain = plain_heading(heading)
+        return next((n for n, listed in enumerate(self.ranks) if plain in listed.split()), None)
+
 
 Layout = Sequence[Column]
 """Columns that together are enough for a reader."""
 
-_NO_HEADING = ("", "Unnamed: 0", "...1")
-_ROW_NUMBER_HEADINGS = ("x", "v1", "index")
+_COUNTS = "n n() freq frequency counts v1 0"
+_SHARES = "proportion prop prob probability percent percentage"
+_CHIP_NUMBERS = "chip_id chip_number chip_no chipid chipnum"
+
+COLOUR = Column(
+    "colour",
+    ("colour color hue chip cnum object", f"{_CHIP_NUMBERS} stimulus"),
+    may_be_row_names=True,
+)
+# Beside a chip's number, `colour` and `hue` only describe it.
+CHIP = Column(
+    "chip",
+    (f"chip cnum {_CHIP_NUMBERS}", "cell grid", "colour color", "hue object", "stimulus", "hex"),
+    may_be_row_names=True,
+)
+FROM, TO = Column("from", ("from",)), Column("to", ("to",))
+TERM = Column("term", ("term word", "response answer"), holds_words=True)
+# Where people answered, `word` may be what they were shown, so it does not outrank `response`.
+ANSWER = Column("term", ("term word response answer",), holds_words=True)
+COUNT = Column("count", ("count", _COUNTS))
+SHARE = Column("count", ("count share", f"{_COUNTS} {_SHARES}"))
+START_SHARE = Column("share", ("share", "count", f"{_COUNTS} {_SHARES}"))
+NEED = Column("weight", ("weight p need", f"count share prior value x {_COUNTS} {_SHARES}"))
+
+LANGUAGE = Column("language", ("language lang lnum language_id language_name system",))
+SPEAKER = Column(
+    "speaker",
+    (
+        "speaker snum speaker_id participant subject informant",
+        "subj subject_id participant_id",
+    ),
+)
+RUN = Column("run", ("run", "run_id"))
+CHAIN = Column("chain", ("chain", "chain_id chain_number chain_no"))
+GENERATION = Column("generation", ("generation", "gen generation_number generation_no"))
+CONDITION = Column("condition", ("condition", "cond"))
+TRAINED = Column("trained", ("trained", "is_trained training in_training shown seen"))
+TAUGHT = Column("taught", ("taught", "taught_term shown_term training_term"), holds_words=True)
+
+RELIABILITY = Column("reliability", ("reliability",))
+POSITIVE = Column("positive", ("positive", "is_positive"))
+CUE = Column("cue", ("cue",), holds_words=True)
+
+PALETTE_CHIP = Column("chip", ("chip cnum colour color", _CHIP_NUMBERS))
+CELL = Column("cell", ("cell grid",))
+CIELAB = tuple(Column(axis, (f"{axis}* {axis}_star {axis}star {axis}_", axis)) for axis in "lab")
+HEX = Column("hex", ("hex srgb", "hex_code hexcode"))
+RGB = tuple(Column(name, (name, name[0])) for name in ("red", "green", "blue"))
+
+NODE = Column("node", ("node",), may_be_row_names=True)
+HEIGHT = Column("height", ("height",))
+CHILDREN = Column("children", ("children",))
+BASIC = Column("basic", ("basic", "is_basic"))
+HYPOTHESIS = Column("hypothesis", ("hypothesis", "is_hypothesis"))
+
+SOURCE = Column("source", ("source from", "v1 var1 x1 node1 node_1 ego fromnodeid"))
+TARGET = Column("target", ("target to", "v2 var2 x2 node2 node_2 alter tonodeid"))
+TIE_WEIGHT = Column("weight", ("weight", "weights value tie strength count n freq v3 x3"))
+DIRECTION = Column("type", ("type",))
+
+
+def colour_column(space: Space) -> Column:
+    """The column that says which colour of `space` a row is about."""
+    return CHIP if space.kind == "chips" else COLOUR
 
 
 class NoHeaderError(InputError):
@@ -91,13 +189,28 @@ def take_columns(
         if unfilled:
             remedy = f" To read one as {alternatives(unfilled)}, use --column NAME=HEADING."
         warn(f"{file.name}: left out the {columns} {quoted(left_out)}.{remedy} {advice}".strip())
-    return Table(
+    of_words = [column.name for column in wanted if column.holds_words and column.name in places]
+    table = Table(
         file.name,
         sheet.separator,
         list(sheet.rows),
-        {name: sheet.cells(place) for name, place in places.items()},
+        {name: (sheet.words if name in of_words else sheet.cells)(n) for name, n in places.items()},
         {name: headings[place] for name, place in places.items()},
     )
+    for name in of_words:
+        table = table.unpacked(name)
+    return table
+
+
+def places_of(sheet: Sheet, columns: Layout) -> dict[str, list[int]]:
+    """For each of these columns, the places in the header that could be it."""
+    found = _candidates(sheet.file, sheet.header, columns, ())
+    return {column.name: places for column, places in found.items()}
+
+
+def is_named_by_user(file: TextFile, column: Column) -> bool:
+    """Whether the user has said which heading a column has, or that it has none."""
+    return any(_means(name, column) for name, _ in file.columns)
 
 
 def headings_of(header: list[str]) -> list[str]:
@@ -199,19 +312,44 @@ def _no_header(file: TextFile, lines: list[str], layouts: Sequence[Layout]) -> N
         for start, _, header in possible_headers(lines)
         for layout in layouts
     ]
-    partial = [each for each in tries if len(each[3]) < len(each[2]) and len(each[1]) > 1]
-    if partial:
-        start, header, _, missing = min(partial, key=lambda each: len(each[3]))
-        names = [column.name for column in missing]
-        lacks = f"Only `{names[0]}` is" if len(names) == 1 else f"{quoted(names)} are"
-        return NoHeaderError(
-            f"{file.name}: line {start + 1} has the headings {quoted(headings_of(header))}. "
-            f"{lacks} missing. Say which column it is with {how_to_name(names[0])}."
-        )
-    needs = ", or ".join(quoted(column.name for column in layout) for layout in layouts)
-    first = max((header for start, header, *_ in tries if start == 0), key=len, default=[])
-    found = f" Line 1 has {quoted(cell[:40] for cell in first if cell)}." if any(first) else ""
-    return NoHeaderError(
-        f"{file.name}: line 1 is not the header, and none follows. It needs a header with {needs}."
-        f"{found} If your headings differ, name each with {how_to_name(layouts[0][0].name)}."
+    # Of lines that lack as many columns, the first is taken, split into the most cells.
+    start, header, layout, missing = min(
+        tries or [(0, [], layouts[0], list(layouts[0]))],
+        key=lambda each: (_found_none(*each[1:]), len(each[3]), each[0], -len(each[1])),
     )
+    names = [column.name for column in missing]
+    if "term" in names and (series := _headings_of_colours(header)):
+        return NoHeaderError(
+            f"{file.name}: line {start + 1} has a column for each colour ({listing(series, 4)}), "
+            f"so the table is wide. {_MAKE_IT_LONG}"
+        )
+    if _found_none(header, layout, missing):
+        needs = ", or ".join(quoted(column.name for column in layout) for layout in layouts)
+        found = (
+            f" Line 1 has {quoted(cell[:40] for cell in header if cell)}." if any(header) else ""
+        )
+        return NoHeaderError(
+            f"{file.name}: line 1 is not the header, and none follows. It needs a header with "
+            f"{needs}.{found} If your headings differ, name each with {how_to_name(names[0])}."
+        )
+    lacks = f"Only `{names[0]}` is" if len(names) == 1 else f"{quoted(names)} are"
+    may_be_wide = "term" in names and len(header) > len(layout)
+    return NoHeaderError(
+        f"{file.name}: line {start + 1} has the headings {quoted(headings_of(header))}. "
+        f"{lacks} missing. Say which column it is with {how_to_name(names[0])}."
+        + (f" Is the table wide, with answers in many columns? {_MAKE_IT_LONG}" * may_be_wide)
+    )
+
+
+def _found_none(header: list[str], layout: Layout, missing: list[Column]) -> bool:
+    return len(missing) == len(layout) or len(header) < 2
+
+
+def _headings_of_colours(header: list[str]) -> list[str]:
+    """Headings that differ only in a number, as `0`, `1`, `2` or `chip1`, `F17`, `#1fa055` do."""
+    series: dict[str, list[str]] = {}
+    for cell in header:
+        if parts := re.fullmatch(r"#[0-9a-f]{6}|[a-j]\d+|(\D*)\d+", cell.casefold()):
+            series.setdefault(parts[1] or "", []).append(cell)
+    longest = max(series.values(), key=len, default=[])
+    return longest if len(longest) > max(3, len(header) / 2) else []

@@ -4,14 +4,14 @@ import numpy as np
 
 from huechain.experiments.errors import InputError, warn
 from huechain.experiments.readers.answers import warn_of_row_numbers
-from huechain.experiments.readers.columns import read_table
-from huechain.experiments.readers.headings import (
+from huechain.experiments.readers.columns import (
     COUNT,
     CUE,
     POSITIVE,
     RELIABILITY,
     TERM,
     colour_column,
+    read_table,
 )
 from huechain.experiments.readers.table import Table
 from huechain.experiments.readers.text import TextFile

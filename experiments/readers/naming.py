@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from graphlib import CycleError
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,10 @@ from huechain.experiments.analysis.systems import naming_shares, oldest_first
 from huechain.experiments.errors import counted, warn
 from huechain.experiments.readers.answers import (
     SYSTEM_COLUMNS,
+    Answers,
+    is_answer,
+    read_answers,
 )
-from huechain.experiments.readers.naming_rows import Answers, is_answer, read_answers
 from huechain.experiments.readers.table import GRID_CELL, warn_of_twins
 from huechain.experiments.readers.text import TextFile
 from huechain.experiments.readers.wording import named
@@ -24,7 +27,8 @@ from huechain.learners.spaces.palette import Palette
 _MOST_WARNINGS = 3
 
 
-class TableSystem(NamedTuple):
+@dataclass(frozen=True)
+class TableSystem:
     """One system of a naming table."""
 
     name: str
@@ -32,6 +36,11 @@ class TableSystem(NamedTuple):
     """A row for each chip that was shown, by its label, and a column for each term."""
     origin: dict[str, Any]
     """Its value in each column that tells systems apart."""
+    answers: pd.DataFrame | None
+    """If the table names speakers: `speaker`, `chip`, `term` (null for no answer) and `count`."""
+
+    def __iter__(self) -> Any:
+        return iter((self.name, self.shares, self.origin))
 
 
 def read_naming_systems(
@@ -40,7 +49,7 @@ def read_naming_systems(
     """Each system of a naming table, on the chips that its speakers were shown."""
     answers = read_answers(file, palette, by)
     _warn_of_another_grid(answers, palette)
-    if answers.exported:
+    if answers.exported == "naming":
         logging.getLogger("huechain").info(
             "%s: an export does not hold its runs' need. Its rows are those of its folder only "
             "under the same space.need.",
@@ -49,22 +58,24 @@ def read_naming_systems(
     rows_of: dict[tuple[Any, ...], list[int]] = {}
     for row, key in enumerate(answers.systems.to_numpy().tolist()):
         rows_of.setdefault(tuple(key), []).append(row)
-    systems = []
+    systems, by_speaker = [], _by_speaker(answers, palette)
     doubts: list[str] = []
     for key, rows in rows_of.items():
         origin = dict(zip(answers.systems.columns, key, strict=True))
-        name, its = _system_name(file, origin, answers.exported), answers.rows.iloc[rows]
+        name, its = _system_name(file, origin, bool(answers.exported)), answers.rows.iloc[rows]
         given = its[is_answer(its)]
         if given.empty:
             warn(f"{file.name}: left out {name}, which has no answer.")
             continue
         warn_of_twins(f"{file.name}: in {name},", given["term"], "terms")
         shares = naming_shares(its["place"], its["term"].where(is_answer(its)), its["count"])
-        if answers.exported:
+        if answers.exported == "naming":
             shares = _as_in_its_folder(shares, given, palette.size)
         if doubt := _doubts_about_chips(palette, shares.index, given["place"]):
             doubts.append(f"{file.name}: in {name}, {doubt}")
-        systems.append(TableSystem(name, shares.rename(index=palette.labels.__getitem__), origin))
+        shares = shares.rename(index=palette.labels.__getitem__)
+        own = None if by_speaker is None else by_speaker.iloc[rows].reset_index(drop=True)
+        systems.append(TableSystem(name, shares, origin, own))
     for doubt in doubts[:_MOST_WARNINGS]:
         warn(doubt)
     if more := len(doubts[_MOST_WARNINGS:]):
@@ -72,9 +83,19 @@ def read_naming_systems(
     return systems
 
 
-def read_naming(file: TextFile, palette: Palette) -> dict[str, pd.DataFrame]:
-    """The shares of each system of a naming table, by its name."""
-    return {system.name: system.shares for system in read_naming_systems(file, palette)}
+def _by_speaker(answers: Answers, palette: Palette) -> pd.DataFrame | None:
+    """A folder leaves the participant empty where a generation is one person."""
+    table, rows = answers.table, answers.rows
+    if "speaker" not in table or not (any(table["speaker"]) or answers.exported):
+        return None
+    return pd.DataFrame(
+        {
+            "speaker": table["speaker"],
+            "chip": pd.Index(palette.labels)[rows["place"]],
+            "term": rows["term"].where(is_answer(rows)),
+            "count": rows["count"],
+        }
+    )
 
 
 def _system_name(file: TextFile, origin: dict[str, Any], exported: bool) -> str:

@@ -2,10 +2,11 @@
 
 import csv
 import io
-import math
+import logging
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -18,6 +19,8 @@ WORKBOOK = "workbook"
 """The `separator` of a sheet that came from an .xlsx file."""
 _SEPARATORS = ",;\t| "
 _HEADER_WITHIN = 30
+_MASK = "\N{OBJECT REPLACEMENT CHARACTER}"
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,24 @@ class Sheet:
     separator: str
     header: list[str]
     rows: dict[int, list[str]]
+    lines: Sequence[str] = ()
+    """The file's lines as they were written."""
 
     def cells(self, place: int) -> list[str]:
         """One column, from the top."""
         return [row[place] for row in self.rows.values()]
+
+    def words(self, place: int) -> list[str]:
+        """A column of text. R quotes every word, so a bare `NA` among those is an empty cell."""
+        cells = self.cells(place)
+        if "NA" not in cells or not self.lines or self.separator == WORKBOOK:
+            return cells
+        # With each quoted cell masked, only the bare ones are left as they were.
+        masked = (split(_QUOTED.sub(_MASK, self.lines[n - 1]), self.separator) for n in self.rows)
+        marks = ["".join(row[place : place + 1]) for row in masked]
+        if set(marks) - {""} != {_MASK, "NA"}:
+            return cells
+        return ["" if mark == "NA" else cell for cell, mark in zip(cells, marks, strict=True)]
 
 
 def lines_of(file: TextFile) -> list[str]:
@@ -41,10 +58,15 @@ def lines_of(file: TextFile) -> list[str]:
 
 
 def possible_headers(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
-    """Each of the first lines, split at each separator: its place, the separator and its cells."""
+    """Each of the first lines, split at each separator: its place, the separator and its cells.
+
+    Spaces separate only a line that has no other separator, since headings may hold spaces.
+    """
     for start, line in enumerate(islice(lines, _HEADER_WITHIN)):
+        unquoted = _QUOTED.sub("", line).strip()
         for separator in _SEPARATORS:
-            yield start, separator, split(line, separator)
+            if separator != " " or not set(unquoted) & set(_SEPARATORS.strip(" ")):
+                yield start, separator, split(line, separator)
 
 
 def find_sheet(
@@ -60,7 +82,8 @@ def find_sheet(
         if is_header(header):
             _warn_of_rows_above(file, lines[:start], separator, header)
             rows = _body(file, lines, start + 1, separator, header)
-            return Sheet(file, WORKBOOK if file.suffix == ".xlsx" else separator, header, rows)
+            kind = WORKBOOK if file.suffix == ".xlsx" else separator
+            return Sheet(file, kind, header, rows, lines)
     return None
 
 
@@ -77,26 +100,22 @@ def counts_up(cells: list[str]) -> bool:
 
 def _workbook_as_csv(file: TextFile) -> str:
     import openpyxl
-    import pandas as pd
 
     try:
-        workbook = openpyxl.load_workbook(io.BytesIO(file.content), data_only=True)
-        for worksheet in workbook.worksheets:
-            _fill_down_merged_cells(worksheet)
-        sheets = pd.read_excel(
-            workbook,
-            sheet_name=None,
-            header=None,
-            dtype=object,
-            na_filter=False,
-            engine="openpyxl",
+        values, formulas = (
+            openpyxl.load_workbook(io.BytesIO(file.content), data_only=data_only)
+            for data_only in (True, False)
         )
     # A damaged workbook fails in the zip, in the XML or in openpyxl, each in its own way.
     except Exception as error:
         raise InputError(
             f"{file.name}: cannot be read as a workbook ({error}). Save it again as .xlsx or CSV."
         ) from None
-    filled = [name for name, sheet in sheets.items() if not sheet.empty]
+    filled = [
+        sheet.title
+        for sheet in formulas.worksheets
+        if any(value not in (None, "") for row in sheet.values for value in row)
+    ]
     if not filled:
         raise InputError(f"{file.name}: every sheet is empty.")
     if others := [repr(name) for name in filled[1:]]:
@@ -104,8 +123,30 @@ def _workbook_as_csv(file: TextFile) -> str:
             f"{file.name}: read the sheet {filled[0]!r}, and left out {listing(others)}. "
             "The table must come first."
         )
-    cells = sheets[filled[0]].map(_cell_text)
-    return str(cells.to_csv(index=False, header=False, lineterminator="\n"))
+    worksheet = values[filled[0]]
+    _require_values(file, worksheet, formulas[filled[0]])
+    _fill_down_merged_cells(worksheet)
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        map(_cell_text, row) for row in worksheet.values
+    )
+    return text.getvalue()
+
+
+def _require_values(file: TextFile, values: Any, formulas: Any) -> None:
+    """A program that writes a formula does not work it out, so its value is absent or 0."""
+    cells = [values[cell.coordinate] for row in formulas for cell in row if cell.data_type == "f"]
+    # A formula whose value is empty text has the type `str`.
+    absent = [cell for cell in cells if cell.value is None and cell.data_type != "str"]
+    if cells and all(cell.value == 0 for cell in cells):
+        with zipfile.ZipFile(io.BytesIO(file.content)) as workbook:
+            absent = cells if b'fullCalcOnLoad="1"' in workbook.read("xl/workbook.xml") else []
+    if absent:
+        raise InputError(
+            f"{file.name}: has a formula with no stored value in "
+            f"{named('cell', [cell.coordinate for cell in absent])}. Open the workbook in Excel "
+            "or LibreOffice, recalculate and save it, or write the values themselves."
+        )
 
 
 def _fill_down_merged_cells(worksheet: Any) -> None:
@@ -118,13 +159,12 @@ def _fill_down_merged_cells(worksheet: Any) -> None:
 
 
 def _cell_text(value: object) -> str:
-    if not isinstance(value, float):
-        return str(value)
-    # pandas gives NaN for a cell that shows an error.
-    if math.isnan(value):
-        return "#VALUE!"
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
     # A final 0 shows that 1.234 is no 1,234, which a cell of text might be.
-    return f"{value}0" if re.fullmatch(r".*\.\d{3}", str(value)) else str(value)
+    if isinstance(value, float) and re.fullmatch(r".*\.\d{3}", str(value)):
+        return f"{value}0"
+    return "" if value is None else str(value)
 
 
 def _below(lines: list[str], first: int, separator: str) -> Iterator[list[str]]:
@@ -191,6 +231,17 @@ def _body(
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{file.name}, line {line}: {error}.") from None
+    rows = _below_qualtrics_headers(file, rows)
     if not rows:
         raise InputError(f"{file.name}: has no rows below its header.")
+    return rows
+
+
+def _below_qualtrics_headers(file: TextFile, rows: dict[int, list[str]]) -> dict[int, list[str]]:
+    """Qualtrics follows the header with a row of its questions, and one of their ids."""
+    for count, cells in enumerate(islice(rows.values(), 2), 1):
+        if any(cell.startswith('{"ImportId":') for cell in cells):
+            lines = named("line", list(islice(rows, count)))
+            logging.getLogger("huechain").info("%s: skipped Qualtrics' %s.", file.name, lines)
+            return dict(islice(rows.items(), count, None))
     return rows

@@ -9,8 +9,7 @@ from huechain.experiments.readers.answers import (
     warn_of_missing_answers,
     warn_of_row_numbers,
 )
-from huechain.experiments.readers.columns import read_table
-from huechain.experiments.readers.headings import (
+from huechain.experiments.readers.columns import (
     FROM,
     NEED,
     SPEAKER,
@@ -18,9 +17,14 @@ from huechain.experiments.readers.headings import (
     TERM,
     TO,
     colour_column,
+    has_layout,
+    read_sheet,
+    read_table,
+    take_columns,
 )
 from huechain.experiments.readers.table import Table
 from huechain.experiments.readers.text import TextFile
+from huechain.experiments.readers.trial_logs import take_answers, without_training
 from huechain.experiments.readers.wording import how_to_name, named
 from huechain.learners.arrays import Bools, Floats, Ints
 from huechain.learners.spaces.space import Space
@@ -45,15 +49,15 @@ def read_start(file: TextFile, space: Space) -> dict[str, Floats]:
     """
     colour = colour_column(space)
     optional = [START_SHARE, SPEAKER, *SYSTEM_COLUMNS]
-    table = read_table(file, [colour, TERM], [FROM, TO, TERM], optional=optional)
-    _require_one_system(table)
+    sheet = read_sheet(file, [colour, TERM], [FROM, TO, TERM])
     shown = np.zeros(space.size, dtype=bool)
-    if "from" not in table:
-        table = table.without_gaps(colour.name)
+    if has_layout(sheet, [FROM, TO]):
+        table = take_columns(sheet, [FROM, TO, TERM], [colour, *optional])
+    else:
+        table = without_training(take_answers(sheet, [colour, TERM], optional))
         shown[table.colours(colour.name, space)] = True
-        # The first release took these marks for words, and its stored files are still read so.
-        if file.stored_in_format != 1:
-            table = _answered(table)
+        table = _answered(table)
+    _require_one_system(table)
     system = _tally(table, space)
     totals = np.sum(list(system.values()), axis=0)
     _require_all(shown | (totals > 0), table, space, "term")

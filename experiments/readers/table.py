@@ -1,10 +1,14 @@
 """A file's columns by their names, and how their cells become words, colours and numbers."""
 
+import ast
+import json
 import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,11 +24,16 @@ _NO_NUMBER = ("na", "nan", "#n/a")
 _APOSTROPHES = dict.fromkeys([0x2018, 0x2019, 0x02BC], "'")
 # Terminal codes, HTML, control characters, Markdown's stars, and punctuation at the end.
 _STRAY_MARKS = re.compile(r"\x1b\[[\d;]*m|</?\w+>|&nbsp;|[\x00-\x1f*]|[.,;]+$")
+# A list as Python, NumPy, JSON or R writes it, and one item of that.
+_LIST = re.compile(r"\[(.*)\]|\{(.*)\}|c?\((\s*[\"'].*)\)|c\(([\d\s,]+)\)", re.DOTALL)
+_ITEM = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d+""")
 _USUAL_DECIMAL_MARK = {";": ",", WORKBOOK: ""}
-_TRUTH = {
+TRUTH = {
     **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "1,0", "+"], True),
     **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "0,0", "-"], False),
 }
+_SEVERAL_WORDS = "holds several values. Give each answer a row, with just its word in this cell"
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -74,33 +83,36 @@ class Table:
         warn_of_twins(f"{self.name}:", self.filled(column), "terms")
         return self[column]
 
+    def unpacked(self, column: str) -> "Table":
+        """Take the words out of cells such as `{"Q0": "mip"}`. Each term of a list gets a row."""
+        alone = set(self[column])
+        words = self._convert(column, lambda cell: _words_in(cell, alone))
+        if column != "term" or {"count", "share"} & self.columns.keys():
+            for row in (row for row, own in enumerate(words) if len(own) > 1):
+                raise self.error(row, f"the {column} {self[column][row]} {_SEVERAL_WORDS}.")
+        table = self.select([row for row, own in enumerate(words) for _ in own])
+        return table.with_column(column, [word for own in words for word in own])
+
+    def with_column(self, column: str, cells: list[str]) -> "Table":
+        return replace(self, columns=self.columns | {column: cells})
+
     def colours(self, column: str, space: Space) -> Ints:
         """The index in `space` of each cell."""
-
-        def index(cell: str) -> int:
-            try:
-                return space.index(cell)
-            except ValueError as error:
-                if isinstance(space, Palette) and space.cells and GRID_CELL.fullmatch(cell):
-                    raise ValueError(
-                        f"{error}. If `{cell}` is no slip, your grid may not be the survey's or "
-                        "the palette's, and its other codes would be read as the wrong chips. "
-                        "Convert all the codes, or describe your chips in space.palette"
-                    ) from None
-                raise
-
         self.filled(column)
-        return np.array(self._convert(column, index), dtype=np.int64)
+        return np.array(self._convert(column, lambda cell: _index(cell, space)), dtype=np.int64)
+
+    def hex_codes(self, column: str) -> list[str]:
+        return self._convert(column, _hex_code)
 
     def holds_truths(self, column: str) -> bool:
         """Whether every cell says true or false."""
-        return all(cell.casefold() in _TRUTH for cell in self[column])
+        return all(cell.casefold() in TRUTH for cell in self[column])
 
     def truths(self, column: str, empty: bool) -> Bools:
         def truth(cell: str) -> bool:
-            if cell and cell.casefold() not in _TRUTH:
+            if cell and cell.casefold() not in TRUTH:
                 raise ValueError(f"{cell!r} is neither true nor false")
-            return _TRUTH.get(cell.casefold(), empty)
+            return TRUTH.get(cell.casefold(), empty)
 
         return np.array(self._convert(column, truth), dtype=bool)
 
@@ -138,13 +150,18 @@ class Table:
 
         return np.array(self._convert(column, number), dtype=float)
 
-    def _convert(self, column: str, convert: Callable[[str], float]) -> list[float]:
-        values = {}
+    def _convert(self, column: str, convert: Callable[[str], _Value]) -> list[_Value]:
+        values, problems = {}, {}
         for cell in dict.fromkeys(self[column]):
             try:
                 values[cell] = convert(cell)
             except ValueError as error:
-                raise self.error(self[column].index(cell), f"the {column} {error}.") from None
+                problems[cell] = f"the {column} {error}."
+        for cell, problem in problems.items():
+            row = self[column].index(cell)
+            if row == 0 and values and len(problems) == 1 and cell[:1].isalpha():
+                problem += " If this line is a second header, as Qualtrics writes, delete it."
+            raise self.error(row, problem)
         return [values[cell] for cell in self[column]]
 
 
@@ -169,6 +186,79 @@ def without_point(label: str) -> str:
     """Write as `7` a label that pandas saved as `7.0`, or NumPy as `7.000e+00`."""
     is_float = re.fullmatch(r"\d{1,15}(\.\d+|(\.\d+)?e[-+]\d\d)", label, re.IGNORECASE)
     return str(int(float(label))) if is_float and float(label).is_integer() else label
+
+
+def _hex_code(cell: str) -> str:
+    """As `#1fa055`, from that, from an opaque `#1fa055ff`, from `#1a5` or from `rgb(31,160,85)`."""
+    code = cell.casefold()
+    if re.fullmatch(r"#[0-9a-f]{3}", code):
+        return "#" + "".join(digit + digit for digit in code[1:])
+    if parts := re.fullmatch(r"rgb\( *(\d+)[, ]+(\d+)[, ]+(\d+) *\)", code):
+        with suppress(ValueError):
+            return "#" + bytes(map(int, parts.groups())).hex()
+    parts = re.fullmatch(r"#?([0-9a-f]{6})([0-9a-f]{2})?", code)
+    if parts is None:
+        raise ValueError(f"{cell!r} is not a colour such as #1fa055")
+    if parts[2] not in (None, "ff"):
+        raise ValueError(
+            f"{cell!r} is not opaque, since it does not end in ff. Give six digits: #RRGGBB"
+        )
+    return f"#{parts[1]}"
+
+
+def _index(cell: str, space: Space) -> int:
+    """The place of a colour that is given by its label, its grid cell or its hex code."""
+    try:
+        return space.index(cell)
+    except ValueError as error:
+        problem = str(error)
+    with suppress(ValueError):
+        code = _hex_code(cell)
+        problem += ". A hex code must be that of one chip in the file space.palette"
+        return space.index(code)
+    if isinstance(space, Palette) and space.cells and GRID_CELL.fullmatch(cell):
+        problem += (
+            f". If `{cell}` is no slip, your grid may not be the survey's or the palette's, and "
+            "its other codes would be read as the wrong chips. Convert all the codes, or "
+            "describe your chips in space.palette"
+        )
+    raise ValueError(problem)
+
+
+def _words_in(cell: str, alone: set[str]) -> list[str]:
+    """The words of one cell, in a column whose cells are `alone`. No word at all is `[""]`."""
+    if cell.startswith(('{"', "{'")) and isinstance(record := _literal(cell), dict):
+        if len(record) > 1:
+            raise ValueError(f"{cell} {_SEVERAL_WORDS}")
+        [value] = record.values()
+        if isinstance(value, dict | list):
+            return _words_in(json.dumps(value), alone)
+        return [_as_word(value)]
+    if listed := _LIST.fullmatch(cell):
+        inside = "".join(filter(None, listed.groups()))
+        if not _ITEM.sub("", inside).strip(", \n"):
+            return [
+                _as_word(_literal(item) or item.strip("\"'")) for item in _ITEM.findall(inside)
+            ] or [""]
+        # Square brackets also go round a word in the phonetic alphabet.
+        if re.search("[,\"]|^'", inside):
+            raise ValueError(f"{cell} {_SEVERAL_WORDS}")
+    parts = [part.strip() for part in re.split("[,;|]", cell)]
+    if len(parts) > 1 and all(parts) and (alone.issuperset(parts) or len(set(parts)) == 1):
+        raise ValueError(f"{cell!r} {_SEVERAL_WORDS}. If it is one term, join it with a hyphen")
+    return [cell]
+
+
+def _literal(text: str) -> object:
+    """The value that JSON or Python would write so, or None."""
+    for parse in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError):
+            return parse(text)
+    return None
+
+
+def _as_word(value: object) -> str:
+    return "" if value is None else unicodedata.normalize("NFC", str(value).strip())
 
 
 def _folded(name: str) -> str:

@@ -1,10 +1,12 @@
-"""A local copy of the World Color Survey: its chips, its answers and its languages."""
+"""A local copy of the World Color Survey: its chips, languages, answers and best examples."""
 
+import csv
 import io
 import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -16,15 +18,19 @@ from huechain.experiments.analysis.systems import naming_shares
 from huechain.experiments.errors import InputError, listing
 from huechain.experiments.readers.answers import NO_ANSWER
 from huechain.experiments.readers.text import SURVEY, TextFile
-from huechain.experiments.readers.wcs_download import CITATION, download_folder, fetch_wcs
-from huechain.experiments.readers.wcs_files import SurveyFile, copies, damaged
+from huechain.experiments.readers.wcs_files import (
+    SurveyFile,
+    copies,
+    damaged,
+    download_folder,
+)
 from huechain.learners.arrays import Floats
 from huechain.learners.spaces.palette import Palette
 
-__all__ = ["CITATION", "Survey", "SurveyMissingError", "fetch_wcs", "load_survey"]
-
 _ANSWERS = "term.txt"
 _NAMES = "lang.txt"
+_SPELLINGS = "dict.txt"
+_BEST_EXAMPLES = "foci-exp.txt"
 _CHIPS = "cnum-vhcm-lab-new.txt"
 _ROWS = {letter: row for row, letter in enumerate("ABCDEFGHIJ")}
 
@@ -36,10 +42,9 @@ class SurveyMissingError(InputError):
 class Survey:
     """The survey, as `load_survey` finds it. Each part is parsed when it is first used."""
 
-    def __init__(self, chips: TextFile, answers: TextFile, names: TextFile | None) -> None:
-        self._chips = chips
-        self._answers = answers
-        self._names = names
+    def __init__(self, files: Mapping[str, TextFile]) -> None:
+        self._files = files
+        self._chips, self._answers = files[_CHIPS], files[_ANSWERS]
         self._needs: dict[int, Floats] = {}
 
     @cached_property
@@ -58,7 +63,10 @@ class Survey:
 
     @cached_property
     def answers(self) -> pd.DataFrame:
-        """`language`, `speaker`, `chip` and `term`, which is null where no answer was given."""
+        """`language`, `speaker`, `chip` and `term`, which is null where no answer was given.
+
+        A term is a word of one language: no two languages have the same.
+        """
         types = {"language": int, "speaker": int, "chip": int, "term": "category"}
         answers = _read(self._answers, names=list(types), dtype=types)
         chips = answers.groupby(["language", "speaker"])["chip"].agg(["size", "nunique"])
@@ -70,11 +78,69 @@ class Survey:
                 f"speaker {speaker} of language {language} does not have one row for each chip"
             )
             raise damaged(self._answers.name, problem)
-        terms = answers["term"].cat.categories
-        if "" in terms:
+        if "" in answers["term"].cat.categories:
             raise damaged(self._answers.name, "a row has no term")
-        answers["term"] = answers["term"].cat.remove_categories(terms.intersection(NO_ANSWER))
-        return answers
+        return answers.assign(term=self._words(answers))
+
+    @cached_property
+    def best_examples(self) -> pd.DataFrame:
+        """`language`, `speaker`, `term` and `chip`: each chip chosen as a term's best example.
+
+        A chip counts once for a speaker and term. A few terms are in none of the `answers`.
+        """
+        if _BEST_EXAMPLES not in self._files:
+            raise SurveyMissingError(
+                f"This copy of the survey lacks {_BEST_EXAMPLES}, which holds the best examples. "
+                f"Put it beside {_ANSWERS}, or run `huechain fetch-wcs` for a whole copy."
+            )
+        file = self._files[_BEST_EXAMPLES]
+        types = {"language": int, "speaker": int, "choice": int}
+        types |= {"term": "category", "cell": "category"}
+        chosen = _read(file, names=list(types), dtype=types)
+        chips = dict(zip(self.palette.cells, self.palette.labels, strict=True))
+        # The survey's chart draws its white and its black right across the top and bottom rows.
+        for cell in chosen["cell"].cat.categories:
+            chips.setdefault(cell, chips.get(f"{cell[0]}0", 0) if cell[:1] in ("A", "J") else 0)
+        chosen = chosen.assign(term=self._words(chosen), chip=chosen["cell"].map(chips).astype(int))
+        if not chosen["chip"].all():
+            raise damaged(file.name, f"its cells are not those of {_CHIPS}")
+        chosen = chosen[["language", "speaker", "term", "chip"]]
+        return chosen.dropna().drop_duplicates(ignore_index=True)
+
+    def _words(self, rows: pd.DataFrame) -> pd.Categorical:
+        """The word for each row's abbreviation. They sort by language, and then by abbreviation."""
+        by_word = rows.groupby(["language", "term"], observed=True)
+        words = [
+            None if code in NO_ANSWER else self._spellings.get((number, code), f"{code} ({number})")
+            for number, code in by_word.size().index
+        ]
+        codes, distinct = pd.factorize(pd.Series(words, dtype=object))
+        return pd.Categorical.from_codes(codes[by_word.ngroup()], list(distinct))
+
+    @cached_property
+    def _spellings(self) -> dict[tuple[int, str], str]:
+        """By language and abbreviation, the first spelling that the dictionary gives.
+
+        Words are told apart by their spellings. So one that two languages have is followed by its
+        language's number, and one that a language has twice by its abbreviation too.
+        """
+        if _SPELLINGS not in self._files:
+            return {}
+        types = {"language": int, "number": int, "spelling": str, "code": str}
+        listed = _read(self._files[_SPELLINGS], names=list(types), dtype=types, comment="#")
+        spellings: dict[tuple[int, str], str] = {}
+        for language, _, spelling, code in listed.itertuples(index=False):
+            # The dictionary has `??` for a word that it cannot spell.
+            if spelling.strip("? "):
+                spellings.setdefault((language, code), _unescaped(spelling).strip())
+        in_survey = Counter(spellings.values())
+        in_language = Counter((key[0], spelling) for key, spelling in spellings.items())
+        for (language, code), spelling in spellings.items():
+            if in_language[language, spelling] > 1:
+                spellings[language, code] = f"{spelling} ({language}, {code})"
+            elif in_survey[spelling] > 1:
+                spellings[language, code] = f"{spelling} ({language})"
+        return spellings
 
     @cached_property
     def languages(self) -> dict[int, pd.DataFrame]:
@@ -87,10 +153,9 @@ class Survey:
     @cached_property
     def names(self) -> dict[int, str]:
         """Each language's name by its number. It is empty if this copy lacks the list of names."""
-        file = self._names
-        if file is None:
+        if _NAMES not in self._files:
             return {}
-        types = {"number": int, "name": str}
+        file, types = self._files[_NAMES], {"number": int, "name": str}
         listed = _read(file, names=list(types), usecols=[0, 1], dtype=types, encoding="mac_roman")
         return dict(zip(listed["number"].tolist(), map(_unescaped, listed["name"]), strict=True))
 
@@ -165,28 +230,32 @@ def load_survey(wcs: str | Path | None = None) -> Survey:
             f"{problem}. Run `huechain fetch-wcs` to download the World Color Survey, or give a "
             f"folder that holds WCS-Data-20110316.zip and {_CHIPS} as `--wcs DIR` or HUECHAIN_WCS."
         )
-    return _survey_in(chips, answers, answers.beside(_NAMES))
+    others = map(answers.beside, (_NAMES, _SPELLINGS, _BEST_EXAMPLES))
+    return _survey_in(chips, answers, *filter(None, others))
 
 
 @lru_cache(2)
-def _survey_in(chips: SurveyFile, answers: SurveyFile, names: SurveyFile | None) -> Survey:
+def _survey_in(*files: SurveyFile) -> Survey:
     """Reading the survey and finding its need take far longer than a run, so a process keeps it."""
-    return Survey(chips.read(), answers.read(), names.read() if names else None)
+    return Survey({(file.path / file.member).name: file.read() for file in files})
 
 
 def _read(file: TextFile, **options: object) -> pd.DataFrame:
     try:
         # `NA` is a term in 16 languages, so nothing may be read as missing.
-        return pd.read_csv(io.BytesIO(file.content), sep="\t", na_filter=False, **options)
+        return pd.read_csv(
+            io.BytesIO(file.content), sep="\t", na_filter=False, quoting=csv.QUOTE_NONE, **options
+        )
     except (ValueError, OverflowError) as error:
         raise damaged(file.name, str(error).strip()) from None
 
 
 def _unescaped(name: str) -> str:
     r"""The archive writes an accented letter as its Mac Roman code, as in `Cof{\x87}n`."""
-    return re.sub(
+    letters = re.sub(
         r"\{\\x([0-9A-Fa-f]{2})\}", lambda code: bytes.fromhex(code[1]).decode("mac_roman"), name
     )
+    return unicodedata.normalize("NFC", letters)
 
 
 def _unaccented(name: str) -> str:

@@ -8,12 +8,16 @@ import pytest
 from huechain.experiments import InputError, InputWarning, learn
 from huechain.experiments.cli.columns import column_headings, column_overrides
 from huechain.experiments.config.experiment import load_experiment
-from huechain.experiments.readers.edges import read_network
-from huechain.experiments.readers.naming import read_naming
-from huechain.experiments.readers.palettes import read_palette
+from huechain.experiments.readers.naming import read_naming_systems
+from huechain.experiments.readers.networks import read_network
+from huechain.experiments.readers.spaces import (
+    read_distances,
+    read_palette,
+    read_similarities,
+    read_tree,
+)
 from huechain.experiments.readers.systems import read_need, read_start
 from huechain.experiments.readers.text import TextFile
-from huechain.experiments.readers.trees import read_distances, read_similarities, read_tree
 from huechain.learners.spaces.hue_circle import HueCircle
 
 pytestmark = pytest.mark.filterwarnings("error::huechain.experiments.errors.InputWarning")
@@ -45,7 +49,7 @@ def start(text):
     [
         (lambda f: read_need(f, TWO), "chip,weight\n1,1\n2,3"),
         (lambda f: read_start(f, TWO), "chip,term\n1,a\n2,b"),
-        (lambda f: read_naming(f, TWO), "chip,term\n1,a\n2,b"),
+        (lambda f: read_naming_systems(f, TWO), "chip,term\n1,a\n2,b"),
         (read_palette, "chip,hex\n1,#000000\n2,#ffffff"),
         (read_tree, "node,height,children\nA,1,B 1\nB,0.5,2 3"),
         (read_network, "source,target\n1,2\n2,3"),
@@ -86,7 +90,7 @@ def test_a_usual_heading_outranks_a_looser_one():
     with pytest.warns(InputWarning, match="left out the column `n`"):
         assert read_need(file("chip,n,weight\n1,9,1\n2,9,3"), TWO).tolist() == [1, 3]
     with pytest.raises(InputError, match=r"could both be the term.*--column term=word"):
-        read_naming(file("chip,word,response\n1,a,b"), TWO)
+        read_naming_systems(file("chip,word,response\n1,a,b"), TWO)
 
 
 def test_row_names_are_the_colours_only_if_nothing_else_could_be():

@@ -7,11 +7,10 @@ import pytest
 from running import INPUTS, command
 
 from huechain.experiments import InputError, InputWarning, learn
-from huechain.experiments.readers.edges import read_edges
-from huechain.experiments.readers.palettes import read_palette
+from huechain.experiments.readers.networks import read_edges
+from huechain.experiments.readers.spaces import read_palette, read_similarities, read_tree
 from huechain.experiments.readers.systems import read_need, read_start
 from huechain.experiments.readers.text import TextFile
-from huechain.experiments.readers.trees import read_similarities, read_tree
 from huechain.learners.spaces.hue_circle import HueCircle
 
 FOUR = HueCircle(4)

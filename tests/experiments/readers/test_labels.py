@@ -4,17 +4,16 @@ import pandas as pd
 import pytest
 
 from huechain.experiments import InputWarning, learn
-from huechain.experiments.readers.edges import read_network
-from huechain.experiments.readers.naming import read_naming
-from huechain.experiments.readers.palettes import read_palette
+from huechain.experiments.readers.naming import read_naming_systems
+from huechain.experiments.readers.networks import read_network
+from huechain.experiments.readers.spaces import read_palette, read_tree
 from huechain.experiments.readers.text import TextFile
-from huechain.experiments.readers.trees import read_tree
 
 FLOATS = pytest.mark.parametrize("form", [".1f", ".3e", ".0E"])
 
 
-def file(text, **options):
-    return TextFile("t.csv", text.encode(), **options)
+def file(text):
+    return TextFile("t.csv", text.encode())
 
 
 @FLOATS
@@ -28,13 +27,6 @@ def test_an_agent_saved_as_a_float_is_that_number(form):
 def test_a_chip_saved_as_a_float_is_that_number(form):
     palette = read_palette(file(f"chip,hex\n{10:{form}},#ffffff\n{2:{form}},#000000\n"))
     assert (palette.labels, palette.hex) == ([2, 10], ["#000000", "#ffffff"])
-
-
-def test_the_first_releases_stored_files_keep_their_floats_as_names():
-    chips = file("chip,hex\n10.0,#ffffff\n2.0,#000000\n", stored_in_format=1)
-    assert read_palette(chips).labels == ["10.0", "2.0"]
-    with pytest.warns(InputWarning, match="different agents"):
-        assert read_network(file("source,target\n1,2.0\n2,3.0\n", stored_in_format=1)).size == 4
 
 
 @pytest.mark.parametrize("name", ["1.5", "1E5", "\N{FULLWIDTH DIGIT ONE}"])
@@ -59,4 +51,4 @@ def test_a_numbered_term_that_was_also_saved_as_a_float_earns_a_warning():
 def test_dplyrs_counts_and_percentages_weight_a_naming_table(heading):
     palette = read_palette(file("hex\n#ffffff\n#000000\n"))
     table = file(f"chip,term,{heading}\n1,a,75\n1,b,25\n2,b,100\n")
-    assert read_naming(table, palette)["t"]["a"].tolist() == [0.75, 0]
+    assert read_naming_systems(table, palette)[0].shares["a"].tolist() == [0.75, 0]

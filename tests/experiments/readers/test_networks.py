@@ -7,7 +7,7 @@ import pytest
 from running import INPUTS
 
 from huechain.experiments import InputError, InputWarning
-from huechain.experiments.readers.edges import read_edges
+from huechain.experiments.readers.networks import read_edges
 from huechain.experiments.readers.text import TextFile
 
 pytestmark = pytest.mark.filterwarnings("error::huechain.experiments.errors.InputWarning")

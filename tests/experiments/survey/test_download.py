@@ -8,7 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from huechain.experiments.errors import InputError
-from huechain.experiments.readers.wcs import SurveyMissingError, fetch_wcs, load_survey
+from huechain.experiments.readers.wcs import SurveyMissingError, load_survey
+from huechain.experiments.readers.wcs_files import fetch_wcs
 
 ZIP = "WCS-Data-20110316.zip"
 

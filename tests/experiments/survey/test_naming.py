@@ -5,7 +5,7 @@ import warnings
 import pytest
 
 from huechain.experiments.errors import InputError
-from huechain.experiments.readers.naming import read_naming
+from huechain.experiments.readers.naming import read_naming_systems
 from huechain.experiments.readers.text import TextFile
 
 HEADER = "language,speaker,chip,term\n"
@@ -18,8 +18,8 @@ def read(survey):
     def read(text):
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
-            systems = read_naming(TextFile("x.csv", text.encode()), survey.palette)
-        shares = {language: system.to_dict() for language, system in systems.items()}
+            systems = read_naming_systems(TextFile("x.csv", text.encode()), survey.palette)
+        shares = {system.name: system.shares.to_dict() for system in systems}
         return shares, "\n".join(str(warning.message) for warning in caught)
 
     return read
