@@ -22,8 +22,9 @@ from huechain.experiments.readers.columns import (
     CONDITION,
     GENERATION,
     RUN,
+    Column,
+    colour_column,
     has_layout,
-    plain_heading,
     read_sheet,
     take_columns,
 )
@@ -45,7 +46,7 @@ _CHIP_RANKS = (0, 1)
 def kind_of_space(file: TextFile) -> str:
     """Whether the table names hues or chips. Where that is in doubt, the user must say."""
     with warnings.catch_warnings(action="ignore", category=InputWarning):
-        table = take_columns(_sheet(file), [CHIP])
+        table = take_columns(_sheet(file, CHIP), [CHIP])
     heading, cells = table.headings["chip"], set(filter(None, table["chip"]))
     said = [
         name for name, given in file.columns if given == heading and CHIP.rank(name) is not None
@@ -76,9 +77,8 @@ def read_chains(file: TextFile, space: Space, by: Sequence[str], fixed_terms: bo
     (null for no answer), `count` (null if the colour was only taught), `trained` (how often the
     colour's name was shown, if the file says) and `taught` (that name, where it is known).
     """
-    if has_layout(_sheet(file), [CONDITION]) and not {"condition", "cond"} & set(
-        map(plain_heading, by)
-    ):
+    has_conditions = has_layout(_sheet(file, colour_column(space)), [CONDITION])
+    if has_conditions and all(CONDITION.rank(heading) is None for heading in by):
         by = [*by, "condition"]
     answers = read_answers(file, space, by, with_training=True)
     table = answers.table
@@ -97,12 +97,12 @@ def read_chains(file: TextFile, space: Space, by: Sequence[str], fixed_terms: bo
     was_shown = rows["trained"].fillna(0) > 0
     inherited = _names_before(rows).where(was_shown & rows["taught"].isna())
     _refuse_own_labels(table, rows, inherited, fixed_terms)
-    rows["taught"] = rows["taught"].fillna(inherited).where(was_shown)
+    rows["taught"] = rows["taught"].astype(object).fillna(inherited).where(was_shown)
     return rows.sort_values([*CHAIN_KEY, "generation"], kind="stable", key=_in_natural_order)
 
 
-def _sheet(file: TextFile) -> Sheet:
-    return read_sheet(file, *([each, GENERATION, CHIP, ANSWER] for each in (CHAIN, RUN)))
+def _sheet(file: TextFile, colour: Column) -> Sheet:
+    return read_sheet(file, *([each, GENERATION, colour, ANSWER] for each in (CHAIN, RUN)))
 
 
 def _whose(answers: Answers) -> pd.DataFrame:
@@ -241,7 +241,7 @@ def _names_before(rows: pd.DataFrame) -> pd.Series:
     said = rows.dropna(subset="term").drop_duplicates([*key, "term"])
     said = said.drop_duplicates(key, keep=False)[[*key, "term"]]
     before = rows[key].merge(said.assign(generation=said["generation"] + 1), how="left")
-    return before["term"].set_axis(rows.index)
+    return before["term"].astype(object).set_axis(rows.index)
 
 
 def _warn_of_repeats(table: Table, rows: pd.DataFrame) -> None:

@@ -14,6 +14,7 @@ from huechain.experiments.config.keys import Document, assigned, flatten
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import Overrides, read_source
 from huechain.experiments.config.space_settings import PERCEPTION_KEYS
+from huechain.experiments.config.spaces import kinds_with_keys
 from huechain.experiments.config.standalone import Standalone, checked_columns
 from huechain.experiments.config.unused import refusal
 from huechain.experiments.errors import InputError, counted, listing, warn
@@ -31,12 +32,6 @@ from huechain.experiments.store.results import Results, load_results
 from huechain.experiments.store.writer import open_writer
 
 _FIXED_TERMS = "transmission.fixed_terms"
-_KIND_OF_KEY = {
-    **dict.fromkeys(["space.hues", "space.unique_hues"], "hue"),
-    **dict.fromkeys(["space.palette", "space.foci"], "chips"),
-    **dict.fromkeys(["space.tree", "space.similarities", "space.distances"], "taxonomy"),
-}
-_NOUNS = {"hue": "hue", "chips": "chip", "taxonomy": "object"}
 
 
 def import_chains(
@@ -103,7 +98,7 @@ def _settings(typed: Document, file: TextFile) -> Document:
             raise refusal(key, f"an import reads only [space] and {_FIXED_TERMS}")
         if key in PERCEPTION_KEYS:
             raise refusal(key, "it belongs to a model, so give it to `likelihood`")
-    implied = [kind for key, kind in _KIND_OF_KEY.items() if key in given]
+    implied = kinds_with_keys(given)
     if "space.kind" not in given:
         given["space.kind"] = implied[0] if implied else kind_of_space(file)
     return assigned({}, given)
@@ -136,13 +131,13 @@ def _generation_names(rows: pd.DataFrame) -> list[str]:
 
 def _as_shown(space: Document, rows: pd.DataFrame, config: Standalone, label: str) -> Document:
     """The keys of `[space]`, with no need for the colours that the experiment did not use."""
-    size, noun = config.space.size, _NOUNS[config.space.kind]
+    size, noun = config.space.size, config.space.noun
     shown = np.isin(np.arange(size), rows["place"])
     if shown.all():
         return space
     if not config.need[shown].any():
         raise InputError(f"{label}: space.need is 0 for every {noun} in it.")
-    remedy = "If your circle has another size, set space.hues." if noun == "hue" else ""
+    remedy = "If your circle has another size, set space.hues." if config.space.is_circle else ""
     warn(
         f"{label}: has {shown.sum()} of the {size} {noun}s. The others are given a need of 0, and "
         f"so count in no measure. {remedy}".strip()
@@ -164,5 +159,5 @@ def _tell(rows: pd.DataFrame, config: Standalone, n_chains: int) -> None:
         counted(n_chains, "chain"),
         counted(int(rows["term"].count()), "answer"),
         counted(len(rows.drop_duplicates(PERSON_KEY)), "participant"),
-        counted(config.space.size, _NOUNS[config.space.kind]),
+        counted(config.space.size, config.space.noun),
     )

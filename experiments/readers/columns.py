@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from huechain.experiments.errors import InputError, listing, warn
 from huechain.experiments.readers.sheet import (
@@ -118,7 +118,8 @@ DIRECTION = Column("type", ("type",))
 
 def colour_column(space: Space) -> Column:
     """The column that says which colour of `space` a row is about."""
-    return CHIP if space.kind == "chips" else COLOUR
+    column = COLOUR if space.palette is None else CHIP
+    return replace(column, ranks=(*column.ranks, plain_heading(space.noun)))
 
 
 class NoHeaderError(InputError):

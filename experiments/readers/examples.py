@@ -45,7 +45,7 @@ def read_examples(
     return tuple(numbers), Examples(
         np.array([numbers[term] for term in table["term"]]),
         _hues(table, space, learner.real_hues)
-        if space.kind == "hue"
+        if space.is_circle
         else table.colours(colour.name, space),
         table.numbers("reliability", 0, 1, empty=np.nan) if "reliability" in extras else None,
         table.truths("positive", empty=True) if "positive" in extras else None,

@@ -38,6 +38,8 @@ class TableSystem:
     """Its value in each column that tells systems apart."""
     answers: pd.DataFrame | None
     """If the table names speakers: `speaker`, `chip`, `term` (null for no answer) and `count`."""
+    exact: bool
+    """Whether these are a model's own shares, from the exported table `naming`."""
 
     def __iter__(self) -> Any:
         return iter((self.name, self.shares, self.origin))
@@ -49,7 +51,8 @@ def read_naming_systems(
     """Each system of a naming table, on the chips that its speakers were shown."""
     answers = read_answers(file, palette, by)
     _warn_of_another_grid(answers, palette)
-    if answers.exported == "naming":
+    exact = answers.exported == "naming"
+    if exact:
         logging.getLogger("huechain").info(
             "%s: an export does not hold its runs' need. Its rows are those of its folder only "
             "under the same space.need.",
@@ -69,13 +72,13 @@ def read_naming_systems(
             continue
         warn_of_twins(f"{file.name}: in {name},", given["term"], "terms")
         shares = naming_shares(its["place"], its["term"].where(is_answer(its)), its["count"])
-        if answers.exported == "naming":
+        if exact:
             shares = _as_in_its_folder(shares, given, palette.size)
         if doubt := _doubts_about_chips(palette, shares.index, given["place"]):
             doubts.append(f"{file.name}: in {name}, {doubt}")
         shares = shares.rename(index=palette.labels.__getitem__)
         own = None if by_speaker is None else by_speaker.iloc[rows].reset_index(drop=True)
-        systems.append(TableSystem(name, shares, origin, own))
+        systems.append(TableSystem(name, shares, origin, own, exact))
     for doubt in doubts[:_MOST_WARNINGS]:
         warn(doubt)
     if more := len(doubts[_MOST_WARNINGS:]):

@@ -131,7 +131,7 @@ def _colours_by_row(table: Table, space: Space) -> list[Ints]:
         return list(table.colours(colour, space)[:, None])
     if colour in table:
         raise InputError(f"{table.name}: has both `colour` and `from,to`. Keep one of them.")
-    if space.kind != "hue":
+    if not space.is_circle:
         raise InputError(f"{table.name}: `from,to` ranges need the hue circle. List each `colour`.")
     ends = zip(table.colours("from", space), table.colours("to", space), strict=True)
     return [(low + np.arange((high - low) % space.size + 1)) % space.size for low, high in ends]

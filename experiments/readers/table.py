@@ -16,7 +16,6 @@ from huechain.experiments.errors import InputError, listing, warn
 from huechain.experiments.readers.sheet import WORKBOOK
 from huechain.experiments.readers.wording import named
 from huechain.learners.arrays import Bools, Floats, Ints
-from huechain.learners.spaces.palette import Palette
 from huechain.learners.spaces.space import Space
 
 GRID_CELL = re.compile(r"([A-Za-z]) ?(\d{1,3})")
@@ -216,7 +215,7 @@ def _index(cell: str, space: Space) -> int:
         code = _hex_code(cell)
         problem += ". A hex code must be that of one chip in the file space.palette"
         return space.index(code)
-    if isinstance(space, Palette) and space.cells and GRID_CELL.fullmatch(cell):
+    if space.palette is not None and space.palette.cells and GRID_CELL.fullmatch(cell):
         problem += (
             f". If `{cell}` is no slip, your grid may not be the survey's or the palette's, and "
             "its other codes would be read as the wrong chips. Convert all the codes, or "

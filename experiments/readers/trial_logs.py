@@ -96,7 +96,7 @@ def _phase_column(sheet: Sheet, columns: Layout) -> list[Column]:
 
 def _phase_of(cell: str, heading: str) -> str:
     """Read a cell in lower case. Under a heading such as `is_test`, a yes means a test."""
-    if cell in TRUTH or _YES_OR_NO_HEADING.fullmatch(heading) and cell in ("", "na"):
+    if cell in TRUTH or (_YES_OR_NO_HEADING.fullmatch(heading) and cell in ("", "na")):
         return "training" if TRUTH.get(cell, False) != ("test" in heading) else "test"
     if _PRACTICE.search(cell):
         return "practice"

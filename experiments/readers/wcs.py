@@ -1,6 +1,7 @@
 """A local copy of the World Color Survey: its chips, languages, answers and best examples."""
 
 import csv
+import difflib
 import io
 import os
 import re
@@ -24,6 +25,7 @@ from huechain.experiments.readers.wcs_files import (
     damaged,
     download_folder,
 )
+from huechain.experiments.readers.wording import alternatives
 from huechain.learners.arrays import Floats
 from huechain.learners.spaces.palette import Palette
 
@@ -176,9 +178,14 @@ class Survey:
         by_name = {_unaccented(name): number for number, name in self.names.items()}
         number = int(language) if language.isdecimal() else by_name.get(_unaccented(language))
         if number is None or number not in self.languages:
+            typed = _unaccented(language)
+            in_part = [name for name in by_name if typed in name.split()]
+            near = dict.fromkeys(in_part + difflib.get_close_matches(typed, by_name))
+            names = [f"{self.names[by_name[name]]} ({by_name[name]})" for name in near]
             raise InputError(
                 f"The survey has no language {language if language.isdecimal() else repr(language)}"
-                f". Its languages are numbered {min(self.languages)} to {max(self.languages)}. "
+                + (f". Did you mean {alternatives(names)}? " if names else ". ")
+                + f"Its languages are numbered {min(self.languages)} to {max(self.languages)}. "
                 "Choose them by number or name, as in wcs:1,5,9, or as wcs:odd or wcs:even."
             )
         return number

@@ -1,7 +1,10 @@
 """Headings: the usual ones, the user's own, and those that are left out."""
 
+import re
 import warnings
+import zipfile
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -155,6 +158,32 @@ def test_a_cell_that_is_merged_down_counts_in_each_row(tmp_path):
     heard.groupby(["term", "hue"]).size().rename("count").to_excel(tmp_path / "t.xlsx")
     with warnings.catch_warnings(action="error"):
         pd.testing.assert_frame_equal(learn(tmp_path / "t.xlsx"), learn(heard))
+
+
+@pytest.mark.parametrize(
+    ("stored", "words"),
+    [
+        ("><f>A3</f><v /></c>", None),
+        ("><f>A3</f><v>0</v></c>", None),
+        (' t="str"><f>A3</f><v>tov</v></c>', {"mip", "tov"}),
+        (' t="str"><f>A3</f><v></v></c>', {"mip"}),
+    ],
+)
+def test_a_formula_needs_its_stored_value(tmp_path, stored, words):
+    book = openpyxl.Workbook()
+    for row in (["term", "hue"], ["=A3", 1], ["mip", 2]):
+        book.active.append(row)
+    book.save(tmp_path / "first.xlsx")
+    path = tmp_path / "t.xlsx"
+    with zipfile.ZipFile(tmp_path / "first.xlsx") as first, zipfile.ZipFile(path, "w") as copy:
+        for name in first.namelist():
+            copy.writestr(name, re.sub("><f>.*?</c>", stored, first.read(name).decode()))
+    if words:
+        with warnings.catch_warnings(action="ignore"):
+            assert set(learn(path)["term"]) == words
+    else:
+        with pytest.raises(InputError, match="formula with no stored value in cell A2"):
+            learn(path)
 
 
 def test_workbooks(tmp_path):

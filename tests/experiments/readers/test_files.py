@@ -53,11 +53,18 @@ def test_the_command_warns_of_empty_cells_and_prints_full_precision(learn_from, 
     assert printed == learn_from("term,hue\nred,2\nred,4")["membership"].tolist()
 
 
-def test_awkward_terms_print_as_typed():
+def test_awkward_terms_print_as_typed_but_for_a_formula():
     printed = pd.read_csv(
         io.StringIO(command("learn", INPUTS / "awkward-terms.csv").stdout), dtype=str
     )
-    assert printed["term"].unique().tolist() == ["$x^$", "<b>red</b>", "=1+1", "_pale", "红", "007"]
+    assert printed["term"].unique().tolist() == [
+        "$x^$",
+        "<b>red</b>",
+        "'=1+1",
+        "_pale",
+        "红",
+        "007",
+    ]
 
 
 @pytest.mark.parametrize(

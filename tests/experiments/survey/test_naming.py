@@ -101,3 +101,20 @@ def test_each_language_keeps_its_own_chips_and_terms(read):
 def test_bad_tables(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_single_answers_are_kept_by_speaker(survey):
+    def answers(text):
+        [system] = read_naming_systems(TextFile("x.csv", text.encode()), survey.palette)
+        return system.answers
+
+    with warnings.catch_warnings(action="ignore"):
+        own, pooled = answers(TIDY + "x,01,3,*\n"), answers("chip,term\n1,a\n")
+    assert pooled is None
+    assert own.fillna("").to_numpy().tolist() == [
+        ["1", 1, "NA", 1],
+        ["2", 1, "NA", 1],
+        ["1", 3, "NA", 1],
+        ["2", 3, "07", 1],
+        ["01", 3, "", 1],
+    ]

@@ -177,6 +177,14 @@ def test_the_real_best_examples_have_the_published_peaks(real_survey):
     assert [counts[by_cell[cell]] for cell in ("C9", "G1", "F17")] == [752, 665, 351]
 
 
+def test_an_unknown_name_is_answered_with_the_near_ones(unzipped):
+    names = "1\tW. Tarahumara\n2\tCof{\\x87}n\n3\tCentral Tarahumara\n"
+    (unzipped / ANSWERS).with_name("lang.txt").write_text(names)
+    for typed, near in [("kofan", r"Cofán \(2\)\?"), ("Tarahumara", r"W.*\(1\) or Central")]:
+        with pytest.raises(InputError, match=f"Did you mean {near}"):
+            load_survey(unzipped).choose(f"wcs:{typed}")
+
+
 def test_importing_the_reader_is_light():
     code = "import sys, huechain.experiments.readers.wcs; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
