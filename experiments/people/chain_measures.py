@@ -7,18 +7,16 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from huechain.experiments.analysis.history import History
-from huechain.experiments.analysis.measures import NO_MAP, Measured, measure
+from huechain.experiments.analysis.measures import NO_MAP, History, Measured, measure
 from huechain.experiments.analysis.model import MeasuredModel
 from huechain.experiments.analysis.typology import classify
 from huechain.experiments.config.setup import Setup
-from huechain.experiments.runner.rows import Observed, Rows, generations_table
+from huechain.experiments.runner.recorder import Observed, Rows, generations_table
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.base import Lexicon
 from huechain.simulation.agents import Speaker
-from huechain.simulation.snapshot import Snapshot
-from huechain.simulation.starts import Founder
-from huechain.simulation.world import World
+from huechain.simulation.production import Snapshot
+from huechain.simulation.world import Founder, World
 
 _UNNAMED = -1
 

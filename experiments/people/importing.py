@@ -13,7 +13,6 @@ from huechain.experiments.config.experiment import Experiment
 from huechain.experiments.config.keys import Document, assigned, flatten
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import Overrides, read_source
-from huechain.experiments.config.space_settings import PERCEPTION_KEYS
 from huechain.experiments.config.spaces import kinds_with_keys
 from huechain.experiments.config.standalone import Standalone, checked_columns
 from huechain.experiments.config.unused import refusal
@@ -26,10 +25,11 @@ from huechain.experiments.people.chain_table import (
     read_chains,
 )
 from huechain.experiments.readers.text import TextFile
-from huechain.experiments.store.output import user_path
-from huechain.experiments.store.packing import pack
+from huechain.experiments.store.files import user_path
+from huechain.experiments.store.journal import pack
 from huechain.experiments.store.results import Results, load_results
 from huechain.experiments.store.writer import open_writer
+from huechain.learners.spaces.palette import PERCEPTION_KEYS
 
 _FIXED_TERMS = "transmission.fixed_terms"
 

@@ -20,14 +20,13 @@ from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import ConfigSource, Overrides
 from huechain.experiments.errors import InputError, counted, listing, warn
 from huechain.experiments.people.chain_measures import numbered_words
-from huechain.experiments.store.results import Results
-from huechain.experiments.store.several import ResultsOrPath, opened
+from huechain.experiments.store.results import Results, ResultsOrPath, opened
 from huechain.learners.arrays import TIE, Floats, Ints
 from huechain.learners.examples import Examples
 from huechain.learners.lexicons import lexicons_of
 from huechain.learners.spaces.space import Space
 from huechain.simulation.agents import Speaker
-from huechain.simulation.starts import draw_seeds
+from huechain.simulation.world import draw_seeds
 
 IMPOSSIBLE = (
     "under these settings some answers could never be given. Let the speaker vary, with "

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from huechain.experiments.analysis.capacity import capacity_achieving_need
+from huechain.experiments.analysis.efficiency import capacity_achieving_need
 from huechain.experiments.analysis.systems import naming_shares
 from huechain.experiments.errors import InputError, listing
 from huechain.experiments.readers.answers import NO_ANSWER
