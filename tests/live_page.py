@@ -103,6 +103,12 @@ class LivePage(Page):
             f"{selector} tbody tr", "(row) => [...row.cells].map((c) => c.textContent)"
         )
 
+    def cell(self, picture, colour):
+        return self.find(f"{picture} .cell[data-colour='{colour}']")
+
+    def fills(self, picture):
+        return self.each(f"{picture} .cell", "(cell) => cell.getAttribute('fill')")
+
     def pixels(self, selector, points):
         """The colours on a canvas at some points, as `#rrggbb`."""
         found = self.evaluate(
@@ -113,11 +119,12 @@ class LivePage(Page):
         )
         return ["#{:02x}{:02x}{:02x}".format(*pixel[:3]) for pixel in found]
 
-    def download(self, folder):
+    def download(self, folder, press=None):
         """Press Download config, and give the file that the browser saves."""
         folder.mkdir()
         self.driver.browser.set_download_behavior(allowed=True, destination_folder=str(folder))
-        self.reveal("#download").send_keys(Keys.ENTER)
+        press = press or (lambda button: button.send_keys(Keys.ENTER))
+        press(self.reveal("#download"))
         return self.wait_until(
             lambda: next((file for file in folder.glob("*.toml") if file.stat().st_size), None)
         )

@@ -3,37 +3,39 @@
 import json
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from huechain.experiments.analysis.systems import recorded_system
-from huechain.experiments.analysis.typology import LETTERS
+from huechain.experiments.config.keys import Document
 from huechain.experiments.config.schema import MAX_GENERATIONS
-from huechain.experiments.gallery.conditions import Condition, StoredExperiment, sample
-from huechain.experiments.gallery.measurers import Measurers
-from huechain.experiments.gallery.run_maps import RunMaps, run_maps, speakers_of, with_maps
-from huechain.experiments.gallery.survey_figures import language_maps, language_name
-from huechain.experiments.plots.modal import NONE, ModalMaps
-from huechain.experiments.plots.munsell import chip_grid, has_grid
-from huechain.experiments.plots.paint import paint, places
+from huechain.experiments.pages.picture import shown_space
+from huechain.experiments.plots.experiment import (
+    Condition,
+    RunMaps,
+    StoredExperiment,
+    run_maps,
+    sample,
+    speakers_of,
+    with_maps,
+)
+from huechain.experiments.plots.languages import Measurers, language_maps, language_name
+from huechain.experiments.plots.modal_maps import ModalMaps, places
 from huechain.experiments.tables.wording import rounded
-from huechain.learners.arrays import Floats, Ints
+from huechain.learners.arrays import Floats
 from huechain.learners.spaces.space import Space
 
 _MOST_CONDITIONS, _MOST_RUNS, _MOST_GENERATIONS = 40, 200, 100
 _MOST_REPLICATES = 20
-_NOUNS = {"hue": "Hue", "chips": "Chip"}
-
-Json = dict[str, Any]
 
 
 class Explorer(NamedTuple):
     """What the script is given, and a `note` on which part of the results that is."""
 
-    conditions: list[Json]
-    languages: dict[int, Json]
+    conditions: list[Document]
+    languages: dict[int, Document]
     note: str
 
 
@@ -48,7 +50,7 @@ def explorer_data(experiment: StoredExperiment, most_bytes: int) -> Explorer:
     measurers = Measurers(experiment.results, experiment.survey) if experiment.survey else None
     rounds = zip_longest(*(each.runs[:_MOST_REPLICATES] for each in conditions))
     turns = [(place, run) for runs in rounds for place, run in enumerate(runs) if run]
-    entries: dict[int, Json] = {}
+    entries: dict[int, Document] = {}
     size, all_have_prototypes = 0, True
     for place, run in turns[:_MOST_RUNS]:
         condition = conditions[place]
@@ -81,7 +83,7 @@ def explorer_data(experiment: StoredExperiment, most_bytes: int) -> Explorer:
     return Explorer(list(entries.values()), _languages(experiment, runs), note)
 
 
-def _note(experiment: StoredExperiment, runs: list[Json], conditions: int) -> str:
+def _note(experiment: StoredExperiment, runs: list[Document], conditions: int) -> str:
     stored = len(experiment.results.runs)
     noun = "chain" if experiment.results.imported else "run"
     note = f"It holds every stored {noun} ({stored:,})."
@@ -96,33 +98,19 @@ def _note(experiment: StoredExperiment, runs: list[Json], conditions: int) -> st
     return note
 
 
-def _entry(condition: Condition, space: Space) -> Json:
+def _entry(condition: Condition, space: Space) -> Document:
     """A condition and its space, as yet with no run."""
     return {
         "title": condition.title or "The only condition",
         "grouped": bool(condition.settings.population.groups),
-        "noun": _NOUNS.get(space.kind, "Object"),
-        "labels": [str(label) for label in space.labels],
-        "paint": paint(space, condition.unique_hues),
-        "landmarks": dict(zip(LETTERS, condition.unique_hues, strict=False)),
-        "grid": None if space.kind == "hue" else _grid(space).tolist(),
-        "munsell": has_grid(space),
+        "space": shown_space(space),
         "runs": [],
     }
 
 
-def _grid(space: Space) -> Ints:
-    """A space with no Munsell grid is set out in rows, in the order of its labels."""
-    if has_grid(space):
-        return chip_grid(space)
-    columns = int(np.ceil(np.sqrt(4 * space.size)))
-    padded = np.pad(np.arange(space.size), (0, -space.size % columns), constant_values=NONE)
-    return padded.reshape(-1, columns)
-
-
-def _view(run: RunMaps, measurers: Measurers | None) -> Json:
+def _view(run: RunMaps, measurers: Measurers | None) -> Document:
     """One group's maps, or everyone's, with each one's nearest language if it can have one."""
-    view: Json = {
+    view: Document = {
         "title": "All groups together" if run.group is None else run.group,
         "group": run.group,
         "terms": run.maps.terms,
@@ -146,7 +134,7 @@ def _frames(maps: ModalMaps) -> list[list[int]]:
     return frames
 
 
-def _languages(experiment: StoredExperiment, runs: list[Json]) -> dict[int, Json]:
+def _languages(experiment: StoredExperiment, runs: list[Document]) -> dict[int, Document]:
     """The name and map of each language that is nearest to some system."""
     if not (survey := experiment.survey):
         return {}

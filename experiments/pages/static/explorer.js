@@ -1,16 +1,16 @@
-// The explorer's controls. `choice` is the one record of what is shown: the menus, the slider
-// and the pictures are all set from it, so that they cannot disagree.
+// The report's explorer, which follows picture.js in one script. `choice` is the one record of what
+// is shown: the menus, the slider and the pictures are all set from it, so they cannot disagree.
 const element = (id) => document.getElementById(id);
 const { conditions, languages, imported } = JSON.parse(element("data").textContent);
 const slider = element("generation");
-const pictures = [element("picture"), element("language")];
+const cursor = new Cursor(showCursor);
+const pictures = ["picture", "language"].map((id) => new Picture(element(id), cursor, { tallest: 480 }));
 const FRAME_MILLISECONDS = 250;
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const STEPS = { ArrowUp: 1, ArrowDown: -1, ArrowLeft: -1, ArrowRight: 1 };
 
 // `generation` is the one that was asked for, which a run may lack.
 const [start] = conditions[0].runs[0].generations;
 const choice = { condition: 0, run: 0, group: undefined, generation: start, ...history.state };
-let colour = null;
 let systems = [];
 let timer = null;
 
@@ -61,64 +61,75 @@ function showControls(generation) {
         `so it shows the nearest: ${generation}.`;
 }
 
-function showTerms({ modal, terms }, generation) {
-  const count = terms.length === 1 ? "1 term" : `${terms.length} terms`;
-  const { name: which } = run();
-  let subject = which[0].toUpperCase() + which.slice(1);
-  if (view().group !== null) subject = `In ${which}, the group ${view().group}`;
-  else if (condition().grouped) subject = `In ${which}, the whole population`;
-  // A lab's participants may have been asked about only some colours.
-  const named = modal.filter(Boolean).length;
-  const whole = named < modal.length ? `${named} colours that were named` : "colours";
-  const status = `${subject} has ${count} in generation ${generation}.`;
-  const lead = terms.length ? ` Each is the commonest word for this share of the ${whole}:` : "";
-  element("status").textContent = status + lead;
-  element("terms").replaceChildren();
-  for (const { name, fill, colours } of terms) {
-    const item = add(element("terms"), "li");
-    add(item, "i").style.background = fill;
-    add(item, "bdi", {}, name);
-    add(item, "small", {}, `(${+((100 * colours.length) / named).toFixed(1)}%)`);
+// A frame lists stretches of colours, each as its length, its term and that term's prototype.
+// A colour with no word has the term -1. The system has its terms from the widest down.
+function unpack(frame, names) {
+  const [found, words] = [new Map(), []];
+  for (let at = 0; at < frame.length; at += 3) {
+    const [length, term, peak] = frame.slice(at, at + 3);
+    if (term >= 0 && !found.has(term)) {
+      found.set(term, { term: names[term], number: term, peak, size: 0 });
+    }
+    if (term >= 0) found.get(term).size += length;
+    words.push(...Array(length).fill(found.get(term)));
   }
+  const terms = [...found.values()].sort((one, other) => other.size - one.size);
+  return { terms, modal: words.map((word) => terms.indexOf(word)) };
 }
 
-// Draw the nearest survey language, and return its system, if there is one.
-function showLanguage(room) {
+function showTerms({ modal, terms }, generation) {
+  const { space, grouped } = condition();
+  let subject = capitalised(run().name);
+  if (view().group !== null) subject = `In ${run().name}, the group ${view().group}`;
+  else if (grouped) subject = `In ${run().name}, the whole population`;
+  // A lab's participants may have been asked about only some colours.
+  const named = modal.filter((term) => term >= 0).length;
+  const whole =
+    named < modal.length ? `${counted(named, space.noun)} with an answer` : `${space.noun}s`;
+  const lead = terms.length ? ` Each is the commonest word for this share of the ${whole}:` : "";
+  element("status").textContent =
+    `${subject} has ${counted(terms.length, "term")} in generation ${generation}.${lead}`;
+  const shareOf = ({ size }) => `(${+((100 * size) / named).toFixed(1)}%)`;
+  showLegend(element("terms"), space, terms, shareOf);
+}
+
+// Name the nearest survey language, and return its system, if there is one.
+function showLanguage() {
   element("nearest").hidden = !view().nearest;
   const [number, gnid] = view().nearest?.[frame()] ?? [];
   const language = languages[number];
   element("language").style.display = language ? "" : "none";
-  if (!language) {
-    element("likeness").textContent = "No language of the survey has anything in common with it.";
-    return null;
-  }
-  const system = unpack(language.frame, language.terms, condition());
-  element("likeness").textContent =
-    `${language.name}, at gNID ${gnid}. Its map has ${system.terms.length} terms.`;
-  drawSystem(element("language"), condition(), system, room);
+  const system = language && unpack(language.frame, language.terms);
+  element("likeness").textContent = system
+    ? `${language.name}, at gNID ${gnid}. Its map has ${counted(system.terms.length, "term")}.`
+    : "No language of the survey has anything in common with it.";
   return system;
 }
 
-function showColour() {
-  for (const picture of pictures) outline(picture, colour);
-  const readouts = [element("word"), element("language-word")];
-  readouts.forEach((readout, place) => {
-    const word = systems[place]?.modal[colour]?.name ?? "no word";
-    const shown = colour !== null && systems[place];
-    readout.textContent = shown ? `${colourName(condition(), colour)}: ${word}` : "";
+function showCursor() {
+  const { space } = condition();
+  const colour = cursor.within(space);
+  ["word", "language-word"].forEach((id, place) => {
+    const system = systems[place];
+    const word = system?.terms[system.modal[colour]]?.term ?? (imported ? "no answer" : "no word");
+    element(id).textContent = system ? `${capitalised(colourName(space, colour))}: ${word}` : "";
+    if (system) pictures[place].showCursor();
   });
+  cursor.announce(space, element("word").textContent);
 }
 
 function show() {
   const generation = run().generations[frame()];
-  const room = element("explorer").clientWidth;
-  const system = unpack(view().frames[frame()], view().terms, condition());
+  systems = [unpack(view().frames[frame()], view().terms), showLanguage()];
   showControls(generation);
-  drawSystem(element("picture"), condition(), system, room);
-  showTerms(system, generation);
-  systems = [system, showLanguage(room)];
-  if (colour >= system.modal.length) colour = null;
-  showColour();
+  const { space } = condition();
+  systems.forEach((system, place) => system && pictures[place].showSystem(space, system));
+  const { noun, paint_for_words } = space;
+  const paint = paint_for_words ? "only to tell it from others" : "as that word's prototype";
+  element("key").textContent =
+    `Each ${noun} has its commonest ${imported ? "answer" : "word"}, painted ${paint}.`;
+  showTerms(systems[0], generation);
+  showCursor();
 }
 
 // The browser keeps this for the reader who leaves the page and comes back.
@@ -172,29 +183,13 @@ element("play").addEventListener("click", () => {
 });
 // After Pause the focus is on the button, where the keys do what they do on the slider.
 element("play").addEventListener("keydown", (event) => {
-  const [down, right] = ARROWS[event.key] ?? [];
-  const place = { Home: 0, End: Infinity }[event.key] ?? frame() + right - down;
+  const place = { Home: 0, End: Infinity }[event.key] ?? frame() + STEPS[event.key];
   if (Number.isNaN(place) || event.altKey || event.metaKey) return;
   event.preventDefault();
   pause();
   goToFrame(place);
   remember();
 });
-
-for (const picture of pictures) {
-  picture.addEventListener("pointerdown", ({ target }) => {
-    if (!target.dataset.colour) return;
-    colour = Number(target.dataset.colour);
-    showColour();
-  });
-  picture.addEventListener("keydown", (event) => {
-    if (!(event.key in ARROWS) || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    const first = condition().grid?.flat().find((each) => each !== NONE) ?? 0;
-    colour = colour === null ? first : neighbour(condition(), colour, ARROWS[event.key]);
-    showColour();
-  });
-}
 
 addEventListener("resize", show);
 addEventListener("hashchange", remember);

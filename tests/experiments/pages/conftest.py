@@ -18,7 +18,7 @@ def report_of(tmp_path_factory):
 
     def report_of(results, **options):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(report, "gallery", lambda *_: ())
+            patch.setattr(report, "figure_images", lambda *_: ())
             return write_report(results, out=tmp_path_factory.mktemp("report"), **options)
 
     return report_of

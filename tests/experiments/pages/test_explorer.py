@@ -216,9 +216,27 @@ def test_the_keyboard_alone_plays_pauses_and_steps(mixed, report_of, browse):
         page.press(Keys.END, Keys.LEFT, Keys.LEFT, Keys.ENTER)
         page.wait_until(lambda: (page.text("#shown"), page.text("#play")) == ("30", "Play"))
         page.tab_to("#picture")
-        page.press(Keys.LEFT, Keys.LEFT)
+        page.press(Keys.LEFT)
         assert page.text("#word").removeprefix("Hue ") in dict(stored(mixed, run, 30))
         assert page.text("#word").startswith("Hue 99: ")
+
+
+@pytest.mark.parametrize(
+    ("space", "noun", "shape"),
+    [({"kind": "grid", "shape": [3, 5]}, "Item", (3, 5)), ({"kind": "taxonomy"}, "Object", None)],
+)
+def test_any_space_is_shown_by_its_own_layout_and_noun(space, noun, shape, report_of, browse):
+    results = simulate({"replicates": 1, "generations": 1, "space": space})
+    words = modal_words(results.naming.query("generation == 0"))
+    with browse(report_of(results), width=PHONE) as page:
+        cells = page.driver.find_elements(By.CLASS_NAME, "cell")
+        assert set(dict(shown(page))) == {f"{row.colour}: {row.term}" for row in words.itertuples()}
+        page.tap(cells[7])
+        page.wait_until(lambda: page.text("#word").startswith(f"{noun} {words['colour'].iloc[7]}"))
+        assert page.text("#word").endswith(f": {words['term'].iloc[7]}")
+        if shape:
+            columns, rows = map(set, zip(*map(middle, cells), strict=True))
+            assert (len(rows), len(columns)) == shape
 
 
 def test_a_generation_with_no_words_is_shown_as_such(report_of, browse):

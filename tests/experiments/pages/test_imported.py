@@ -5,10 +5,9 @@ import pandas as pd
 import pytest
 from made_up_survey import CHIPS
 
-from huechain.experiments import InputWarning, compare, import_chains
+from huechain.experiments import compare, import_chains
 from huechain.experiments.gallery.conditions import StoredExperiment
 from huechain.experiments.pages.explorer import explorer_data
-from huechain.experiments.pages.report import summary_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::huechain.experiments.InputWarning")
 GENERATIONS = {"first": [1, 2, 4], "second": [1, 2, 3, 4, 5]}
@@ -75,24 +74,11 @@ def test_shares_are_of_the_colours_that_were_named_and_nothing_speaks_of_a_model
     with browse(report_of(import_chains(table, tmp_path))) as page:
         assert page.text("#status") == (
             "Chain first has 2 terms in generation 0. Each is the commonest word for this share "
-            "of the 12 colours that were named:"
+            "of the 12 hues with an answer:"
         )
         assert page.texts("#terms li") == ["a(75%)", "b(25%)"]
         assert page.text("#explorer p").endswith("It holds every stored chain (1).")
         assert not {"seed", "replicates"} & set(page.texts("#settings dt"))
         assert "membership" not in page.text("#measures")
-
-
-def test_the_summary_says_which_chains_ended_too_early(tmp_path):
-    rows = [
-        (chain, generation, hue, "ab"[(hue + generation) % 2])
-        for chain, last in {"long": 10, "short": 3}.items()
-        for generation in range(last + 1)
-        for hue in range(6)
-    ]
-    table = pd.DataFrame(rows, columns=["chain", "generation", "hue", "term"])
-    results = import_chains(table, tmp_path, overrides=["space.hues=6"])
-    with pytest.warns(InputWarning, match="generation 5"):
-        method = summary_of(StoredExperiment(results)).method
-    assert "from generation 5" in method
-    assert "leaves out 1 chain that" in method
+        assert "Each chain is averaged over its own second half." in page.text("#summary")
+        assert "From generation" not in page.text("#summary")

@@ -1,6 +1,9 @@
 """The report around its explorer: the summary, the methods, the figures and the warnings."""
 
 import json
+import math
+import re
+from base64 import b64decode
 
 import pytest
 from browsers import PHONE
@@ -12,7 +15,7 @@ from huechain.experiments.analysis.catalogue import definition
 from huechain.experiments.gallery.conditions import StoredExperiment
 from huechain.experiments.pages import report
 from huechain.experiments.pages.explorer import explorer_data
-from huechain.experiments.plots import write_report
+from huechain.experiments.plots import plot_results, write_report
 from huechain.experiments.tables.wording import heading
 
 SMALL = {"replicates": 2, "generations": 8, "space": {"hues": 12}, "population": {"size": 2}}
@@ -34,7 +37,8 @@ def means_shown(page, table):
 
 
 def cells_of(row):
-    return [f"{row.mean:.3f}", f"{row.low:.3f} to {row.high:.3f}", str(row.runs)]
+    mean = f"{row.mean:.3f}" + (" drifts" if row.settled is False else "")
+    return [mean, "" if math.isnan(row.low) else f"{row.low:.3f} to {row.high:.3f}", str(row.runs)]
 
 
 def test_the_summary_has_the_agreement_between_groups_and_each_groups_means(
@@ -108,14 +112,33 @@ def test_every_measure_is_drawn_summarised_and_defined(browse, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:with the scheme closed")
-def test_runs_that_are_stuck_apart_have_no_infinite_r_hat(report_of, browse):
+def test_steady_runs_that_differ_have_settled_and_show_no_undefined_number(report_of, browse):
     results = simulate(
         SMALL | {"start": {"system": "random"}, "population": {"scheme": "closed"}, "replicates": 4}
     )
     with browse(report_of(results)) as page:
-        assert "stuck at different values" in page.text("#convergence")
-        assert "stuck apart" in page.texts("#means mark")
+        assert page.text("#convergence").startswith("The chains have settled")
+        assert page.texts("#means mark") == []
         assert not {"inf", "nan"} & set(page.text("body").lower().replace(",", " ").split())
+
+
+def test_a_mean_that_drifts_is_marked_in_the_population_and_in_a_group(report_of, browse):
+    groups = [{"name": "hills", "size": 3}, {"name": "coast", "size": 3}]
+    results = simulate(
+        {
+            "replicates": 8,
+            "generations": 12,
+            "space": {"hues": 30},
+            "population": {"groups": groups},
+        }
+        | {"schedule": [{"generation": 10, "transmission": {"bottleneck": 2}}]}
+    )
+    with browse(report_of(results)) as page:
+        assert "Warning: chains are still moving" in page.text("#convergence")
+        assert "n_terms" in page.text("#group-convergence")
+        for table, by in (("#means", None), ("#group-means", "group")):
+            drifting = (~summarise(results, by=by)["settled"]).sum()
+            assert len(page.texts(f"{table} mark")) == drifting > 0
 
 
 @pytest.mark.slow
@@ -150,9 +173,20 @@ def test_figures_without_room_are_named(monkeypatch, tmp_path):
     assert "Left out to keep this file small: membership." in page
 
 
-def test_the_warning_gives_the_highest_r_hat(swept, report_of):
-    worst = swept.convergence["r_hat"].max()
-    assert f"Split R-hat reaches {worst:.3f}" in report_of(swept).read_text("utf-8")
+def test_drawn_figures_are_reused_until_the_results_change(tmp_path):
+    def images(results):
+        page = write_report(results).read_text("utf-8")
+        return [b64decode(each) for each in re.findall(r'<img src="[^"]*base64,([^"]*)"', page)]
+
+    config = SMALL | {"record": {"tables": ["generations"]}}
+    results = run_in(config, tmp_path, out="folder")
+    drawn = {path.read_bytes() for path in plot_results(results, formats=["png"])}
+    assert set(images(results)) == drawn != set()
+    with pytest.warns(InputWarning, match="out of date"):
+        results = run_in(config, tmp_path, "replicates=3", out="folder")
+    redrawn = images(results)
+    assert len(redrawn) == len(drawn)
+    assert not drawn & set(redrawn)
 
 
 @pytest.mark.parametrize(("generation", "is_mixed"), [(4, False), (5, True)])

@@ -19,10 +19,9 @@ from huechain.experiments import (
 )
 from huechain.experiments.config.keys import flatten
 from huechain.experiments.config.schema import RunSettings
-from huechain.experiments.live import answers
-from huechain.experiments.live.presets import Choice
-from huechain.experiments.live.screen import Screen
-from huechain.experiments.live.server import what_to_serve
+from huechain.experiments.pages.live import answers
+from huechain.experiments.pages.live.server import what_to_serve
+from huechain.experiments.pages.live.settings import Choice
 from huechain.learners.registry import BUILT_IN, built_in
 
 PLUGINS = """
@@ -62,49 +61,61 @@ def fragile(view):
 
 
 class Tab:
-    """Keeps what the page would keep, and passes everything through JSON as Shiny does."""
+    """Keeps what the page would keep, and passes everything through JSON as the socket does."""
 
     def __init__(self, config=None, wcs=None):
         self.served = what_to_serve(config, wcs)
-        self.screen = Screen(Choice.first_of(self.served.first))
-        self.answerer, self.history = answers.Answerer(), []
-        self.do("show")
+        self.screen = answers.Screen(Choice.opening(self.served.first))
+        self.answerer, self.history, self.wanted = answers.Answerer(), [], {}
+        self.want()
 
-    def ask(self, do, value=None, key=None, goal=None):
-        goal = self.screen.generation if goal is None else goal
-        request = {"do": do, "key": key, "value": value, "goal": goal}
+    def ask(self, **request):
+        request = json.dumps(self.wanted | {"goal": self.screen.generation} | request)
         self.screen, reply = self.answerer.answer(self.served, self.screen, request)
         reply = json.loads(json.dumps(reply, allow_nan=False))
-        if "problem" not in reply:
+        if "history" in reply:
             self.history[reply["history"]["first"] :] = reply["history"]["rows"]
-            vars(self).update({k: reply[k] for k in ("run", "present", "lesson") if k in reply})
+        vars(self).update({k: reply[k] for k in ("settings", "present", "lesson") if k in reply})
         return reply
 
-    def do(self, *request, **more):
-        assert self.ask(*request, **more).get("problem") is None
+    def do(self, **request):
+        reply = self.ask(**request)
+        assert reply.get("problem") is None
+        return reply
+
+    def want(self, **wanted):
+        self.wanted |= wanted
+        return self.do()
 
     def go(self, generation):
         while self.screen.generation != generation:
-            self.do("show", goal=generation)
+            self.do(goal=generation)
 
     def set(self, key, text):
+        """Gives any notice of what the change took out."""
         generation = self.screen.generation
-        self.do("set", text, key)
-        self.go(min(generation, self.run["generations"]))
+        notice = self.do(key=key, value=text)["notice"]
+        if self.screen.view == "population":
+            self.go(min(generation, self.settings["generations"]))
+        return notice
 
     def refusal(self, key, text):
         before = self.screen
-        reply = self.ask("set", text, key)
+        reply = self.ask(key=key, value=text)
         assert self.screen is before
         return reply["problem"]
 
     @property
     def controls(self):
-        return {control["key"]: control for control in self.run["form"]["controls"]}
+        return {control["key"]: control for control in self.settings["form"]["controls"]}
+
+    @property
+    def menus(self):
+        return {menu["key"]: menu for menu in self.settings["form"]["menus"]}
 
     @property
     def config(self):
-        return tomllib.loads(self.run["toml"])
+        return tomllib.loads(self.settings["toml"])
 
 
 def assert_history_is_that_of(tab, results, group=None):
@@ -150,9 +161,9 @@ QUICK = ("bottleneck", "contact", "growth", "laboratory", "pressures")
 )
 def test_a_shipped_experiments_download_repeats_it(name, survey_with_foci):
     tab = Tab(wcs=survey_with_foci)
-    tab.do("experiment", name)
-    for menu in tab.run["form"]["menus"]:
-        tab.do("menu", len(menu["options"]) - 1, menu["key"])
+    tab.set("experiment", json.dumps(name))
+    for key, menu in list(tab.menus.items())[1:]:
+        tab.set(key, menu["choices"][-1][0])
     tab.set("generations", "2")
     tab.go(2)
     results = simulate(tab.config, wcs=survey_with_foci)
@@ -162,15 +173,17 @@ def test_a_shipped_experiments_download_repeats_it(name, survey_with_foci):
 
 def test_a_sweep_and_conditions_become_menus_and_the_page_says_so():
     tab = Tab("typology")
-    assert "34 sets of settings" in tab.run["form"]["notes"][0]
-    assert tab.config["transmission"]["bottleneck"] == 18
+    assert "34 sets of settings" in tab.settings["form"]["notes"][0]
+    swept = [label for _, label in tab.menus["sweep.transmission.bottleneck"]["choices"]]
+    assert str(tab.config["transmission"]["bottleneck"]) == swept[8]
     assert tab.config["learner"]["salient_hues"] == [7, 19, 26, 30]
     tab.set("seed", "5")
     tab.set("transmission.bottleneck", "19")
-    tab.do("menu", 1, "condition")
-    assert [menu["chosen"] for menu in tab.run["form"]["menus"]] == [1, None]
+    tab.set("condition", tab.menus["condition"]["choices"][1][0])
+    menu = tab.menus["sweep.transmission.bottleneck"]
+    assert dict(menu["choices"])[menu["text"]] == "(set below)"
     assert "salient_hues" not in tab.config["learner"]
-    tab.do("menu", 2, "sweep.transmission.bottleneck")
+    tab.set("sweep.transmission.bottleneck", "2")
     assert (tab.config["transmission"]["bottleneck"], tab.config["seed"]) == (22, 5)
 
 
@@ -178,13 +191,12 @@ def test_a_config_for_a_fit_runs_as_it_stands_and_the_page_says_so():
     with pytest.warns(InputWarning):
         tab = Tab({"ranges": {"noise.colour": {"low": 0.0, "high": 0.5}}})
     assert "ranges" not in tab.config
-    assert "fits nothing" in tab.run["form"]["notes"][0]
+    assert "fits nothing" in tab.settings["form"]["notes"][0]
 
 
 def test_every_key_has_a_control_and_the_main_ones_come_first():
     tab = Tab()
     every = flatten(RunSettings().model_dump()).keys()
-    files = {"space.palette", "space.tree", "space.similarities", "space.distances"}
     tables = {
         "schedule",
         "population.groups",
@@ -192,13 +204,15 @@ def test_every_key_has_a_control_and_the_main_ones_come_first():
         "record.tables",
         "record.memberships",
     }
-    assert every - tab.controls.keys() == files | tables
+    assert every - tab.controls.keys() == tables
     assert list(tab.controls)[:2] == ["transmission.bottleneck", "population.size"]
     sections = [control["section"] for control in tab.controls.values()]
     assert set(sections[: sections.count("")]) == {""}
 
 
-@pytest.mark.parametrize("kind", [kind for kind in BUILT_IN if "hue" in built_in(kind).spaces])
+@pytest.mark.parametrize(
+    "kind", [kind for kind in BUILT_IN if "hue" in (built_in(kind).spaces or "hue")]
+)
 def test_each_learner_brings_its_own_controls_and_each_takes_its_own_text(kind):
     tab = Tab({"space": {"hues": 12}, "population": {"size": 2}})
     tab.set("learner.kind", json.dumps(kind))
@@ -218,13 +232,12 @@ def test_a_key_that_loses_its_effect_is_left_out_and_comes_back():
     tab.go(3)
     for key, text in [("learner.kind", '"hebb"'), ("space.kind", '"taxonomy"')]:
         tab.set(key, text)
-    assert tab.controls["space.hues"]["remark"] == "No effect: space.kind is not hue."
+    assert "space.hues" not in tab.controls
     assert tab.config["learner"] == {"kind": "hebb"}
     assert_history_is_that_of(tab, simulate(tab.config, overrides={"generations": 3}))
     for key, text in [("learner.kind", '"bayes"'), ("space.kind", '"hue"')]:
         tab.set(key, text)
     assert (tab.config["learner"]["exponent"], tab.config["space"]["hues"]) == (2, 20)
-    assert tab.config["start"]["system"] == "english"
 
 
 def test_a_shorter_run_keeps_the_part_of_the_schedule_that_it_reaches():
@@ -237,7 +250,7 @@ def test_a_shorter_run_keeps_the_part_of_the_schedule_that_it_reaches():
 def test_a_long_thinned_run_is_shown_whole_as_far_as_the_page_goes():
     tab = Tab({"generations": 100_000, "record": {"every": 1000, "measures": ["kept"]}})
     assert (tab.config["generations"], tab.config["record"]) == (2000, {"measures": ["kept"]})
-    assert len(tab.run["form"]["notes"]) == 2
+    assert len(tab.settings["form"]["notes"]) == 2
     assert "at most 2,000" in tab.refusal("generations", "2001")
 
 
@@ -298,7 +311,7 @@ def test_plugins_in_the_config_have_controls_and_the_download_runs_elsewhere(plu
     tab.go(4)
     Path("downloads").mkdir()
     monkeypatch.chdir("downloads")
-    Path("saved.toml").write_text(tab.run["toml"], encoding="utf-8")
+    Path("saved.toml").write_text(tab.settings["toml"], encoding="utf-8")
     assert_history_is_that_of(tab, simulate("saved.toml"))
     tab.set("start.system", '"random"')
     assert_history_is_that_of(tab, simulate(tab.config))
@@ -313,11 +326,11 @@ def test_the_page_can_name_no_file_and_no_plugin(plugins):
     for key in keys:
         for name in ("other:Smooth", "other:Loose", "other:fragile", "other.csv"):
             for text in (name, json.dumps(name), json.dumps([name])):
-                tab.ask("set", text, key)
-                assert "other" not in tab.run["toml"].replace(str(plugins.parent), "")
+                tab.ask(key=key, value=text)
+                assert "other" not in tab.settings["toml"].replace(str(plugins.parent), "")
     assert "only the choices in its menu" in tab.refusal("learner.kind", '"other:Smooth"')
     assert "only in a config file" in tab.refusal("learner.log", "other.csv")
-    assert "not in the menu" in tab.ask("experiment", str(plugins))["problem"]
+    assert "only the choices in its menu" in tab.refusal("experiment", json.dumps(str(plugins)))
     assert not list(plugins.parent.glob("*.ran"))
 
 
@@ -326,18 +339,22 @@ def test_a_plugin_that_fails_midway_is_named_and_the_run_is_kept(plugins):
     tab = Tab(plugins)
     tab.go(6)
     history = list(tab.history)
-    assert "in the plug-in mine:fragile: ZeroDivisionError" in tab.ask("show", goal=7)["problem"]
-    tab.do("agent", "2")
+    assert "in the plug-in mine:fragile: ZeroDivisionError" in tab.ask(goal=7)["problem"]
+    tab.want(agent=1)
     assert tab.history == history
     assert tab.present["measures"][-1]["definition"] == "Fails late."
 
 
 def test_a_slow_run_is_shown_as_it_grows_and_comes_back_whole_after_a_kill(monkeypatch):
+    def reached(goal):
+        tab.do(goal=goal)
+        return len(tab.history) - 1
+
     monkeypatch.setattr(answers, "_SECONDS_BETWEEN_PICTURES", -1)
     tab = Tab({"generations": 6})
-    assert [tab.ask("show", goal=4)["generation"] for _ in range(5)] == [1, 2, 3, 4, 4]
+    assert [reached(4) for _ in range(5)] == [1, 2, 3, 4, 4]
     tab.answerer = answers.Answerer()
-    assert tab.ask("show", goal=6)["generation"] == 4
+    assert reached(6) == 4
     tab.go(6)
     tab.go(5)
     assert_history_is_that_of(tab, simulate(tab.config))
@@ -354,9 +371,12 @@ def test_each_group_has_its_own_controls_system_measures_and_agents():
     tab.go(3)
     results = simulate(tab.config)
     for group, size, kind in [("hills", 4, "hebb"), ("coast", 10, "bayes")]:
-        tab.do("group", group)
+        tab.want(view="population", group=group)
         assert_history_is_that_of(tab, results, group)
-        assert (tab.present["agent"]["of"], tab.lesson["kind"]) == (size, kind)
+        assert tab.present["agent"]["of"] == size
+        tab.want(view="lesson")
+        menu = tab.controls[f"population.groups.{group}.learner.kind"]
+        assert tab.lesson["kind"] == json.loads(menu["text"]) == kind
 
 
 @pytest.mark.parametrize("scheme", ["generations", "overlapping"])
@@ -367,8 +387,8 @@ def test_every_agent_is_shown_as_it_is_and_looking_changes_nothing(scheme):
     for generation in (1, 2, 3):
         tab.go(generation)
         model.step()
-        for place, agent in enumerate(model.places, 1):
-            tab.do("agent", str(place))
+        for place, agent in enumerate(model.places):
+            tab.want(agent=place)
             curves, heard = tab.present["agent"]["curves"], agent.learner.examples
             assert [value for each in curves for value in each["membership"]] == (
                 agent.membership()["membership"].tolist()
@@ -406,24 +426,57 @@ def test_without_the_survey_or_its_chips_the_page_says_what_it_lacks(run, made_u
     palette = next((stored / "inputs").iterdir())
     own = Tab({"space": {"kind": "chips", "palette": str(palette)}})
     assert "not the World Color Survey's" in own.present["nearest"]["lacking"]
-    assert "huechain fetch-wcs" in own.ask("experiment", "full-colour")["problem"]
+    assert "huechain fetch-wcs" in own.refusal("experiment", '"full-colour"')
 
 
 @pytest.mark.parametrize("kind", ["bayes", "continuous", "som"])
 def test_the_taught_learner_is_that_of_learn(kind):
-    examples = [("wug", 10), ("dax", 60), ("wug", 14), ("wug", 14), ("dax", 90)]
+    examples = [("wug", 10), ("dax", 60), ("wug", 14), ("wug", 14)]
     tab = Tab()
-    for word, hue in examples:
-        tab.do("teach", hue, word)
-    tab.do("undo")
+    tab.want(view="lesson", examples=examples)
     tab.set("learner.kind", json.dumps(kind))
-    table = pd.DataFrame(examples[:-1], columns=["term", "hue"])
+    table = pd.DataFrame(examples, columns=["term", "hue"])
     expected = learn(table, overrides=[f"learner.kind={kind}"])
     assert [curve["term"] for curve in tab.lesson["curves"]] == ["wug", "dax"]
     shown = np.ravel([curve["membership"] for curve in tab.lesson["curves"]])
     assert shown.tolist() == expected["membership"].tolist()
     tab.set("space.hues", "20")
     assert tab.lesson["curves"] == []
+
+
+def test_settings_that_only_teach_say_why_no_population_runs_until_they_are_mended(made_up_survey):
+    tab = Tab({"generations": 1, "space": {"kind": "chips"}}, made_up_survey)
+    assert "fixed_terms" in tab.refusal("learner.kind", '"neural"')
+    tab.want(view="lesson")
+    tab.set("learner.kind", '"neural"')
+    tab.set("learner.steps", "5")
+    reply = tab.want(view="population")
+    assert "fixed_terms" in reply["refusal"]
+    assert "history" not in reply
+    assert "fixed_terms" in tab.do(key="population.size", value="2")["refusal"]
+    tab.set("transmission.fixed_terms", "true")
+    tab.go(1)
+    assert_history_is_that_of(tab, simulate(tab.config, wcs=made_up_survey))
+
+
+@pytest.mark.parametrize("by_way_of", [[], ['"hebb"']])
+def test_a_value_of_an_earlier_learner_makes_way_and_the_others_stay(by_way_of):
+    tab = Tab()
+    tab.set("learner.reliability", "infer")
+    tab.set("learner.exponent", "2")
+    for kind in by_way_of:
+        assert tab.set("learner.kind", kind) == ""
+    assert 'took out learner.reliability = "infer", which' in tab.set("learner.kind", '"opponent"')
+    assert tab.config["learner"] == {"kind": "opponent"}
+    tab.set("learner.kind", '"bayes"')
+    assert tab.config["learner"] == {"kind": "bayes", "exponent": 2}
+
+
+def test_a_setting_of_the_hidden_population_does_not_block_a_lesson(plugins):
+    tab = Tab(plugins)
+    assert "start.csv" in tab.refusal("space.hues", "20")
+    tab.want(view="lesson")
+    assert 'took out start.system = "start.csv", which' in tab.set("space.hues", "20")
 
 
 def test_objects_from_python_are_refused_since_no_download_could_hold_them():

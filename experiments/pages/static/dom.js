@@ -9,32 +9,25 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
-/** A word with a patch of its colour. */
-export function paintedWord(word, paint) {
-  const swatch = element("i", { class: "swatch" });
-  swatch.style.background = paint;
-  return element("span", {}, swatch, element("bdi", {}, word));
+/** The server marks code with backticks. */
+export function withCode(text) {
+  return text.split("`").map((part, place) => (place % 2 ? element("code", {}, part) : part));
 }
 
 /** Give a menu its options, each a value and a label, unless it has them already. */
 export function setOptions(menu, options) {
-  const wanted = options.map(([value, label]) => [String(value), label]);
   const present = [...menu.options].map((option) => [option.value, option.textContent]);
-  if (JSON.stringify(present) === JSON.stringify(wanted)) return;
-  menu.replaceChildren(...wanted.map(([value, label]) => new Option(label, value)));
+  if (JSON.stringify(present) === JSON.stringify(options)) return;
+  menu.replaceChildren(...options.map(([value, label]) => new Option(label, value)));
 }
 
 /** Like `replaceChildren`, but the keyboard keeps its place. */
 export function arrange(parent, children) {
   const present = [...parent.children];
-  if (present.length === children.length && present.every((each, n) => each === children[n]))
+  if (present.length === children.length && present.every((each, n) => each === children[n])) {
     return;
+  }
   const focused = document.activeElement;
   parent.replaceChildren(...children);
   focused?.focus({ preventScroll: true });
 }
-
-export const counted = (number, noun) => (number === 1 ? `1 ${noun}` : `${number} ${noun}s`);
-export const percent = (share) => `${Math.round(share * 100)}%`;
-export const capitalised = (text) =>
-  text.replace(/^[a-z]+(?= )/, (word) => word[0].toUpperCase() + word.slice(1));

@@ -1,7 +1,6 @@
 """The live page in a browser, against the tables of the config that it gives for download."""
 
 # ruff: noqa: F811 (fixtures)
-import math
 from contextlib import contextmanager, suppress
 
 import pandas as pd
@@ -32,10 +31,25 @@ population.contact = 0.2
 PLUGIN = '''
 def slow_in_a_crowd(view):
     """<i>Never</i> ends among 77 agents, and holds the interpreter as compiled code would."""
-    if len(view.agents) == 77 and view.generation:
+    reliability = getattr(view.agents[0].learner.settings, "reliability", None)
+    if (len(view.agents) == 77 or reliability == 0.77) and view.generation:
         sum(range(10**15))
     return len(view.agents)
 '''
+VOWELS = """
+import numpy as np
+from huechain.learners.spaces.space import Space
+
+class Vowels(Space):
+    noun = "vowel"
+
+    def __init__(self, settings):
+        super().__init__(["i", "e", "a", "o", "u"])
+
+    @property
+    def distances(self):
+        return np.abs(np.arange(5.0) - np.arange(5.0)[:, None])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +104,15 @@ def modal_terms(results, generation):
     return modal.merge(terms, on="term").assign(hex=lambda rows: rows["prototype"].map(paint))
 
 
+def lineage_row(page, generation, rows, hues):
+    """For each hue, six pixels from the top down, of which a stripe would cover one."""
+    across = (page.find("#lineage").size["width"] - 52) / hues
+    middle = 38 + (generation + 0.5) * 416 / rows
+    points = [(46 + (hue + 0.5) * across, middle + n) for hue in range(hues) for n in range(-3, 3)]
+    found = page.pixels("#lineage", points)
+    return [found[start : start + 6] for start in range(0, len(found), 6)]
+
+
 def test_what_is_on_screen_is_what_the_download_runs(live, tmp_path):
     with live() as page:
         page.set("transmission.bottleneck", 25)
@@ -112,21 +135,16 @@ def test_what_is_on_screen_is_what_the_download_runs(live, tmp_path):
         assert_measures_are(page, results.generations)
         terms = results.terms.query("generation == 8 and modal")
         assert page.texts("#terms bdi") == terms["term"].tolist()
-        usage = [int(text.rstrip("%")) / 100 for text in page.texts("#terms small")]
+        usage = [int(text.partition("%")[0]) / 100 for text in page.texts("#terms small")]
         assert usage == pytest.approx(terms["usage"].tolist(), abs=0.00501)
 
-        # The wheel near its hub, where a hue is never pale, and away from the cursor at hue 0.
-        modal, size = modal_terms(results, 8), page.find("#map").size
-        angles = [2 * math.pi * hue / 30 for hue in range(1, 30)]
-        x, y = size["width"] / 2, size["height"] / 2
-        ring = [(x + 47 * math.sin(angle), y - 47 * math.cos(angle)) for angle in angles]
-        assert page.pixels("#map", ring) == modal["hex"].tolist()[1:]
-        across = (page.find("#lineage").size["width"] - 52) / 30
+        modal = modal_terms(results, 8)
+        assert page.fills("#map") == modal["hex"].tolist()
         for generation in range(9):
-            row = [
-                (46 + (hue + 0.5) * across, 38 + (generation + 0.5) * 416 / 9) for hue in range(30)
+            paints = [
+                max(set(each), key=each.count) for each in lineage_row(page, generation, 9, 30)
             ]
-            assert page.pixels("#lineage", row) == modal_terms(results, generation)["hex"].tolist()
+            assert paints == modal_terms(results, generation)["hex"].tolist()
 
         page.click_at("#map", 0, 100)
         term, share = modal.loc[15, ["term", "share"]]
@@ -159,8 +177,9 @@ def test_a_bad_value_is_explained_beside_its_control_and_the_run_is_kept(live):
         page.set("population.size", 1)
         page.set("population.network", "ring")
         assert "lone agent" in page.problem("population.network")
-        assert page.chosen(control("population.network")) == "complete"
+        assert page.problem("population.network").endswith("The run on screen keeps complete.")
         page.set("population.size", 10)
+        assert page.chosen(control("population.network")) == "complete"
         assert (page.generation, page.measures) == (2, before)
         assert (page.value("noise.colour"), page.texts(".problem:not(:empty)")) == ("0.1", [])
 
@@ -186,14 +205,211 @@ def test_a_click_teaches_one_learner_on_a_phone(live):
         page.click_at("#palette", 0, 100)
         assert page.text("#word-problem").startswith("Type a word first")
         page.click("#clear")
+        assert page.text("#word-problem") == ""
         assert page.table("#lesson-learner") == []
+
+
+def test_download_during_play_saves_a_value_that_was_typed_and_not_entered(live, tmp_path):
+    def tap_that_keeps_the_focus(button):
+        """As in Safari. It comes just as a request leaves, so the seed must wait its turn."""
+        page.driver.execute_script(
+            """const page = document.getElementById("page");
+            new MutationObserver((_, observer) => {
+              if (page.ariaBusy !== "true") return;
+              observer.disconnect();
+              arguments[0].click();
+            }).observe(page, { attributes: true });""",
+            button,
+        )
+
+    with live() as page:
+        page.set("generations", 2000)
+        page.pick("#speed", "2 a second")
+        page.reveal("#play").click()
+        page.reveal(control("seed")).send_keys(Keys.END, "41")
+        saved = page.download(tmp_path / "first", tap_that_keeps_the_focus)
+        assert "seed = 41" in saved.read_text(encoding="utf-8")
+        page.reveal(control("seed")).send_keys(Keys.END, "x")
+        page.tap(page.find("#download"))
+        page.wait_until(lambda: page.text("#message").startswith("Nothing was saved"))
+        assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_a_tap_on_the_chart_of_what_was_learned_reads_it_and_teaches_nothing(live):
+    with live(PHONE) as page:
+        page.click("#show-lesson")
+        page.click_at("#palette", 0, -100)
+        page.tap(page.find("#lesson-learner canvas"))
+        page.wait_until(lambda: "hue 13" in page.text("#lesson-learner thead"))
+        page.find("#lesson-learner canvas").send_keys(Keys.ENTER)
+        page.settle()
+        assert page.text("#lesson-about") == "The learner bayes has 1 example."
+
+
+def test_stability_opens_where_english_lasts_with_kept_in_sight_and_new_words_marked(live):
+    def go_to_the_end():
+        page.reveal("#scrubber").send_keys(Keys.END)
+        page.wait_until(lambda: page.generation == 20)
+        page.settle()
+        return [len(set(pixels)) > 1 for pixels in lineage_row(page, 20, 21, 100)]
+
+    with live(PHONE) as page:
+        page.set("experiment", "stability")
+        assert page.value("transmission.informativeness") == "1"
+        page.set("generations", 20)
+        go_to_the_end()
+        page.each("#settings", "(settings) => settings.open = false")
+        page.evaluate("scrollTo(0, 0)")
+        kept = page.find("#headline b")
+        assert (kept.text, kept.rect["y"] < 800) == (page.measures["kept"], True)
+        assert float(kept.text) > 0.5
+
+        page.set("transmission.invention", 0.05)
+        page.set("sweep.transmission.informativeness", "0")
+        is_striped = go_to_the_end()
+        words = [title.partition(": ")[2] for title in page.texts("#map .cell")]
+        is_new = [
+            word not in ("red", "orange", "yellow", "green", "blue", "purple") for word in words
+        ]
+        # The last hue of a band has the gap that parts it from the next.
+        within = [hue for hue in range(99) if words[hue] == words[hue + 1]]
+        assert [is_striped[hue] for hue in within] == [is_new[hue] for hue in within]
+        assert {is_new[hue] for hue in within} == {True, False}
+
+
+def test_teaching_reaches_the_neural_learner(live, made_up_survey):
+    with live() as page:
+        page.click("#show-lesson")
+        page.set("space.kind", "chips")
+        assert "took out start.system" in page.text("#message")
+        page.set("learner.kind", "neural")
+        page.set("learner.steps", 20)
+        for word, colour in [("wug", 3), ("dax", 30)]:
+            page.type("#word", word)
+            page.tap(page.cell("#palette", colour))
+            page.wait_until(lambda: page.texts("#lesson-learner bdi")[-1:] == [word])  # noqa: B023
+        shown = page.table("#lesson-learner")
+        table = pd.DataFrame([row[:2] for row in shown], columns=["term", "chip"])
+        settings = ["space.kind=chips", "learner.kind=neural", "learner.steps=20"]
+        curves = learn(table, overrides=settings, wcs=made_up_survey).groupby("term", sort=False)
+        assert [row[2] for row in shown] == [f"{each:.3f}" for each in curves.nth(30)["membership"]]
+        page.click("#show-population")
+        assert "fixed_terms" in page.text("#refusal")
+
+
+def test_teaching_does_not_wait_for_the_population_and_loses_no_click_when_that_stops(live):
+    with live() as page:
+        page.step()
+        page.type(control("population.size"), "77")
+        page.wait_until(lambda: "Working" in page.text("#status"))
+        page.reveal("#show-lesson").click()
+        for hue in (3, 5, 9):
+            page.tap(page.cell("#palette", hue))
+        page.wait_until(lambda: [row[1] for row in page.table("#lesson-learner")] == ["3, 5, 9"])
+
+
+def test_a_lesson_never_runs_the_hidden_population(live):
+    with live() as page:
+        page.step()
+        page.click("#show-lesson")
+        # A population of such learners would never get to generation 1.
+        page.set("learner.reliability", 0.77)
+        page.click_at("#palette", 0, 100)
+        assert page.text("#lesson-about") == "The learner bayes has 1 example."
+
+
+def test_with_groups_the_learner_that_is_taught_is_the_one_in_the_menu(live):
+    with live() as page:
+        page.set("condition", "groups")
+        page.set("population.groups.<b>hills.learner.kind", "hebb")
+        page.click("#show-lesson")
+        for group, kind in [("<b>hills", "hebb"), ("coast", "bayes")]:
+            assert page.chosen("#group") == "<b>hills"
+            page.pick("#group", group)
+            menus = "[data-key$='learner.kind'] select"
+            assert page.each(menus, "(menu) => menu.selectedOptions[0].text") == [kind]
+            assert page.text("#lesson-about").startswith(
+                f"The learner {kind}, of the group {group}"
+            )
+
+
+def test_a_hidden_or_greyed_value_blocks_no_change(live):
+    with live() as page:
+        page.set("learner.reliability", "infer")
+        page.set("learner.kind", "hebb")
+        page.set("learner.kind", "opponent")
+        assert 'took out learner.reliability = "infer"' in page.text("#message")
+        assert (page.problem("learner.kind"), page.value("learner.reliability")) == ("", "0.8")
+
+        page.set("population.size", 3)
+        page.set("population.network", "ring")
+        assert "degree" in page.problem("population.network")
+        assert "No effect" in page.texts("[data-key='population.degree'] .remark")[0]
+        page.set("population.degree", 2)
+        page.set("population.network", "ring")
+        assert (page.problem("population.network"), page.value("population.degree")) == ("", "2")
+
+
+def test_arrow_keys_step_past_a_refused_option(live):
+    with live() as page:
+        kinds = page.texts(f"{control('learner.kind')} option")
+        place = kinds.index("neural")
+        way, back = (Keys.ARROW_DOWN, -1) if place + 1 < len(kinds) else (Keys.ARROW_UP, 1)
+        page.set("learner.kind", kinds[place + back])
+        page.reveal(control("learner.kind")).send_keys(way)
+        page.wait_until(lambda: page.problem("learner.kind"))
+        page.press(way)
+        page.settle()
+        assert page.chosen(control("learner.kind")) == kinds[place - back]
+        assert page.problem("learner.kind") == ""
+
+
+def test_a_message_outlasts_the_click_that_caused_it_and_no_more(live):
+    with live() as page:
+        page.reveal(control("noise.colour")).send_keys(Keys.END, "x")
+        page.click("#step")
+        assert (page.generation, bool(page.problem("noise.colour"))) == (1, True)
+        page.step()
+        assert (page.problem("noise.colour"), page.value("noise.colour")) == ("", "0.1")
+        page.set("generations", 2)
+        assert "last generation" in page.text("#status")
+        page.click("#show-lesson")
+        assert page.text("#status") == ""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("kind", "noun"), [("grid", "item"), ("vowels:Vowels", "vowel")])
+def test_any_space_is_shown_and_taught_by_its_own_layout_and_noun(kind, noun, browse, tmp_path):
+    (tmp_path / "vowels.py").write_text(VOWELS)
+    (tmp_path / "mine.toml").write_text(f'generations = 2\nspace.kind = "{kind}"')
+    with serving(tmp_path / "mine.toml") as server, browse(server.address, PHONE) as page:
+        page = LivePage(page.driver)
+        page.step(2)
+        results = simulate(page.download(tmp_path / "downloads"))
+        assert_measures_are(page, results.generations)
+        modal = modal_terms(results, 2)
+        assert set(page.texts("#map .cell")) == {
+            f"{r.colour}: {r.term}" for r in modal.itertuples()
+        }
+        label = results.space(results.runs["run"][0]).labels[4]
+        page.tap(page.cell("#map", 4))
+        page.wait_until(lambda: page.text("#map-readout").startswith(f"{noun.title()} {label} "))
+        page.click("#show-lesson")
+        page.tap(page.cell("#palette", 4))
+        page.wait_until(lambda: page.table("#lesson-learner"))
+        assert f"Membership of {noun} {label}" in page.text("#lesson-learner thead")
 
 
 @pytest.mark.slow
 def test_users_text_stays_text_and_fits_a_phone(live, tmp_path):
     with live(PHONE) as page:
         assert page.texts("#terms bdi") == page.texts("#agent-learner bdi") == AWKWARD
-        assert page.texts(f"{control('condition')} option") == [AWKWARD[0], "groups"]
+        assert page.texts(f"{control('condition')} option") == [
+            AWKWARD[0],
+            "groups",
+            "grid",
+            "mine:Vowels",
+        ]
         assert page.texts("#definitions dd")[-1].startswith("<i>Never</i> ends")
         page.set("condition", "groups")
         assert "2 sets of settings" in page.text("#notes")
@@ -267,9 +483,13 @@ def test_a_process_that_dies_is_replaced(live, server):
 @pytest.mark.slow
 def test_on_chips_it_names_the_nearest_language(live, tmp_path, made_up_survey):
     with live(PHONE) as page:
-        assert page.texts("#experiment option") == ["mine.toml", "defaults", *list_experiments()]
+        assert page.texts(f"{control('experiment')} option") == [
+            "mine.toml",
+            "defaults",
+            *list_experiments(),
+        ]
         assert not page.find("#nearest").is_displayed()
-        page.pick("#experiment", "full-colour")
+        page.set("experiment", "full-colour")
         page.set("generations", 3)
         page.step(3)
         results = simulate(page.download(tmp_path / "downloads"), wcs=made_up_survey)
@@ -282,7 +502,7 @@ def test_on_chips_it_names_the_nearest_language(live, tmp_path, made_up_survey):
         page.reveal("#map").send_keys(Keys.ARROW_RIGHT)
         for _ in range(space.size):
             page.press(Keys.ARROW_RIGHT)
-            _, cell, _, term, *_ = page.texts("#map-readout")[0].split()
+            _, cell, _, _, term, *_ = page.texts("#map-readout")[0].split()
             assert term == modal["term"][space.index(cell)]
         page.click("#show-lesson")
         page.tap(page.find("#palette"))
@@ -305,9 +525,10 @@ def test_without_the_survey_it_says_what_it_lacks(browse, run, made_up_survey):
         page = LivePage(page.driver)
         page.step()
         assert "The survey is not here yet. Run huechain fetch-wcs" in page.text("#language")
-        page.pick("#experiment", "laboratory")
+        page.set("experiment", "laboratory")
         assert "The survey is not here yet" in page.problem("experiment")
-        assert (page.chosen("#experiment"), page.generation) == ("config.toml", 1)
+        page.step()
+        assert (page.chosen(control("experiment")), page.generation) == ("config.toml", 2)
         server.kill()
         page.wait_until(lambda: "server has stopped" in page.text("#status"))
 
@@ -315,7 +536,7 @@ def test_without_the_survey_it_says_what_it_lacks(browse, run, made_up_survey):
 @pytest.mark.slow
 def test_a_taxonomy_is_shown_as_tiles(live, tmp_path):
     with live(PHONE) as page:
-        page.pick("#experiment", "chain")
+        page.set("experiment", "chain")
         page.set("space.kind", "taxonomy")
         page.step(2)
         results = simulate(page.download(tmp_path / "downloads"))
@@ -356,7 +577,7 @@ def test_the_keyboard_alone_works_every_part(live):
         use("#map", Keys.ARROW_LEFT)
         assert page.text("#map-readout").startswith("Hue 29 is")
         use("#agent", Keys.ARROW_UP)
-        page.wait_until(lambda: page.find("#agent").get_property("value") == "2")
+        assert page.find("#agent").get_property("value") == "2"
     with live() as page:
         use("#show-lesson", Keys.ENTER)
         use("#palette", Keys.ARROW_RIGHT, Keys.ENTER, Keys.ARROW_UP, Keys.SPACE)

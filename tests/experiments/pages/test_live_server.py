@@ -1,6 +1,7 @@
 """`huechain serve` as a command: where it listens, how it fails, and how it ends."""
 
 import http.client
+import json
 import signal
 import socket
 import sys
@@ -18,8 +19,8 @@ from huechain.experiments import InputError, serve
 
 
 def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "shiny", None)
-    with pytest.raises(InputError, match=r'needs Shiny.*pip install "\.\[live\]"'):
+    monkeypatch.setitem(sys.modules, "uvicorn", None)
+    with pytest.raises(InputError, match=r'needs uvicorn.*pip install "\.\[live\]"'):
         serve()
 
 
@@ -66,11 +67,12 @@ def test_it_answers_only_its_own_page_and_ctrl_c_ends_every_process():
             page.request("GET", "/", headers={"Host": f"{name}:{server.port}"})
             answer = page.getresponse()
             assert (answer.status, bool(answer.read())) == (status, True)
-        address = f"ws://127.0.0.1:{server.port}/websocket/"
+        address = f"ws://127.0.0.1:{server.port}/socket"
         with pytest.raises(InvalidStatus, match="403"):
             connect(address, origin="http://another.invalid", proxy=None)
         with connect(address, origin=server.address.rstrip("/"), proxy=None) as tab:
-            assert "sessionId" in tab.recv(timeout=60)
+            tab.send("{}")
+            assert "toml" in json.loads(tab.recv(timeout=120))["settings"]
             children = server.children(recursive=True)
             server.send_signal(signal.SIGINT)
             assert server.wait(60) == 0

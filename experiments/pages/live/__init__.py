@@ -1,0 +1,1 @@
+"""The live page: a server, and for each tab a process that holds a model."""

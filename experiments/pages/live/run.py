@@ -1,0 +1,204 @@
+"""A tab's model and the one learner that the user teaches, as data for the page to draw."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from pydantic import NonNegativeInt
+
+from huechain.experiments.analysis import catalogue
+from huechain.experiments.analysis.measures import NO_MAP, Measured, agreement_between, measure
+from huechain.experiments.analysis.systems import modal_map
+from huechain.experiments.config.keys import Document
+from huechain.experiments.config.setup import Setup
+from huechain.experiments.errors import InputError
+from huechain.experiments.pages.live.settings import LiveConfig
+from huechain.experiments.plots.modal_maps import central
+from huechain.experiments.readers.wcs import Survey
+from huechain.experiments.survey.measurer import SystemMeasurer
+from huechain.learners.arrays import TIE
+from huechain.learners.base import Learner
+from huechain.learners.examples import Examples
+
+EVERYONE = ""
+"""Stands for the whole population, where a group is asked for."""
+Example = tuple[str, NonNegativeInt]
+"""A word, and a colour's place in the space."""
+
+_MOST_CURVES = 24
+_NOT_IN_THE_CATALOGUE = {
+    "system_type": catalogue.About(
+        "Type of system", definition="Which of the unique hues or foci share a word."
+    ),
+    "n_agents": catalogue.About("Adults", definition="The agents who are measured."),
+}
+
+
+class LiveRun:
+    """Replicate 0 of a config. `history` has a row a generation, for everyone and by group."""
+
+    def __init__(self, config: LiveConfig) -> None:
+        self.config = config
+        self.model = config.setup.model(config.run_seed)
+        self.history: dict[str, list[Document]] = {name: [] for name in (EVERYONE, *config.groups)}
+        self._first_words = set(self.model.measured().terms.tolist())
+        self._measured: dict[str, Measured] = {}
+        self._measurers: dict[bytes, SystemMeasurer] = {}
+        self._observe()
+
+    def step(self) -> None:
+        self.model.step()
+        self._observe()
+
+    def present(self, group: str, agent: int) -> Document:
+        """What the page shows of this generation alone. `agent` counts the group's from 0."""
+        measured, model = self._measured[group], self.model
+        living = [each for each in model.places if group in (EVERYONE, each.group)]
+        place = min(agent, len(living) - 1)
+        columns = self.history[group][-1]["measures"]
+        return {
+            "measures": [_about_measure(column, self.config.setup) for column in columns],
+            "shares": measured.share.max(axis=0, initial=0).tolist(),
+            "n_words": len(measured.terms),
+            "nearest": self._nearest_language(measured) if model.world.space.palette else None,
+            "agent": {
+                "place": place,
+                "of": len(living),
+                "group": living[place].group,
+                "is_founder": living[place].as_written,
+                "is_adult": living[place] in model.adults(),
+                **_shown_learner(living[place].learner, model.world.spell),
+            },
+        }
+
+    def _observe(self) -> None:
+        """Take the rows of the tables `generations` and `groups`."""
+        model = self.model
+        rows = {EVERYONE: model.measures()}
+        groups = {name: self._measure_group(name) for name in self.config.groups}
+        for name, own in groups.items():
+            others = [other for other in groups.values() if other is not own]
+            rows[name] = {key: getattr(own, key) for key in (*catalogue.ALWAYS, "n_agents")}
+            rows[name]["agreement_between"] = agreement_between(own, others, model.phase.need)
+        self._measured = {EVERYONE: model.measured(), **groups}
+        for name, measured in self._measured.items():
+            self.history[name].append(self._system(measured) | {"measures": _in_json(rows[name])})
+
+    def _measure_group(self, name: str) -> Measured:
+        last_map = self._measured[name].modal_map if self._measured else NO_MAP
+        return measure(self.model.snapshot(name), last_map, self.model.world.space.distances)
+
+    def _system(self, measured: Measured) -> Document:
+        """The terms that are the commonest for any colour, and which of them each colour has."""
+        rows = np.flatnonzero(measured.modal)
+        terms = [
+            {
+                "term": self.model.world.spell(term),
+                "number": term,
+                "peak": int(measured.prototype[row]),
+                "usage": float(measured.usage[row]),
+                "is_new": term not in self._first_words,
+            }
+            for row, term in zip(rows, measured.terms[rows].tolist(), strict=True)
+        ]
+        modal = np.searchsorted(measured.terms[rows], measured.modal_map)
+        return {"terms": terms, "modal": modal.tolist()}
+
+    def _nearest_language(self, measured: Measured) -> Document:
+        """Its name, gNID and map, as `huechain compare` finds them, or else what is `lacking`."""
+        try:
+            survey = self.config.survey()
+        except InputError as error:
+            return {"lacking": str(error)}
+        if not len(measured.terms):
+            return {"lacking": "No adult has a word yet."}
+        need = self.model.phase.need
+        if need.tobytes() not in self._measurers:
+            languages = {number: each.to_numpy() for number, each in survey.languages.items()}
+            self._measurers[need.tobytes()] = SystemMeasurer(survey.palette, need, languages)
+        # Agents with no word add to no share, so the shares of a colour can sum to less than 1.
+        system = (measured.share / measured.share.sum(axis=0)).T
+        found = self._measurers[need.tobytes()].nearest(system)
+        if found["nearest_language"] is None:
+            return {"lacking": "This system shares nothing with any language, so none is nearest."}
+        number = int(found["nearest_language"])
+        name = survey.names.get(number, f"Language {number}")
+        return {"number": number, "name": name, "gnid": found["gnid"]} | _map_of(survey, number)
+
+
+def taught(config: LiveConfig, group: str, examples: Sequence[Example]) -> Document:
+    """What one of a group's learners makes of some examples, as `huechain learn` would say."""
+    setup = config.setup
+    choice = setup.learners[config.groups.index(group) if group else 0]
+    words = tuple(dict.fromkeys(word for word, _ in examples))
+    if not examples:
+        return {"kind": choice.kind, "curves": [], "n_examples": 0}
+    if len(words) > _MOST_CURVES:
+        raise InputError(
+            f"the page teaches at most {_MOST_CURVES} words. `huechain learn` takes more."
+        )
+    if max(colour for _, colour in examples) >= setup.space.size:
+        raise InputError("an example is of a colour that this space lacks.")
+    blueprint = choice.blueprint(setup.space, setup.world.phases[0].need, words)
+    learner = choice.learner(blueprint, config.document["seed"])
+    terms = np.array([words.index(word) for word, _ in examples])
+    learner.learn(Examples(terms, np.array([colour for _, colour in examples])))
+    membership = learner.lexicon().membership
+    if not ((membership >= 0) & (membership <= 1)).all():
+        raise choice.refusal(ValueError("a membership is not a number from 0 to 1"))
+    return {"kind": choice.kind} | _shown_learner(learner, words.__getitem__)
+
+
+def _shown_learner(learner: Learner, spell: Callable[[int], str]) -> Document:
+    """Its curves and examples. Of very many terms, it has those that were heard most."""
+    terms, membership = learner.lexicon()
+    examples = learner.examples
+    times_heard = np.bincount(np.searchsorted(terms, examples.term), minlength=len(terms))
+    curves = []
+    for row in np.sort(np.argsort(-times_heard, kind="stable")[:_MOST_CURVES]):
+        own = examples.colour[examples.term == terms[row]]
+        colours, counts = np.unique(own, return_counts=True)
+        curves.append(
+            {
+                "term": spell(int(terms[row])),
+                "number": int(terms[row]),
+                "peak": central(learner.space, membership[row] >= membership[row].max() * TIE),
+                "membership": membership[row].tolist(),
+                "examples": list(zip(colours.tolist(), counts.tolist(), strict=True)),
+            }
+        )
+    return {"curves": curves, "n_terms": len(terms), "n_examples": len(examples.term)}
+
+
+def _map_of(survey: Survey, number: int) -> Document:
+    """A language's modal map. A term is painted as the most central chip that it names."""
+    language = survey.languages[number]
+    columns, modal = np.unique(modal_map(language.to_numpy()), return_inverse=True)
+    terms = [
+        {"term": str(term), "peak": central(survey.palette, modal == place)}
+        for place, term in enumerate(language.columns[columns])
+    ]
+    return {"terms": terms, "modal": modal.tolist()}
+
+
+def _in_json(row: Mapping[str, Any]) -> Document:
+    """JSON has no NaN or infinity, so a measure that is undefined becomes None."""
+    return {
+        column: None if isinstance(value, float) and not math.isfinite(value) else value
+        for column, value in row.items()
+        if column != "generation"
+    }
+
+
+def _about_measure(column: str, setup: Setup) -> Document:
+    """A column's label and definition, and whether it is a count or a share."""
+    about = _NOT_IN_THE_CATALOGUE.get(column, catalogue.about(column))
+    own = [each.definition for each in setup.measures.extra if each.column == column]
+    return {
+        "column": column,
+        "label": about.label or column,
+        "definition": own[0] if own else about.definition,
+        "is_count": column in ("n_terms", "n_basic", "n_agents"),
+        "is_share": about.limits == catalogue.SHARE,
+    }
