@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from huechain.experiments.analysis.catalogue import definition
 from huechain.experiments.analysis.convergence import FEWEST_RUNS, verdict
 from huechain.experiments.analysis.intervals import INTERVAL_METHOD
+from huechain.experiments.analysis.summaries import summarise
 from huechain.experiments.config.keys import flatten
 from huechain.experiments.errors import InputError
 from huechain.experiments.pages.explorer import explorer_data
@@ -23,11 +24,8 @@ from huechain.experiments.plots.experiment import (
 )
 from huechain.experiments.plots.folder import Image, destination, figure_images
 from huechain.experiments.report.methods import methods
-from huechain.experiments.store.files import replacing
-from huechain.experiments.store.output import writing
-from huechain.experiments.store.results import Results
-from huechain.experiments.store.several import opened
-from huechain.experiments.tables.summarising import summarise
+from huechain.experiments.store.files import replacing, writing
+from huechain.experiments.store.results import Results, opened
 from huechain.experiments.tables.wording import heading, rounded
 
 # These keep a report under 10 MB. In the page, a figure takes a third more than its own bytes.

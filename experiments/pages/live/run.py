@@ -14,9 +14,9 @@ from huechain.experiments.config.keys import Document
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.errors import InputError
 from huechain.experiments.pages.live.settings import LiveConfig
+from huechain.experiments.people.measurer import SystemMeasurer
 from huechain.experiments.plots.modal_maps import central
 from huechain.experiments.readers.wcs import Survey
-from huechain.experiments.survey.measurer import SystemMeasurer
 from huechain.learners.arrays import TIE
 from huechain.learners.base import Learner
 from huechain.learners.examples import Examples

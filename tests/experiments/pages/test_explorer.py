@@ -10,8 +10,8 @@ from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 
 from huechain.experiments import compare, simulate
-from huechain.experiments.gallery.conditions import StoredExperiment
-from huechain.experiments.gallery.system_figures import map_figures
+from huechain.experiments.plots.experiment import StoredExperiment
+from huechain.experiments.plots.map_figures import map_figures
 from huechain.experiments.readers.wcs import load_survey
 
 

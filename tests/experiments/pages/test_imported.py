@@ -6,8 +6,8 @@ import pytest
 from made_up_survey import CHIPS
 
 from huechain.experiments import compare, import_chains
-from huechain.experiments.gallery.conditions import StoredExperiment
 from huechain.experiments.pages.explorer import explorer_data
+from huechain.experiments.plots.experiment import StoredExperiment
 
 pytestmark = pytest.mark.filterwarnings("ignore::huechain.experiments.InputWarning")
 GENERATIONS = {"first": [1, 2, 4], "second": [1, 2, 3, 4, 5]}
