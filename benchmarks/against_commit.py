@@ -1,8 +1,10 @@
-"""Times this checkout beside the first release, which it installs in a scratch environment.
+"""Times this checkout beside any other commit, which it installs in a scratch environment.
 
-    python benchmarks/first_release.py [--python FIRST_RELEASES_PYTHON] [WORD ...]
+    python benchmarks/against_commit.py COMMIT [WORD ...] [--quick] [--python ITS_PYTHON]
 
-Words choose the rows whose names hold them. The chips need the World Color Survey.
+Words choose the rows whose names hold them. `--quick` takes fewer and shorter turns at the first
+three rows, in about a minute. `--python` names an environment that has the commit already.
+A ratio above 1 is in this checkout's favour. The chips need the World Color Survey.
 """
 
 import argparse
@@ -16,9 +18,8 @@ import venv
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-FIRST_RELEASE = "80909bd"
-ROUNDS, COMMAND_ROUNDS = 7, 3
-SECONDS_A_TURN = 1.5
+ROUNDS, COMMAND_ROUNDS, SECONDS_A_TURN = 7, 3, 1.5
+QUICK_ROUNDS, QUICK_SECONDS, QUICK_ROWS = 5, 0.6, ["defaults", "overlapping", "chips"]
 
 _HUES_40 = {"space.hues": 40, "learner.salient_hues": [7, 19, 26, 30], "learner.reliability": 0.5}
 WORK = {
@@ -28,6 +29,8 @@ WORK = {
     | {"transmission.bottleneck": 60, "transmission.invention": 0.001, "noise.colour": 0},
     "chips": {"space.kind": "chips", "space.need": "wcs", "learner.reliability": 0.45}
     | {"population.size": 24, "generations": 20},
+    "replacement": {"population.scheme": "replacement", "generations": 20},
+    "games": {"transmission.informativeness": 1, "communication": {"rounds": 3, "games": 20}},
     "infer": {"learner.reliability": "infer", "generations": 5},
     "near_miss": {"learner.near_miss": 2, "generations": 20},
     "contrast": {"learner.contrast": 0.5, "generations": 20},
@@ -36,15 +39,18 @@ WORK = {
     "continuous": {"learner.kind": "continuous"},
 }
 
-# Either version runs this: it reads configs, and answers with the CPU seconds of each.
+# Either version runs this: it reads configs, and answers with the CPU seconds of each, and
+# its peak megabytes so far.
 TIMER = """
-import json, sys, tempfile, time
+import json, resource, sys, tempfile, time
 from huechain.experiments import run_experiment
 for line in sys.stdin:
     with tempfile.TemporaryDirectory() as folder:
         began = time.process_time()
         run_experiment(json.loads(line), folder, workers=1, figures=False, progress=False)
-        print(time.process_time() - began, flush=True)
+        seconds = time.process_time() - began
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), flush=True)
 """
 
 
@@ -58,14 +64,15 @@ class Version:
 
     def seconds_a_run(self, config, runs):
         print(json.dumps(config | {"replicates": runs}), file=self.process.stdin, flush=True)
-        return float(self.process.stdout.readline()) / runs
+        seconds, self.peak = map(float, self.process.stdout.readline().split())
+        return seconds / runs
 
-    def runs_for_a_turn(self, config):
+    def runs_for_a_turn(self, config, seconds_a_turn):
         self.seconds_a_run(config, 1)
         runs = 1
-        while (seconds := self.seconds_a_run(config, runs)) * runs < SECONDS_A_TURN / 8:
+        while (seconds := self.seconds_a_run(config, runs)) * runs < seconds_a_turn / 8:
             runs *= 4
-        return max(1, round(SECONDS_A_TURN / seconds))
+        return max(1, round(seconds_a_turn / seconds))
 
     def first_command(self, compiled):
         """Wall seconds and peak megabytes of `huechain run bottleneck`, on every core."""
@@ -81,53 +88,63 @@ class Version:
             return time.perf_counter() - began, megabytes
 
 
-def install_first_release(scratch):
+def install(commit, scratch):
     venv.create(scratch / "venv", with_pip=True)
     python = scratch / "venv/bin/python"
-    source = f"git+{Path(__file__).resolve().parents[1].as_uri()}@{FIRST_RELEASE}"
+    source = f"git+{Path(__file__).resolve().parents[1].as_uri()}@{commit}"
     subprocess.run([python, "-m", "pip", "install", "-q", source], check=True)
     return python
 
 
 def report(label, pairs, unit):
-    """Each pair is the first release's figure and then ours."""
-    ratios = [first / ours for first, ours in pairs]
-    first, ours = (statistics.median(figures) for figures in zip(*pairs, strict=True))
+    """Each pair is the other commit's figure and then ours."""
+    ratios = [theirs / ours for theirs, ours in pairs]
+    theirs, ours = (statistics.median(figures) for figures in zip(*pairs, strict=True))
     print(
         f"{label}: {statistics.median(ratios):.2f}x (from {min(ratios):.2f} to {max(ratios):.2f}); "
-        f"{ours:.3g} against {first:.4g} {unit}",
+        f"{ours:.3g} against {theirs:.4g} {unit}",
         flush=True,
     )
 
 
-def compare(versions, words):
+def compare(versions, words, rounds, seconds_a_turn):
     """The two take turns, so that a busy spell falls on both."""
 
     def wanted(label):
         return not words or any(word in label for word in words)
 
     for label in filter(wanted, WORK):
-        turns = [(version, version.runs_for_a_turn(WORK[label])) for version in versions]
+        turns = [
+            (version, version.runs_for_a_turn(WORK[label], seconds_a_turn)) for version in versions
+        ]
         pairs = [
             [1000 * version.seconds_a_run(WORK[label], runs) for version, runs in turns]
-            for _ in range(ROUNDS)
+            for _ in range(rounds)
         ]
         report(label, pairs, "ms of CPU a run")
+        report("  the peak memory so far", [[version.peak for version in versions]], "MB")
     for label, compiled in (("command, the first time", False), ("command, again", True)):
         if wanted(label):
-            rounds = [
+            turns = [
                 [each.first_command(compiled) for each in versions] for _ in range(COMMAND_ROUNDS)
             ]
-            report(label, [[seconds for seconds, _ in pair] for pair in rounds], "s of wall time")
-            report("  its peak memory", [[size for _, size in pair] for pair in rounds], "MB")
+            report(label, [[seconds for seconds, _ in pair] for pair in turns], "s of wall time")
+            report("  its peak memory", [[size for _, size in pair] for pair in turns], "MB")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("--python")
+    parser.add_argument("commit")
     parser.add_argument("words", nargs="*")
-    arguments = parser.parse_args()
+    parser.add_argument("--quick", action="store_true")
+    parser.add_argument("--python")
+    arguments = parser.parse_intermixed_args()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ.pop("HUECHAIN_PLAIN", None)
     with TemporaryDirectory() as folder:
-        first = arguments.python or install_first_release(Path(folder))
-        compare([Version(first, folder), Version(sys.executable, folder)], arguments.words)
+        theirs = arguments.python or install(arguments.commit, Path(folder))
+        versions = [Version(theirs, folder), Version(sys.executable, folder)]
+        if arguments.quick:
+            compare(versions, arguments.words or QUICK_ROWS, QUICK_ROUNDS, QUICK_SECONDS)
+        else:
+            compare(versions, arguments.words, ROUNDS, SECONDS_A_TURN)
