@@ -1,29 +1,38 @@
 """Times whole runs through the public API, recording included, beside plain NumPy.
 
-    python benchmarks/speed.py [engine] [communication] [chips] [short] [workers] [scaling] [memory]
+    python benchmarks/speed.py [--quick] [PART ...]
 
-With no argument it does all. `chips` needs the World Color Survey; Windows has no `memory`.
+The parts are engine, communication, chips, twins, short, workers, scaling and memory. With none it
+does all, or with `--quick` the first four, on a fifth of the work, in about a minute.
+`chips` needs the World Color Survey; Windows has no `memory`.
 """
 
 import os
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# Each of these would slow one side of a comparison.
+os.environ.pop("OPENBLAS_CORETYPE", None)
+os.environ.pop("NPY_DISABLE_CPU_FEATURES", None)
+os.environ.pop("HUECHAIN_PLAIN", None)
 
+import math
 import statistics
 import subprocess
 import sys
 import time
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 import plain
-import plain_communication
+from threadpoolctl import threadpool_info
 
 from huechain.experiments import InputError, build_model, run_experiment, simulate
 from huechain.experiments.studies.bottleneck import overlapping_config
 from huechain.learners import Examples
 
 ROUNDS = 3
+QUICK = "--quick" in sys.argv
 
 
 def seconds(function, *arguments, clock=time.process_time):
@@ -40,6 +49,8 @@ def run(config, workers=1):
 def compare(label, ours, our_count, theirs, their_count):
     """Take turns, so that a busy spell falls on both, and give the median of the ratios."""
     ours(1)
+    if QUICK:
+        our_count, their_count = math.ceil(our_count / 5), math.ceil(their_count / 5)
     pairs = [
         (seconds(theirs, their_count) / their_count, seconds(ours, our_count) / our_count)
         for _ in range(ROUNDS)
@@ -70,13 +81,13 @@ def communication():
     compare(
         "informativeness 1, a run of the defaults otherwise",
         *(lambda runs: run(informative | {"replicates": runs}), 200),
-        *(lambda runs: plain_communication.generations(runs, 50), 3),
+        *(lambda runs: plain.with_games(runs, 50), 3),
     )
     with_games = informative | {"communication": {"rounds": 3, "games": 20}}
     compare(
         "the same with 3 rounds of 20 games",
         *(lambda runs: run(with_games | {"replicates": runs}), 40),
-        *(lambda runs: plain_communication.generations(runs, 50, rounds=3), 1),
+        *(lambda runs: plain.with_games(runs, 50, rounds=3), 1),
     )
 
 
@@ -111,6 +122,19 @@ def chips():
 
     np.testing.assert_allclose(ours(lives[0]), theirs(lives[0]), rtol=1e-9)
     compare("chips, one learner", repeated(ours), 5000, repeated(theirs), 500)
+
+
+def twins():
+    """What `fast/` gains over the package's own plain core."""
+
+    def defaults(runs):
+        run({"replicates": runs})
+
+    def plainly(runs):
+        with patch.dict(os.environ, HUECHAIN_PLAIN="1"):
+            defaults(runs)
+
+    compare("a run of the defaults, beside HUECHAIN_PLAIN=1", defaults, 200, plainly, 3)
 
 
 def short():
@@ -184,12 +208,13 @@ def memory():
 
 if __name__ == "__main__":
     # `memory` is first, since a child's peak is never less than its parent's size.
-    parts = {
-        part.__name__: part
-        for part in (memory, engine, communication, chips, short, workers, scaling)
-    }
-    if not set(sys.argv[1:]) <= parts.keys():
+    everything = (memory, engine, communication, chips, twins, short, workers, scaling)
+    parts = {part.__name__: part for part in everything}
+    wanted = set(sys.argv[1:]) - {"--quick"}
+    if not wanted <= parts.keys():
         sys.exit(__doc__)
+    for blas in threadpool_info():
+        print(f"{blas['internal_api']} {blas['version']}, kernel {blas.get('architecture')}")
     for name, part in parts.items():
-        if name in (sys.argv[1:] or parts):
+        if name in (wanted or (list(parts)[1:5] if QUICK else parts)):
             part()

@@ -151,11 +151,6 @@ def closeness(errors: Floats, tolerance: float) -> Floats:
     return np.asarray(np.exp(-0.5 * deviations**2))
 
 
-def reward_table(phase: Phase) -> Floats:
-    """The reward of `guess` for each topic and guess."""
-    return closeness(phase.space.distances, phase.communication.tolerance_on(phase.space))
-
-
 def for_learners(reward: Floats) -> Singles:
     """Single precision hides the last digits of `exp`, which differ between processors."""
     return read_only(reward.astype(np.float32))
@@ -193,7 +188,7 @@ def communicate(model: "ColourModel") -> None:
         return
     reward, at_once = None, 1
     if any(group.takes_rewards for group in model.phase.groups):
-        reward = for_learners(reward_table(model.phase))
+        reward = for_learners(model.reward_table)
         for community in model.communities:
             for agent in community.members:
                 if isinstance(agent.learner, RewardedLearner):

@@ -7,11 +7,11 @@ from typing import Any
 import mesa
 import numpy as np
 
-from huechain.learners.arrays import Floats, Ints
+from huechain.learners.arrays import Floats, Ints, read_only
 from huechain.learners.component import name_the_plugin, note_plugin
 from huechain.learners.lexicons import LastLexicons, Lexicons
 from huechain.simulation.agents import Community, Speaker
-from huechain.simulation.games import communicate
+from huechain.simulation.games import closeness, communicate
 from huechain.simulation.production import Snapshot
 from huechain.simulation.world import Phase, World
 
@@ -31,6 +31,7 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
     """A population that passes on its colour terms. One `step` is one generation."""
 
     _last_taken: tuple[Lexicons, Snapshot] | None
+    _reward_table: Floats | None
 
     def __init__(self, world: World, seed: int) -> None:
         # Only `self.rng` is ever drawn from: Mesa's `self.random` differs between its versions.
@@ -99,6 +100,15 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
             self._last_taken = lexicons, snapshot
         return self._last_taken[1]
 
+    @property
+    def reward_table(self) -> Floats:
+        """The reward of the guessing game for each topic and guess."""
+        if self._reward_table is None:
+            space = self.phase.space
+            tolerance = self.phase.communication.tolerance_on(space)
+            self._reward_table = read_only(closeness(space.distances, tolerance))
+        return self._reward_table
+
     def community_at(self, place: int) -> Community:
         return next(each for each in self.communities if place < each.first + each.size)
 
@@ -120,13 +130,15 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
         super().remove_all_agents()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_lexicons": LastLexicons(), "_last_taken": None}
+        """Leave out what can be computed again."""
+        forgotten = {"_lexicons": LastLexicons(), "_last_taken": None, "_reward_table": None}
+        return vars(self) | forgotten
 
     def _adopt(self, phase: Phase) -> None:
         self.phase = phase
         self.production = phase.production.kind(phase)
         self.game = phase.game.kind(phase)
-        self._last_taken = None
+        self._last_taken = self._reward_table = None
 
     def _enter(self, phase: Phase) -> None:
         """Follow the schedule. A group that changes size is spread evenly over its new places."""

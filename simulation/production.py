@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 SILENCE = -1
 """Stands for the row, or the word, of an agent that has none to give."""
+_SILENT_ROW = np.array([SILENCE])
 _TIE_BREAK = -2
 """Keeps an agent's private draws for ties apart from those that its learner makes."""
 _SAFE_LOG_SPREAD = 300.0
@@ -51,7 +52,7 @@ class Snapshot(NamedTuple):
 
     def words_at(self, rows: Ints) -> Ints:
         """The term of each row. `SILENCE` stays as it is, since it indexes the entry added last."""
-        return np.concatenate([self.terms, [SILENCE]])[rows]
+        return np.concatenate([self.terms, _SILENT_ROW])[rows]
 
     def rows_of(self, agents: Ints, words: Ints) -> Ints:
         """The row that each agent has for each word, or `SILENCE` if it lacks the word."""

@@ -208,7 +208,7 @@ class World:
     plugins: Mapping[type, str] = field(default_factory=dict)
     """The user's own classes, each with the name that the config gives it."""
 
-    @property
+    @cached_property
     def space(self) -> Space:
         return self.phases[0].space
 

@@ -23,7 +23,7 @@ def test_runs_give_the_pinned_tables(name, plain, tmp_path, monkeypatch):
     monkeypatch.setenv("HUECHAIN_PLAIN", plain)
     expected = stored_tables(PINNED / name)
     found = stored_tables(run(PINNED / f"{name}.toml", tmp_path).path)
-    assert found.keys() == expected.keys()
+    assert found.keys() >= expected.keys() >= {"runs", "generations", "terms"}
     for table in expected:
         pd.testing.assert_frame_equal(
             found[table], expected[table], rtol=1e-9, atol=1e-12, obj=table
@@ -33,5 +33,6 @@ def test_runs_give_the_pinned_tables(name, plain, tmp_path, monkeypatch):
 if __name__ == "__main__":
     for name in CONFIGS:
         with TemporaryDirectory() as folder:
-            for table in run(PINNED / f"{name}.toml", Path(folder)).path.glob("*.parquet"):
-                shutil.copy(table, PINNED / name)
+            results = run(PINNED / f"{name}.toml", Path(folder))
+            for table in (PINNED / name).glob("*.parquet"):
+                shutil.copy(results.path / table.name, table)

@@ -9,7 +9,7 @@ from huechain.experiments.analysis.measures import summed_agreement
 from huechain.experiments.analysis.model import View
 from huechain.learners.arrays import Ints
 from huechain.learners.rewarded import GuessingGame
-from huechain.simulation.games import for_learners, guess_weights, reward_table
+from huechain.simulation.games import for_learners, guess_weights
 from huechain.simulation.production import Snapshot
 
 
@@ -23,7 +23,7 @@ def success(view: View) -> float:
     snapshot, agents = view.snapshot, view.agents
     if not len(snapshot.terms):
         return math.nan
-    reward = reward_table(view.phase)
+    reward = view.reward_table
     said = view.shares * len(agents)
     term_of_row = np.unique(snapshot.terms).searchsorted(snapshot.terms)
     # For each row, how much the other adults use that term for each colour.

@@ -77,6 +77,11 @@ class View:
         """The settings in force."""
         return self._model.phase
 
+    @property
+    def reward_table(self) -> Floats:
+        """The reward of the guessing game for each topic and guess."""
+        return self._model.reward_table
+
     def edges(self, group: str) -> Ints | None:
         """Pairs of a group's adults who are neighbours, by index in `agents`. `None` if all are."""
         model = self._model

@@ -22,6 +22,7 @@ from huechain.experiments.analysis.model import MeasuredModel
 from huechain.experiments.analysis.typology import Typology
 from huechain.experiments.config import limits
 from huechain.experiments.config.setup import Setup
+from huechain.experiments.people.interviews import adults_table
 from huechain.learners.arrays import Floats, Ints
 from huechain.simulation.agents import Speaker
 from huechain.simulation.twins import has_twin
@@ -43,8 +44,11 @@ def record_run(setup: Setup, seed: int) -> dict[str, pa.Table]:
     for _ in range(setup.settings.generations):
         model.step()
         recorder.observe()
+    tables = {"runs": pa.table({"seed": [seed]})} | recorder.tables()
+    if "naming" in tables:
+        tables["adults"] = adults_table(model, seed)
     model.remove_all_agents()
-    return {"runs": pa.table({"seed": [seed]})} | recorder.tables()
+    return tables
 
 
 class Recorder:

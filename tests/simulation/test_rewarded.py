@@ -13,7 +13,7 @@ from huechain.learners import RewardedLearner
 from huechain.learners.neural.learner import Neural
 from huechain.learners.rewarded import GuessingGame
 from huechain.simulation import Scheme, games
-from huechain.simulation.games import Guess, for_learners, reward_table
+from huechain.simulation.games import Guess, for_learners
 
 NO_GAMES = {"communication__rounds": None, "communication__games": None}
 NOT_NEURAL = {"learner__steps": None, "learner__learning_rate": None}
@@ -123,7 +123,7 @@ def test_success_is_the_mean_reward_of_the_games_that_would_be_played(case, buil
         said = speaker.learner.lexicon().membership
         guess = hearer.learner.lexicon().membership * group.topic
         if isinstance(hearer.learner, Neural):
-            game = GuessingGame(group.topic, for_learners(reward_table(model.phase)))
+            game = GuessingGame(group.topic, for_learners(model.reward_table))
             guess = hearer.learner.guesses(game)
         joint = (said / said.sum(axis=0) * group.topic).T @ (guess / guess.sum(axis=1)[:, None])
         rewards.append((joint * np.exp(-(distances**2) / 1000)).sum())

@@ -104,6 +104,7 @@ def test_fast_equals_plain_over_sizes_and_settings(config):
 SPACES = {
     "hue": {"space.hues": 16},
     "chips": {"space": {"kind": "chips", "palette": CHIPS}, "start.n_terms": 4},
+    "grid": {"space": {"kind": "grid", "shape": [3, 4]}, "start.n_terms": 4},
     "taxonomy": {"space.kind": "taxonomy", "start.n_terms": 4},
 }
 EXTENSIONS = {
@@ -143,6 +144,8 @@ def test_tables_are_the_same_on_every_scheme(space, extension, tmp_path):
             tables.append(stored_tables(run(config, tmp_path).path))
     found, expected = tables
     assert found.keys() == expected.keys() >= {"generations", "terms", "naming", "memberships"}
+    # The lists in `adults` are of single precision.
+    pd.testing.assert_frame_equal(found.pop("adults"), expected.pop("adults"), rtol=1e-6)
     for name, table in expected.items():
         pd.testing.assert_frame_equal(found[name], table, rtol=1e-9, atol=1e-12, obj=name)
 
