@@ -11,9 +11,10 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.font_manager import FontProperties, fontManager, get_font
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
+from matplotlib.transforms import offset_copy
 
 from huechain.experiments.errors import warn
 from huechain.learners.arrays import Floats
@@ -24,6 +25,7 @@ _MOST_LINES = 5
 _MAIN_FONT = "DejaVu Sans"
 _LARGEST, _SMALLEST, _LEADING = 7.0, 5.0, 1.15
 _LEADER = (6.0, 16.0)
+_OPPOSITE = {"top": "bottom", "bottom": "top"}
 _GAP = (np.nan, np.nan)
 _UNSCALED: dict[str, Any] = {"scalex": False, "scaley": False, "clip_on": False, "in_layout": False}
 
@@ -89,21 +91,19 @@ def text_width(text: str, size: float) -> float:
 @lru_cache(maxsize=4096)
 def _line_width(line: str) -> float:
     """At a size of one point, in the fonts that `find_fonts` will give it."""
-    font = FontProperties(family=[_MAIN_FONT, *_further_fonts(line)], size=1)
+    font = FontProperties(family=[_MAIN_FONT, *_families_for(line)], size=1)
     with without_glyph_warnings():
         return text_to_path.get_text_width_height_descent(line, font, ismath=False)[0]
 
 
 def find_fonts(figure: Figure) -> set[str]:
     """Give each text the further fonts that its letters need. Return the letters that none has."""
-    lacking = set()
+    letters = set()
     for text in figure.findobj(Text):
-        if text.get_text().isascii():
-            continue
-        letters = text.get_text().replace("\n", "")
-        lacking |= {letter for letter in letters if _family_with(letter) is None}
-        text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *_further_fonts(letters)])))
-    return lacking
+        if families := _families_for(text.get_text()):
+            text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *families])))
+        letters |= set(text.get_text())
+    return {letter for letter in letters if not (letter.isascii() or _family_with(letter))}
 
 
 def warn_of_glyphs(lacking: set[str], formats: Iterable[str]) -> None:
@@ -124,23 +124,19 @@ def without_glyph_warnings() -> Iterator[None]:
         yield
 
 
-def _further_fonts(text: str) -> list[str]:
-    families = {_family_with(letter) for letter in text if not letter.isascii()}
-    return sorted(family for family in families if family and family != _MAIN_FONT)
+def _families_for(text: str) -> list[str]:
+    """The fonts that Matplotlib is to fall back on. To list all would open every font's file."""
+    return sorted({_family_with(letter) for letter in text if not letter.isascii()} - {""})
 
 
 @cache
-def _family_with(letter: str) -> str | None:
-    """The first installed font that has a letter."""
-    upright = {
-        font.name
-        for font in fontManager.ttflist
-        if font.style == "normal" and font.weight == 400 and not font.name.startswith("Last Resort")
-    }
-    for family in (_MAIN_FONT, *sorted(upright)):
-        if get_font(findfont(FontProperties(family=[family]))).get_char_index(ord(letter)):
-            return family
-    return None
+def _family_with(letter: str) -> str:
+    """The first font in Matplotlib's list that has a letter, or the empty string."""
+    for font in sorted(fontManager.ttflist, key=lambda font: (font.name != _MAIN_FONT, font.name)):
+        is_plain = font.style == "normal" and font.weight == 400 and "Last Resort" not in font.name
+        if is_plain and get_font(font.fname).get_char_index(ord(letter)):
+            return font.name
+    return ""
 
 
 class Callout(NamedTuple):
@@ -152,14 +148,14 @@ class Callout(NamedTuple):
     """With no `y`, its line stops at the edge."""
 
 
-def draw_callouts(ax: Axes, callouts: Sequence[Callout], side: Literal["top", "bottom"]) -> float:
-    """Write names along one edge, and give the points that they take beyond it.
+def draw_callouts(ax: Axes, callouts: Sequence[Callout], side: Literal["top", "bottom"]) -> None:
+    """Write names along one edge, and move the title or the axis out of their way.
 
     The limits of `ax` must be final. Where even small upright names cannot all fit, the first ones
     are kept, and the rest counted.
     """
     if not callouts:
-        return 0
+        return
     width, height = points(ax)
     kept = _fitting(callouts, width)
     texts = shortened(callout.text for callout in kept)
@@ -176,18 +172,37 @@ def draw_callouts(ax: Axes, callouts: Sequence[Callout], side: Literal["top", "b
     leader = float(np.clip(abs(spread - wanted).max() * width / 6, *_LEADER))
     edge, sign = (top, 1) if side == "top" else (bottom, -1)
     beyond = edge + sign * (top - bottom) * leader / height
-    # As the labels of an axis, the names push the title out of their way.
-    names = ax.secondary_xaxis(side)
-    names.set_xticks(places, map(literal, texts))
-    names.tick_params(length=0, pad=leader + 1.5, labelsize=size, labelrotation=0 if level else 90)
-    names.spines[:].set_visible(False)
+
+    outside = offset_copy(ax.transData, ax.figure, y=sign * (leader + 1.5), units="points")
+    look: dict[str, Any] = {
+        "size": size,
+        "rotation": 0 if level else 90,
+        "ha": "center",
+        "in_layout": False,
+    }
+    for place, text in zip(places, map(literal, texts), strict=True):
+        ax.text(place, edge, text, transform=outside, va=_OPPOSITE[side], **look)
     leaders = []
     for callout, place in zip(kept, places, strict=True):
         leaders += [(place, beyond), (callout.x, edge if callout.y is None else callout.y), _GAP]
     ax.plot(*np.transpose(leaders), color="0.3", linewidth=0.35, **_UNSCALED)
     if dots := [(callout.x, callout.y) for callout in kept if callout.y is not None]:
         ax.plot(*np.transpose(dots), "o", ms=2.4, color="black", mec="white", mew=0.4, **_UNSCALED)
-    return float(leader + 4 + (_LARGEST if level else lengths.max() * size / _LARGEST) + 2)
+    lines = 1 + max(text.count("\n") for text in texts)
+    _make_room(ax, side, leader + (lines * size if level else lengths.max() * size / _LARGEST))
+
+
+def _make_room(ax: Axes, side: str, taken: float) -> None:
+    """Keep so many points clear beyond an edge."""
+    if side == "bottom":
+        ax.spines["bottom"].set_position(("outward", taken + 6))
+        return
+    # A layout and a title make way for tick labels. One blank label is far quicker to place than
+    # a tick for each name.
+    ax.xaxis.remove_overlapping_locs = False
+    ax.set_xticks([np.mean(ax.get_xlim())], [" "], minor=True)
+    blank = {"labeltop": True, "labelbottom": False, "labelsize": 2, "labelrotation": 0}
+    ax.tick_params(axis="x", which="minor", length=0, pad=taken + 1, **blank)
 
 
 def callout_points(names: Sequence[str], width: float) -> float:
@@ -207,8 +222,9 @@ def _fitting(callouts: Sequence[Callout], width: float) -> list[Callout]:
 
 def _spread(wanted: Floats, room: Floats) -> Floats:
     """The centres nearest to those `wanted`, in order, at which labels fit between 0 and 1."""
-    from scipy.optimize import isotonic_regression
-
     packed = room.cumsum() - room / 2
-    slack = isotonic_regression(wanted - packed).x
-    return np.asarray(packed + slack.clip(0, max(0, 1 - room.sum())))
+    # The slack before a label may never shrink. Halfway between pushing the labels right and
+    # pushing them left, the furthest move is least.
+    rightwards = np.maximum.accumulate(wanted - packed)
+    leftwards = np.minimum.accumulate((wanted - packed)[::-1])[::-1]
+    return np.asarray(packed + ((rightwards + leftwards) / 2).clip(0, max(0, 1 - room.sum())))

@@ -9,7 +9,6 @@ from matplotlib.colors import to_rgb, to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
-from scipy.ndimage import distance_transform_edt
 
 from huechain.experiments.analysis.typology import LETTERS
 from huechain.experiments.errors import InputError
@@ -97,8 +96,7 @@ def draw_lineage(
     if legend:
         draw_callouts(ax, _names(maps, 0), "top")
     if legend and last:
-        taken = draw_callouts(ax, _names(maps, last), "bottom")
-        ax.spines["bottom"].set_position(("outward", taken))
+        draw_callouts(ax, _names(maps, last), "bottom")
     return ax
 
 
@@ -145,6 +143,8 @@ def mode_map(
 
 def draw_mode_map(ax: Axes, maps: ModalMaps, row: int, legend: bool = True) -> Axes:
     """Draw one of the maps on the grid."""
+    from scipy.ndimage import distance_transform_edt
+
     chips = chip_grid(maps.space)
     modal, prototype = (np.append(each[row], NONE)[chips] for each in (maps.modal, maps.prototype))
     borders = draw_cells(ax, modal, prototype, maps.space.hex)

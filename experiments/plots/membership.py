@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
-from scipy.ndimage import distance_transform_edt
 
 from huechain.experiments.errors import InputError
 from huechain.experiments.plots.lettering import (
@@ -133,13 +132,9 @@ def _draw_curves(
 
 
 def _draw_rows(ax: Axes, space: Space, terms: list[str], membership: Floats, legend: bool) -> None:
-    # seaborn is slow to import, and most folders have no figure that needs it.
-    import seaborn as sns
-
     if terms:
-        shades = sns.color_palette("mako_r", as_cmap=True)
         image = ax.imshow(
-            membership, shades, vmin=0, vmax=1, aspect="auto", interpolation="nearest"
+            membership, "YlGnBu", vmin=0, vmax=1, aspect="auto", interpolation="nearest"
         )
         if legend:
             ax.figure.colorbar(image, ax=ax, label="Membership")
@@ -193,6 +188,8 @@ def _draw_contours(
 
 
 def _contour(ax: Axes, first: int, chips: Ints, curve: Floats, colour: Floats) -> None:
+    from scipy.ndimage import distance_transform_edt
+
     nearest = distance_transform_edt(chips == NONE, return_distances=False, return_indices=True)
     height = np.pad(curve[chips[tuple(nearest)]], 1, mode="edge")
     y, x = (np.r_[-0.5, np.arange(size), size - 0.5] for size in chips.shape)

@@ -25,13 +25,14 @@ _MARGIN_INCHES = 0.6
 _LARGE_SVG = 250_000
 # Okabe & Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#000000", "#56b4e9", "#d55e00", "#009e73", "#cc79a7")
-# A date would make each copy of a figure differ.
-_METADATA: dict[str, dict[str, None]] = {
-    "pdf": {"CreationDate": None},
-    "svg": {"Date": None},
-    "png": {},
+_SAVING: dict[str, dict[str, Any]] = {
+    # A date would make each copy of a figure differ.
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
+    # Pillow's default level takes half as long again, for a file that is 8% smaller.
+    "png": {"pil_kwargs": {"compress_level": 3}},
 }
-FORMATS = tuple(_METADATA)
+FORMATS = tuple(_SAVING)
 _RC: dict[str, Any] = {
     "axes.formatter.useoffset": False,
     "axes.labelsize": 8,
@@ -151,7 +152,7 @@ def encoded(figure: Figure, suffix: str, dpi: int = 300) -> bytes:
     """The content of a figure's file in one format."""
     content = io.BytesIO()
     with paper_style(), without_glyph_warnings():
-        figure.savefig(content, format=suffix, dpi=dpi, metadata=_METADATA[suffix])
+        figure.savefig(content, format=suffix, dpi=dpi, **_SAVING[suffix])
     return content.getvalue()
 
 
