@@ -21,7 +21,7 @@ from huechain.experiments.plots.modal_maps import ModalMaps
 from huechain.experiments.readers.wcs import Survey, SurveyMissingError, load_survey
 from huechain.experiments.store.results import Results
 from huechain.experiments.tables.wording import heading, setting_text
-from huechain.learners.spaces.palette import Palette
+from huechain.learners.spaces.space import Space
 
 Item = TypeVar("Item")
 Setting = dict[str, Any]
@@ -37,6 +37,7 @@ class Condition(NamedTuple):
     runs: list[str]
     timeline: dict[int, RunSettings]
     """The settings in force from each generation at which they change."""
+    space: Space
 
     @property
     def settings(self) -> RunSettings:
@@ -49,15 +50,11 @@ class Condition(NamedTuple):
 
     @property
     def unique_hues(self) -> list[int]:
-        return self.settings.space.unique_hues if self.settings.space.kind == "hue" else []
-
-    @property
-    def has_foci(self) -> bool:
-        return self.settings.space.kind == "chips" and bool(self.settings.space.foci)
+        return list(self.space.unique_hues)
 
     @property
     def on_survey_chips(self) -> bool:
-        return self.settings.space.kind == "chips" and not self.settings.space.palette
+        return self.space.is_survey
 
     @property
     def learners(self) -> list[Document]:
@@ -92,6 +89,7 @@ class StoredExperiment:
                 {key: design.columns[key][point] for key in self.keys},
                 ids,
                 results.timeline(ids[0]),
+                results.space(ids[0]),
             )
             for point, ids in runs.items()
         ]
@@ -134,7 +132,7 @@ class StoredExperiment:
     @cached_property
     def survey(self) -> Survey | None:
         """The survey, if some runs are on its chips and it can be had."""
-        conditions = [each for each in self.conditions if each.on_survey_chips]
+        conditions = [each for each in self.conditions if each.space.is_survey]
         if not conditions:
             return None
         lacking = "Nearest languages and the other comparisons with the World Color Survey"
@@ -143,8 +141,8 @@ class StoredExperiment:
         except SurveyMissingError as error:
             self.skip(f"{lacking} are left out, since the survey was not found.", error)
             return None
-        space = self.results.space(conditions[0].runs[0])
-        if not (isinstance(space, Palette) and np.array_equal(space.lab, survey.palette.lab)):
+        palette = conditions[0].space.palette
+        if palette is None or not np.array_equal(palette.lab, survey.palette.lab):
             self.skip(f"{lacking} are left out, since this copy of it has other chips.")
             return None
         return survey
@@ -243,7 +241,7 @@ def run_maps(
     """The maps of each of some `speakers_of` a run, at about `most` generations."""
     results, key = experiment.results, ["generation", "term"]
     columns = [*key, "colour", "share"]
-    space, generations = results.space(run), experiment.generations(condition, run, most)
+    space, generations = condition.space, experiment.generations(condition, run, most)
     if any(group is not None for group in speakers):
         by_group = results.read("group_naming", runs=[run], columns=[*columns, "group"])
     for group in speakers:

@@ -111,13 +111,14 @@ def share_legend(figure: Figure | SubFigure) -> Legend | None:
 
 
 def _common_title(legends: Sequence[Legend]) -> str:
-    titles = list(dict.fromkeys(legend.get_title().get_text() for legend in legends))
+    # The entries of a legend without a title speak for themselves.
+    titles = list(dict.fromkeys(filter(None, (each.get_title().get_text() for each in legends))))
     if len(titles) > 1:
         raise InputError(
             f"these legends are about different things: {listing(map(repr, titles))}. Give the "
             "plots one `hue`, or pass `legend=False` to those that are to be left out."
         )
-    return titles[0]
+    return titles[0] if titles else ""
 
 
 def _common_entries(legends: Sequence[Legend]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """A folder's figures of single runs: modal maps, the founders' words, and one agent's terms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -42,15 +42,18 @@ from huechain.experiments.plots.maps import (
     draw_lineage,
     draw_mode_map,
     founders_paint,
+    map_inches,
+    name_inches,
 )
 from huechain.experiments.plots.measures import draw_intervals
-from huechain.experiments.plots.membership import MOST_CONTOURED, membership_figure
-from huechain.experiments.plots.modal_maps import has_grid
+from huechain.experiments.plots.membership import is_contoured, membership_figure
+from huechain.experiments.plots.modal_maps import has_grid, is_line
 from huechain.experiments.plots.panels import (
     Drawn,
     Layout,
     callout_inches,
     columns_for,
+    file_name,
     lay_out,
     panels,
     share_labels,
@@ -58,6 +61,7 @@ from huechain.experiments.plots.panels import (
 )
 from huechain.experiments.plots.style import INCHES, Width, blank_figure
 from huechain.experiments.tables.wording import heading
+from huechain.learners.spaces.space import Space
 
 _MOST_LINEAGES, _MOST_MAPPED, _MOST_GENERATIONS = 12, 6, 200
 _DATA_TO_LABELS = 1.6
@@ -68,16 +72,11 @@ _ROW_INCHES, _MEANS_INCHES = 1.55, 2.2
 
 
 def map_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
-    """Mode maps for the conditions on a Munsell grid, and lineages for the others."""
-    gridded: list[Condition] = []
-    others: list[Condition] = []
-    for condition in with_maps(experiment):
-        on_chips = condition.settings.space.kind == "chips"
-        on_grid = on_chips and has_grid(experiment.results.space(condition.runs[0]))
-        (gridded if on_grid else others).append(condition)
-    if others:
+    """Mode maps for the conditions whose space is a grid, and lineages for the others."""
+    conditions = with_maps(experiment)
+    if others := [each for each in conditions if not has_grid(each.space)]:
         yield from _lineages(*_first_runs(experiment, others, _MOST_LINEAGES), width)
-    if gridded:
+    if gridded := [each for each in conditions if has_grid(each.space)]:
         yield from _mode_maps(*_first_runs(experiment, gridded, _MOST_MAPPED), width)
 
 
@@ -105,20 +104,28 @@ def _first_runs(
 
 def _paint_note(found: Sequence[RunMaps]) -> str:
     central = "the most central colour that it names in that panel"
-    if all(each.has_prototypes for each in found):
-        note = "Each term is painted as its prototype."
-    elif any(each.has_prototypes for each in found):
-        note = (
+    known = {each.has_prototypes for each in found if each.maps.space.has_colours}
+    sentences = []
+    if known == {True, False}:
+        sentences.append(
             f"Each term is painted as its prototype or, in a group or without `terms`, {central}."
         )
-    else:
-        note = f"Each term is painted as {central}."
-    if any(each.maps.space.kind == "taxonomy" for each in found):
-        note += " Objects have no colour, and are given one by their place in the list."
-    return note
+    elif known:
+        sentences.append(
+            f"Each term is painted as {'its prototype' if True in known else central}."
+        )
+    if nouns := _nouns(each.maps.space for each in found if not each.maps.space.has_colours):
+        sentences.append(f"No {nouns} has a colour, so there the paint only tells terms apart.")
+    return " ".join(sentences)
 
 
-def _opening(part: Sequence[RunMaps], colour: str) -> str:
+def _nouns(spaces: Iterable[Space]) -> str:
+    """Such as `hue`, or `hue or object`."""
+    return " or ".join(dict.fromkeys(space.noun for space in spaces))
+
+
+def _opening(part: Sequence[RunMaps]) -> str:
+    colour = _nouns(each.maps.space for each in part)
     runs = counted(len({each.run for each in part}), "run")
     return (
         f"The modal map, which is the word that most agents use for each {colour}, in {runs}: "
@@ -134,9 +141,8 @@ def _lineages(found: list[RunMaps], note: str, width: Width) -> Iterator[Drawn]:
     room = (INCHES[width] / columns - 0.6) * 72
     labels = sum(max(callout_points(names, room) for names in edge) for edge in (above, below)) / 72
     # The ticks below a panel, and its title.
-    labels += 0.45 if any(each.condition.unique_hues for each in found) else 0.3
-    listed = [each.maps.space for each in found if each.maps.space.kind != "hue"]
-    labels += max((callout_inches(space.labels) for space in listed), default=0)
+    labels += 0.45 if any(each.maps.space.unique_hues for each in found) else 0.3
+    labels += max(name_inches(each.maps.space) for each in found)
     title = 0.15 * max(len(each.condition.values) + (each.group is not None) for each in found)
     height = labels + max(2.4 if len(found) == 1 else 1.3, _DATA_TO_LABELS * (labels + title))
     note = f"The first generation's terms are named above, and the last one's below. {note}"
@@ -145,9 +151,9 @@ def _lineages(found: list[RunMaps], note: str, width: Width) -> Iterator[Drawn]:
     for name, part in sheets("lineages", found, columns, height):
         figure, axes = panels([each.title for each in part], columns, width, height)
         for ax, each in zip(axes, part, strict=True):
-            draw_lineage(ax, each.maps, each.condition.unique_hues)
+            draw_lineage(ax, each.maps)
         share_labels(figure)
-        yield Drawn(name, figure, f"{_opening(part, 'colour')} {note}")
+        yield Drawn(name, figure, f"{_opening(part)} {note}")
 
 
 def _mode_maps(found: list[RunMaps], note: str, width: Width) -> Iterator[Drawn]:
@@ -156,7 +162,8 @@ def _mode_maps(found: list[RunMaps], note: str, width: Width) -> Iterator[Drawn]
     columns = min(len(shown), columns_for(max(map(len, names)), width))
     if columns < 3:
         shown = [(each, row) for each, row in shown if row in (0, len(each.maps.generations) - 1)]
-    height = 0.2 + INCHES[width] / columns / 4 + max(map(callout_inches, names))
+    height = max(map_inches(each.maps.space, INCHES[width] / columns) for each in found)
+    height += 0.2 + max(map(callout_inches, names))
     for name, part in sheets("mode_maps", shown, columns, height):
         titles = [
             f"{each.title}\nGeneration: {each.maps.generations[row]}".strip() for each, row in part
@@ -165,7 +172,7 @@ def _mode_maps(found: list[RunMaps], note: str, width: Width) -> Iterator[Drawn]
         for ax, (each, row) in zip(axes, part, strict=True):
             draw_mode_map(ax, each.maps, row)
         share_labels(figure)
-        yield Drawn(name, figure, f"{_opening([each for each, _ in part], 'chip')} {note}")
+        yield Drawn(name, figure, f"{_opening([each for each, _ in part])} {note}")
 
 
 def _names(run: RunMaps, row: int) -> list[str]:
@@ -177,7 +184,7 @@ def inheritance_figures(experiment: StoredExperiment, width: Width) -> Iterator[
     conditions = [
         each
         for each in experiment.keeping("naming")
-        if each.settings.space.kind == "hue" and "kept" in each.settings.record.measures
+        if not has_grid(each.space) and "kept" in each.settings.record.measures
     ]
     if not conditions:
         return
@@ -191,7 +198,7 @@ def inheritance_figures(experiment: StoredExperiment, width: Width) -> Iterator[
         for each in conditions
         if layout.shows(each.values)
     ]
-    if not any(founders_paint(run.maps, ()) for run in runs):
+    if not any(founders_paint(run.maps) for run in runs):
         return
     columns, rows = _headings(layout)
     heights = [0.85 + _ROW_INCHES * len(rows)]
@@ -203,15 +210,16 @@ def inheritance_figures(experiment: StoredExperiment, width: Width) -> Iterator[
     _draw_grid(upper, runs, columns, rows)
     caption = (
         "What is left of the founders' words. Each panel has the word that most agents use for "
-        f"each hue, in {counted(len(runs), 'run')}: each condition's first. A founders' word keeps "
-        "its colour of generation 0 wherever it goes, and all other words are grey."
+        f"each {_nouns(run.maps.space for run in runs)}, in {counted(len(runs), 'run')}: each "
+        "condition's first. A founders' word keeps its colour of generation 0 wherever it goes, "
+        "and all other words are grey."
     )
     if lower:
         caption += _draw_means(lower[0], experiment, layout, most)
     if layout.facets[0]:
         caption += f" Only one setting of the other keys is shown ({title_of(layout.facets[0])})."
     if len(conditions) < len(experiment.conditions):
-        caption += " Only conditions that record “kept” and “naming” on the hue circle are shown."
+        caption += " Only conditions that record “kept” and “naming”, off a grid, are shown."
     yield Drawn("inheritance", figure, caption + layout.note)
 
 
@@ -227,7 +235,7 @@ def _draw_grid(
     part: SubFigure, runs: Sequence[RunMaps], columns: list[Setting], rows: list[Setting]
 ) -> None:
     grid = part.subplots(len(rows), len(columns), squeeze=False)
-    paints = [founders_paint(run.maps, run.condition.unique_hues) for run in runs]
+    paints = [founders_paint(run.maps) for run in runs]
     extents = {(run.maps.space.size, tuple(run.maps.generations)) for run in runs}
     for ax, (row, column) in zip(grid.flat, product(rows, columns), strict=True):
         found = [run for run in runs if (row | column).items() <= run.condition.values.items()]
@@ -235,7 +243,7 @@ def _draw_grid(
             ax.set_axis_off()
             continue
         run, (across, down) = found[0], points(ax)
-        draw_lineage(ax, run.maps, run.condition.unique_hues, legend=False, by_founders=True)
+        draw_lineage(ax, run.maps, legend=False, by_founders=True)
         ax.spines[:].set_visible(False)
         if len(extents) == 1:
             ax.label_outer(remove_inner_ticks=True)
@@ -271,7 +279,7 @@ def _draw_means(part: SubFigure, experiment: StoredExperiment, layout: Layout, m
         ax.set(xlabel="", ylabel="", title=with_unit(heading(measure), points(ax)[0]))
     axes[0].set_ylabel("Mean at the end")
     share_legend(part)
-    bars = " Bars are 95% t intervals over the runs." if means["runs"].max() > 1 else ""
+    bars = " Bars are 95% intervals over the runs." if means["runs"].max() > 1 else ""
     return (
         f" Below are {measure_names(measures)} in the last generation. Each value is a mean over "
         f"{run_count(means['runs'])}.{bars}"
@@ -298,12 +306,12 @@ def membership_figures(
         return
     kinds: dict[str, list[Condition]] = {}
     for condition in experiment.conditions:
-        kinds.setdefault(condition.settings.space.kind, []).append(condition)
+        kinds.setdefault(condition.space.kind, []).append(condition)
     for kind, conditions in kinds.items():
         condition = conditions[(len(conditions) - 1) // 2]
         model = _replay(experiment, condition)
         if model is not None and model.adults():
-            name = "membership" if len(kinds) == 1 else f"membership_{kind}"
+            name = "membership" if len(kinds) == 1 else f"membership_{file_name(kind)}"
             yield _first_adult(name, model, condition, width)
 
 
@@ -336,15 +344,15 @@ def _first_adult(name: str, model: "ColourModel", condition: Condition, width: W
     if condition.title:
         title = f"{condition.title}; {title}"
     caption = (
-        "The membership of each colour in the terms of one adult, in the last generation of 1 run, "
+        f"The membership of each {space.noun} in the terms of one adult, in the last generation of 1 run, "
         f"{condition.runs[0]}."
     )
-    if space.kind == "hue":
-        caption += " Each curve is painted as its peak, and the strip shows the hues."
-    elif has_grid(space) and curves["term"].nunique() <= MOST_CONTOURED:
+    if is_line(space) and space.has_colours:
+        caption += f" Each curve is painted as its peak, and the strip shows the {space.noun}s."
+    elif is_contoured(space, curves["term"].nunique()):
         caption += (
-            " A chip is as strong as its membership. Contours are at 0.5 (dashed) and 0.9, and a "
-            "dot marks the peak."
+            f" Each {space.noun} is as strong as its membership. Contours are at 0.5 (dashed) and "
+            "0.9, and a dot marks the peak."
         )
-    figure = membership_figure(curves, space, condition.unique_hues, width, title)
+    figure = membership_figure(curves, space, width, title)
     return Drawn(name, figure, caption)

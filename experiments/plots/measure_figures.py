@@ -126,7 +126,9 @@ def line_figures(
         caption = _means_caption(page, when, counts)
         if max(counts, default=0) > 1:
             banded = x == "generation" and intervals[x].nunique() > 1
-            caption += f" {'Bands' if banded else 'Bars'} are 95% t intervals over the runs."
+            caption += f" {'Bands' if banded else 'Bars'} are 95% intervals over the runs."
+            if (intervals["low"].isna() & (intervals["runs"] > 1)).any():
+                caption += " There is none where all runs agree."
         yield Drawn(page.name, page.figure, caption + layout.note + note)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import NullLocator
 
 from huechain.experiments.analysis.intervals import mean_intervals, run_columns
 from huechain.experiments.analysis.survival import survival, tally_ages
@@ -22,7 +22,7 @@ from huechain.experiments.plots.legends import (
     rows_at,
 )
 from huechain.experiments.plots.lettering import label_axes, points, text_width, with_unit
-from huechain.experiments.plots.style import axes_or_current
+from huechain.experiments.plots.style import axes_or_current, whole_numbers
 from huechain.experiments.tables.wording import heading, value_text
 
 _MARKERS_A_LINE = 5
@@ -39,9 +39,10 @@ def measure_plot(
 ) -> Axes:
     """The mean of `y` against `x`, with a line for each value of `hue`.
 
-    Bands and bars are 95% t intervals over the runs, which the column `run` tells
-    apart. Where a run has several rows at one `x`, they are averaged first.
+    Bands and bars are 95% intervals over the runs, which the column `run` tells apart, and there
+    is none where all runs agree. Where a run has several rows at one `x`, they are averaged first.
     """
+    x, y, hue = column_of(data, x), column_of(data, y), hue and column_of(data, hue)
     by = list(dict.fromkeys([x] if hue is None else [x, hue]))
     require_columns(data, ["run", y, *by])
     looks = looks_of([None] if hue is None else levels_of(data[hue]))
@@ -49,6 +50,12 @@ def measure_plot(
     if legend:
         add_legend(ax, hue, looks)
     return ax
+
+
+def column_of(data: pd.DataFrame, name: str) -> str:
+    """The column that a name means: itself, or that of a dotted key such as `noise.colour`."""
+    column = name.replace(".", "_")
+    return column if name not in data and column in data else name
 
 
 def require_columns(data: pd.DataFrame, columns: Sequence[str]) -> None:
@@ -82,9 +89,9 @@ def draw_intervals(
             dodge = (turn - (len(looks) - 1) / 2) * 0.6 / len(looks)
             at = pd.Index(levels).get_indexer(rows[x]) + dodge
         if x == "generation" and len(rows) > 1:
-            ax.fill_between(
-                at, rows["low"], rows["high"], color=look["color"], alpha=0.2, linewidth=0
-            )
+            # The band closes where there is no interval, or a lone one beside it would not show.
+            low, high = (rows[end].fillna(rows["mean"]) for end in ("low", "high"))
+            ax.fill_between(at, low, high, color=look["color"], alpha=0.2, linewidth=0)
             ax.plot(at, rows["mean"], markevery=_marked(rows["mean"], turn / len(looks)), **look)
         else:
             ax.vlines(at, rows["low"], rows["high"], color=look["color"], linewidth=0.8)
@@ -92,7 +99,7 @@ def draw_intervals(
             line.set_linestyle(look["linestyle"] if numeric else "none")
     if x == "generation":
         ax.update_datalim([(levels[0], 0), (levels[-1], 0)], updatey=False)
-        ax.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+        ax.xaxis.set_major_locator(whole_numbers(4))
     elif numeric:
         _number_axis(ax, np.array(levels, dtype=float))
     else:
@@ -165,6 +172,7 @@ def heat_map(
 
     Its `legend` is the colour bar.
     """
+    x, y, value = (column_of(data, name) for name in (x, y, value))
     require_columns(data, ["run", x, y, value])
     by_run = data[value].astype(float).groupby([data[key] for key in (x, y, *run_columns(data))])
     means = by_run.mean().groupby(level=[0, 1]).mean().rename("mean").reset_index()
@@ -220,6 +228,9 @@ def lifetime_plot(
     ever in the modal map, as a folder's own figure does. Most others are inventions that die at
     once, so the two curves differ greatly. The axis says which is drawn.
     """
+    hue = hue and column_of(lifetimes, hue)
+    if isinstance(last_generation, str):
+        last_generation = column_of(lifetimes, last_generation)
     named = [column for column in (hue, last_generation) if isinstance(column, str)]
     require_columns(lifetimes, ["birth", "death", *named])
     if ever_modal:
@@ -249,7 +260,7 @@ def draw_survival(
         stride = max(1, len(alive) // 5)
         marks = slice(turn % stride, None, stride)
         ax.step([0, *alive.index], [1, *alive], where="post", markevery=marks, **looks[level])
-    ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_locator(whole_numbers())
     ax.set_ylim(-0.02, 1.03)
     among = "ever-modal terms" if only_modal else "all terms"
     label_axes(ax, "Age (generations)", f"Still known (share of {among})")

@@ -11,8 +11,6 @@ import pandas as pd
 
 from huechain.experiments.errors import InputError
 from huechain.learners.arrays import TIE, Bools, Ints
-from huechain.learners.spaces.hue_circle import HueCircle
-from huechain.learners.spaces.palette import Palette
 from huechain.learners.spaces.space import Space
 
 NONE = -1
@@ -77,8 +75,7 @@ class ModalMaps:
 
 
 def paint(space: Space, unique_hues: Sequence[int] = ()) -> list[str]:
-    """Each colour as `#rrggbb`. Unique hues, where they are set, say where red and so on lie."""
-    return space.paint(unique_hues) if isinstance(space, HueCircle) else space.hex
+    return space.paint(unique_hues)
 
 
 def central(space: Space, among: Bools) -> int:
@@ -97,14 +94,19 @@ def places(colours: pd.Series, space: Space) -> Ints:
 
 
 def has_grid(space: Space) -> bool:
-    """Whether each chip has a cell of its own."""
-    return isinstance(space, Palette) and len(set(space.cells)) == space.size
+    """Whether a space is laid out in several rows, so that a map of it needs both axes."""
+    return space.layout.form == "grid" and bool(space.layout.places[:, 0].any())
+
+
+def is_line(space: Space) -> bool:
+    """Whether a space is laid out in one row, so that a membership is a curve along it."""
+    return space.layout.form != "tiles" and not has_grid(space)
+
+
+def left_to_right(space: Space) -> Ints:
+    """The colours in their order along an axis: that of a line, or else that of their labels."""
+    return np.argsort(space.layout.places[:, 1]) if is_line(space) else np.arange(space.size)
 
 
 def chip_grid(space: Space) -> Ints:
-    """The chip in each cell, or `NONE`."""
-    if not (isinstance(space, Palette) and space.grid is not None and has_grid(space)):
-        raise InputError("this space has no Munsell grid. Use `lineage_plot`, which needs none.")
-    chips = np.full(space.grid.max(axis=0) + 1, NONE)
-    chips[tuple(space.grid.T)] = np.arange(space.size)
-    return chips
+    return space.layout.items

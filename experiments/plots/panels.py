@@ -59,6 +59,11 @@ def sheets(
         yield name if sheet == 1 else f"{name}_{sheet}", items[first : first + size]
 
 
+def file_name(name: str) -> str:
+    """A user's measure or space can have any name, and a file cannot."""
+    return re.sub(r"[^\w-]", "-", name)[:60]
+
+
 def callout_inches(texts: Iterable[object]) -> float:
     """The most height that these names take along one edge, which is when they stand upright."""
     return 0.12 + max((text_width(str(text)[:LONGEST], 7) for text in texts), default=0) / 72
@@ -159,8 +164,7 @@ def pages(
     else:
         groups = {}
         for measure in measures:
-            # A user's measure can have any name, and a file cannot.
-            stem = f"{name}_" + re.sub(r"[^\w-]", "-", measure)[:60]
+            stem = f"{name}_{file_name(measure)}"
             while stem.lower() in map(str.lower, groups):
                 stem += "_"
             groups[stem] = [measure]

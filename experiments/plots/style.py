@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, SubplotParams
 from matplotlib.rcsetup import cycler
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from huechain.experiments.errors import InputError
@@ -163,6 +164,11 @@ def axes_or_current(ax: Axes | None) -> Axes:
     import matplotlib.pyplot as plt
 
     return plt.gca()
+
+
+def whole_numbers(most: int = 5) -> MaxNLocator:
+    """Ticks at round whole numbers, which part an axis into at most so many steps."""
+    return MaxNLocator(most, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
 
 
 def check_width(width: str) -> None:

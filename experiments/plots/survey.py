@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
@@ -15,7 +14,8 @@ from huechain.experiments.plots.legends import (
     looks_of,
     rows_at,
 )
-from huechain.experiments.plots.measures import require_columns
+from huechain.experiments.plots.lettering import label_axes
+from huechain.experiments.plots.measures import column_of, require_columns
 from huechain.experiments.plots.style import Look, axes_or_current
 from huechain.experiments.tables.wording import heading
 
@@ -35,9 +35,11 @@ def efficiency_plot(
 
     Each `run` is a path through its generations, with a marker at its end.
     """
+    hue = hue and column_of(systems, hue)
     require_columns(systems, [*_PLANE, *([hue] if hue else [])])
     looks = looks_of(levels_of(systems[hue]) if hue else ["Systems"])
-    return draw_plane(axes_or_current(ax), systems, frontier, languages, hue, looks, legend)
+    title = heading(hue) if hue else ""
+    return draw_plane(axes_or_current(ax), systems, frontier, languages, hue, looks, legend, title)
 
 
 def draw_plane(
@@ -48,9 +50,11 @@ def draw_plane(
     hue: str | None,
     looks: Looks,
     legend: bool = True,
+    title: str = "",
 ) -> Axes:
-    """As `efficiency_plot`, with the look of each series given."""
-    handles: list[Artist] = [*ax.plot(*frontier[_PLANE].to_numpy().T, color="black", linewidth=1)]
+    """As `efficiency_plot`, with the look of each series and the legend's `title` given."""
+    best = frontier.sort_values("complexity")[_PLANE].to_numpy(float).T
+    handles = [ax.add_artist(Line2D(*best, color="black", linewidth=1))]
     names = ["Frontier"]
     if languages is not None:
         x, y = languages[_PLANE].to_numpy(float).T
@@ -73,9 +77,11 @@ def draw_plane(
         }
         handles += ax.plot(*ends[_PLANE].to_numpy().T, **dots)
         names.append(name)
-    right = 1.1 * max(0.5, pd.concat([systems, languages])["complexity"].max())
-    top = 1.05 * max(0.1, np.interp(right, *frontier[_PLANE].to_numpy().T))
-    ax.set(xlim=(0, right), ylim=(0, top), xlabel=heading("complexity"), ylabel=heading("accuracy"))
+    # The view fits the systems and the frontier above them. The rest of the frontier is far longer.
+    span = pd.concat([systems, languages])["complexity"].agg(["min", "max"]).dropna()
+    ax.update_datalim(np.column_stack([span, np.interp(span, *best)]))
+    ax.autoscale_view()
+    label_axes(ax, heading("complexity"), heading("accuracy"))
     if legend:
-        labelled_legend(ax, handles, names)
+        labelled_legend(ax, handles, names, title)
     return ax

@@ -59,7 +59,7 @@ class Chains(NamedTuple):
 
 def survey_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
     """The efficiency plane, the nearest languages and, with fixed terms, the distance to them."""
-    conditions = [each for each in experiment.keeping("naming") if each.on_survey_chips]
+    conditions = [each for each in experiment.keeping("naming") if each.space.is_survey]
     if not conditions or not (survey := experiment.survey):
         return
     shown = sample(conditions, _MOST_CONDITIONS)
@@ -193,7 +193,7 @@ def measure_chains(
     named = results.read("naming", runs=runs, columns=["generation"])["generation"].unique()
     generations = np.intersect1d(condition.generations(MOST_GENERATIONS), named).tolist()
     end = experiment.generations(condition, runs[0], 1)[-1]
-    spaces = dict.fromkeys(runs, results.space(runs[0]))
+    spaces = dict.fromkeys(runs, condition.space)
     systems = stored_systems(results, spaces, generations) if generations else ()
     rows, last = [], None
     sizes: dict[str, int] = {}

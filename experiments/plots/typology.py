@@ -16,7 +16,7 @@ from huechain.experiments.analysis.typology import ATTESTED, DERIVED, WALS_COUNT
 from huechain.experiments.errors import InputError, counted
 from huechain.experiments.plots.legends import labelled_legend, level_names, levels_of, rows_at
 from huechain.experiments.plots.lettering import literal, points, text_width
-from huechain.experiments.plots.measures import name_axis, require_columns
+from huechain.experiments.plots.measures import column_of, name_axis, require_columns
 from huechain.experiments.plots.style import COLOURS, Look, axes_or_current
 from huechain.learners.arrays import Floats
 
@@ -40,8 +40,9 @@ def type_plot(
 ) -> Axes:
     """The share of each `type` among the `basic` rows of `terms`, beside the WALS counts.
 
-    There are bars for each value of `hue`, with 95% t intervals over the runs.
+    There are bars for each value of `hue`, with 95% intervals over the runs.
     """
+    hue = hue and column_of(terms, hue)
     require_columns(terms, ["run", "type", "basic", *([hue] if hue else [])])
     ax = axes_or_current(ax)
     basic = terms[terms["basic"].astype(float) == 1]
@@ -67,9 +68,10 @@ def system_type_plot(
     """The share of each `system_type` among rows of `generations`, in order of number of terms.
 
     `languages` gives each type's share of the survey's languages, to draw beside them. There are
-    bars for each value of `hue`, with 95% t intervals over the runs. Beyond the ten types with the
+    bars for each value of `hue`, with 95% intervals over the runs. Beyond the ten types with the
     tallest bars, the rest are pooled as `other`.
     """
+    hue = hue and column_of(generations, hue)
     require_columns(generations, ["run", "system_type", *([hue] if hue else [])])
     series = _series(generations.dropna(subset="system_type"), hue)
     if not any(map(len, series.values())):
@@ -207,10 +209,10 @@ def _draw_boxes(
 ) -> dict[str, Text]:
     """A column for each number of terms, with its commonest type at the top."""
 
-    def column_of(name: str) -> str:
+    def place_of(name: str) -> str:
         return "any" if name == OTHER else str(terms_in(name))
 
-    columns = {label: list(names) for label, names in groupby(types, column_of)}
+    columns = {label: list(names) for label, names in groupby(types, place_of)}
     widest = max(text_width(name, 1) for name in [*types, "100.0%"])
     size = float(np.clip(0.7 * points(ax)[0] / len(columns) / widest, 5, 7))
     boxes = {}

@@ -7,7 +7,6 @@ import pandas as pd
 from huechain.experiments.analysis.chip_types import system_type, type_shares
 from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.analysis.typology import ATTESTED
-from huechain.experiments.config.spaces import foci_indices
 from huechain.experiments.errors import counted, listing
 from huechain.experiments.plots.experiment import (
     Condition,
@@ -34,15 +33,15 @@ _MOST_SERIES, _FEW_VALUES = 6, 3
 
 def typology_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
     """The hue circle's types come from its unique hues, and those on chips from the foci."""
-    if typed := [each for each in experiment.keeping("terms") if each.unique_hues]:
+    if typed := [each for each in experiment.keeping("terms") if each.space.unique_hues]:
         yield from _term_types(experiment, typed, width)
-    if typed := [each for each in experiment.keeping("generations") if each.has_foci]:
+    if typed := [each for each in experiment.keeping("generations") if each.space.foci is not None]:
         yield from _system_types(experiment, typed, width)
     moving = experiment.keeping("transitions")
-    on_hues = [each for each in moving if each.unique_hues]
+    on_hues = [each for each in moving if each.space.unique_hues]
     if on_hues:
         yield from _transitions("transitions", experiment, on_hues, width)
-    if on_chips := [each for each in moving if each.has_foci]:
+    if on_chips := [each for each in moving if each.space.foci is not None]:
         name = "transitions_chips" if on_hues else "transitions"
         yield from _transitions(name, experiment, on_chips, width)
 
@@ -62,7 +61,7 @@ def _term_types(
         "The share of each type among the basic terms of the last generation, with "
         f"{run_count(pd.Series(series).value_counts())} in each series, beside the terms tallied "
         "from WALS 134A and 135A (Kay & Maffi). That tally has no derived terms, such as orange. "
-        f"Bars have 95% t intervals over the runs.{note}"
+        f"Bars have 95% intervals over the runs.{note}"
     )
     yield Drawn("types", figure, caption + _without_control(conditions))
 
@@ -86,16 +85,16 @@ def _system_types(
         "The share of each type of system in the last generation, with "
         f"{run_count(final['series'].value_counts())} in each series{beside}. A type groups the "
         "foci that share a modal word: white (W), black (K), red, yellow, green and blue. Bars "
-        f"have 95% t intervals over the runs.{note}"
+        f"have 95% intervals over the runs.{note}"
     )
     yield Drawn("system_types", figure, caption)
 
 
 def _survey_shares(experiment: StoredExperiment, conditions: list[Condition]) -> dict[str, float]:
     """Each type's share of the survey's languages, or nothing if they cannot be set beside."""
-    if not all(each.on_survey_chips for each in conditions) or not (survey := experiment.survey):
+    if not all(each.space.is_survey for each in conditions) or not (survey := experiment.survey):
         return {}
-    found = (foci_indices(each.settings.space, survey.palette) for each in conditions)
+    found = (each.space.foci for each in conditions)
     foci, *others = {tuple(each.tolist()) for each in found if each is not None}
     if others:
         experiment.skip("The survey's types are left out, since the conditions' foci differ.")
@@ -115,13 +114,13 @@ def _transitions(
     )
     tables = list(counts.reset_index().groupby("series", sort=False))
     attested: tuple[str, ...] = ATTESTED
-    if conditions[0].has_foci:
+    if conditions[0].space.foci is not None:
         attested = tuple(_survey_shares(experiment, conditions))
         if attested:
             note = f" A type is attested if a language of the World Color Survey has it.{note}"
     runs = pd.Series(series).value_counts()
     # On chips the types' names are long, and need the whole width.
-    columns, height = 2 if width == "two" and conditions[0].unique_hues else 1, 2.8
+    columns, height = 2 if width == "two" and conditions[0].space.unique_hues else 1, 2.8
     for sheet, part in sheets(name, tables, columns, height):
         figure, axes = panels([title for title, _ in part], columns, width, height)
         for ax, (_, table) in zip(axes, part, strict=True):
