@@ -1,5 +1,7 @@
 """Gathers the subcommands, and turns errors into messages and exit statuses."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -18,6 +20,8 @@ from huechain.experiments.cli import (
 from huechain.experiments.cli.terminal import route_messages, tell
 from huechain.experiments.errors import InputError, RunError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 app = typer.Typer(
     help="Iterated-learning experiments on colour terms.",
     no_args_is_help=True,
@@ -33,6 +37,10 @@ for family in (running, learning, live, figures, tables, methods, survey, fittin
 def main() -> None:
     # BLAS threads would only fight with the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make half a million objects that never die, and Python would search them again and
+    # again: as they load, and at exit.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     route_messages()
     try:
         app()

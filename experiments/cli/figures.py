@@ -41,7 +41,7 @@ def plot(
 ) -> None:
     """Draw the figures of a results folder, in DIR/figures."""
     from huechain.experiments.plots.gallery import plot_results
-    from huechain.experiments.runner.executors import usable_cores
+    from huechain.experiments.pools import usable_cores
 
     paths = plot_results(
         folder,

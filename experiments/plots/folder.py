@@ -13,8 +13,10 @@ from pydantic import BaseModel, ValidationError
 
 from huechain.experiments.errors import InputError
 from huechain.experiments.plots.experiment import StoredExperiment
+from huechain.experiments.plots.rendering import helpers, only_figures_collected, rendered
+from huechain.experiments.pools import Pool, count_workers
 from huechain.experiments.readers.wcs import Survey
-from huechain.experiments.store.folder import sha256_of
+from huechain.experiments.store.files import sha256_of
 from huechain.experiments.store.output import user_path, writing
 from huechain.experiments.store.results import Results
 from huechain.experiments.store.several import opened
@@ -43,27 +45,36 @@ def plot_results(
     The figure `membership` replays a run, and so would run the code of any plug-in that is stored
     in the folder. It is then left out, unless `run_plugins` is set.
     """
-    from huechain.experiments.plots.gallery import gallery, rendered
+    with helpers(count_workers(workers)) as pool:
+        return _draw(opened(results), out, formats, width, wcs, run_plugins, pool)
+
+
+def _draw(
+    results: Results,
+    out: str | Path | None,
+    formats: Sequence[str],
+    width: "Width",
+    wcs: str | Path | None,
+    run_plugins: bool,
+    pool: Pool | None,
+) -> list[Path]:
+    from huechain.experiments.plots.gallery import gallery
     from huechain.experiments.plots.lettering import warn_of_glyphs
     from huechain.experiments.plots.style import check_formats, check_width, paper_style
 
     check_formats(formats)
     check_width(width)
-    if workers < 1:
-        raise InputError(f"the number of workers is 1 or more, not {workers}.")
-    results = opened(results)
     path = destination(results, out, "figures")
     experiment = StoredExperiment(results, wcs)
     names, paths, lacking = [], [], set()
     with writing(path):
         folder = _FigureFolder(path, _state(results, width))
-    with paper_style():
-        figures = gallery(experiment, width, run_plugins)
-        for name, caption, files in rendered(figures, formats, workers):
-            names.append(name)
-            lacking |= files.lacking
+    with paper_style(), only_figures_collected():
+        for figure in rendered(gallery(experiment, width, run_plugins), formats, pool):
+            names.append(figure.name)
+            lacking |= figure.lacking
             with writing(path):
-                paths += folder.put(name, caption, files.contents)
+                paths += folder.put(figure.name, figure.caption, figure.contents)
     # A PNG shows a box for a letter that no font has, so a report must draw its own.
     if "png" in formats and not lacking:
         sources = _sources(experiment, run_plugins)

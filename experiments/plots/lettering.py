@@ -10,9 +10,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager, get_font
-from matplotlib.text import Text
+from matplotlib.text import Annotation, Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import offset_copy
 
@@ -228,3 +229,21 @@ def _spread(wanted: Floats, room: Floats) -> Floats:
     rightwards = np.maximum.accumulate(wanted - packed)
     leftwards = np.minimum.accumulate((wanted - packed)[::-1])[::-1]
     return np.asarray(packed + ((rightwards + leftwards) / 2).clip(0, max(0, 1 - room.sum())))
+
+
+class Arrow(Annotation):
+    """An arrow from the edge of one box to that of another, which passes behind the rest.
+
+    It lives here, so that a process that only renders figures need not load pandas.
+    """
+
+    def __init__(self, source: Text, target: Text, look: dict[str, Any]) -> None:
+        self._boxes = source, target
+        edges = {"patchA": source.get_bbox_patch(), "patchB": target.get_bbox_patch()}
+        super().__init__("", target.get_position(), source.get_position(), arrowprops=look | edges)
+
+    def draw(self, renderer: RendererBase) -> None:
+        # A box finds its outline only when it is drawn, which is after this.
+        for box in self._boxes:
+            box.update_bbox_position_size(renderer)
+        super().draw(renderer)

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 
 from huechain.experiments.analysis.catalogue import ALWAYS
 from huechain.experiments.analysis.intervals import mean_intervals
-from huechain.experiments.errors import InputError, counted
+from huechain.experiments.errors import counted
 from huechain.experiments.plots.experiment import (
     Condition,
     RunMaps,
@@ -60,6 +60,7 @@ from huechain.experiments.plots.panels import (
     sheets,
 )
 from huechain.experiments.plots.style import INCHES, Width, blank_figure
+from huechain.experiments.store.results import ReplayError
 from huechain.experiments.tables.wording import heading
 from huechain.learners.spaces.space import Space
 
@@ -317,22 +318,13 @@ def membership_figures(
 
 def _replay(experiment: StoredExperiment, condition: Condition) -> "ColourModel | None":
     """The condition's first run at its last generation, if it can be had again."""
-    run = condition.runs[0]
     try:
-        model = experiment.results.model(run)
-    except InputError as error:
+        return experiment.results.replay(condition.runs[0])
+    except ReplayError as error:
         experiment.skip(
-            "The figure of one agent's terms is left out, since the runs cannot be replayed.", error
+            "The figure of one agent's terms is left out, since its run cannot be replayed.", error
         )
         return None
-    for _ in range(condition.settings.generations):
-        model.step()
-    if not model.as_stored:
-        experiment.skip(
-            "The figure of one agent's terms is left out, since its run did not replay as stored."
-        )
-        return None
-    return model
 
 
 def _first_adult(name: str, model: "ColourModel", condition: Condition, width: Width) -> Drawn:
@@ -344,8 +336,8 @@ def _first_adult(name: str, model: "ColourModel", condition: Condition, width: W
     if condition.title:
         title = f"{condition.title}; {title}"
     caption = (
-        f"The membership of each {space.noun} in the terms of one adult, in the last generation of 1 run, "
-        f"{condition.runs[0]}."
+        f"The membership of each {space.noun} in the terms of one adult, in the last generation "
+        f"of 1 run, {condition.runs[0]}."
     )
     if is_line(space) and space.has_colours:
         caption += f" Each curve is painted as its peak, and the strip shows the {space.noun}s."

@@ -161,7 +161,7 @@ def mode_map(
     legend: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
-    """The commonest term in each cell of a space's layout, from one system's `colour`, `term` and `share`.
+    """One system's modal map in its space's layout, from its `colour`, `term` and `share`.
 
     A term is painted as its prototype in `terms`, or else as the most central colour that it names.
     Its `legend` is the names of the terms.

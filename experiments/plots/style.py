@@ -4,7 +4,7 @@ import io
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import matplotlib.style
 from matplotlib.axes import Axes
@@ -114,19 +114,6 @@ def save_figure(
         with writing(path):
             path.write_bytes(encoded(figure, suffix))
     return paths
-
-
-class Rendered(NamedTuple):
-    """A figure's content by its file's suffix, and the letters in it that no font has."""
-
-    contents: dict[str, bytes]
-    lacking: set[str]
-
-
-def render(figure: Figure, formats: Sequence[str]) -> Rendered:
-    """Lay a figure out, and give its content in each format."""
-    lacking = settle(figure)
-    return Rendered({suffix: encoded(figure, suffix) for suffix in formats}, lacking)
 
 
 def encoded_for_a_page(figure: Figure) -> tuple[str, bytes]:

@@ -6,16 +6,15 @@ from itertools import cycle, groupby
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import RendererBase
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.text import Annotation, Text
+from matplotlib.text import Text
 
 from huechain.experiments.analysis.intervals import ratio_interval, run_columns
 from huechain.experiments.analysis.typology import ATTESTED, DERIVED, WALS_COUNTS
 from huechain.experiments.errors import InputError, counted
 from huechain.experiments.plots.legends import labelled_legend, level_names, levels_of, rows_at
-from huechain.experiments.plots.lettering import literal, points, text_width
+from huechain.experiments.plots.lettering import Arrow, literal, points, text_width
 from huechain.experiments.plots.measures import column_of, name_axis, require_columns
 from huechain.experiments.plots.style import COLOURS, Look, axes_or_current
 from huechain.learners.arrays import Floats
@@ -138,21 +137,6 @@ def _draw_bars(
         labelled_legend(ax, [Patch(**look) for look in looks], [*real, *evolved])
 
 
-class _Arrow(Annotation):
-    """An arrow from the edge of one box to that of another, which passes behind the rest."""
-
-    def __init__(self, source: Text, target: Text, look: Look) -> None:
-        self._boxes = source, target
-        edges = {"patchA": source.get_bbox_patch(), "patchB": target.get_bbox_patch()}
-        super().__init__("", target.get_position(), source.get_position(), arrowprops=look | edges)
-
-    def draw(self, renderer: RendererBase) -> None:
-        # A box finds its outline only when it is drawn, which is after this.
-        for box in self._boxes:
-            box.update_bbox_position_size(renderer)
-        super().draw(renderer)
-
-
 def transition_plot(
     transitions: pd.DataFrame,
     *,
@@ -247,7 +231,7 @@ def _draw_arrow(ax: Axes, boxes: dict[str, Text], source: str, target: str, widt
         "facecolor": "0.7" if OTHER in (source, target) else "0.25",
         "linewidth": 0,
     }
-    ax.add_artist(_Arrow(boxes[source], boxes[target], arrow))
+    ax.add_artist(Arrow(boxes[source], boxes[target], arrow))
 
 
 def _bend(ax: Axes, boxes: dict[str, Text], source: str, target: str) -> float:
