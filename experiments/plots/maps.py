@@ -5,9 +5,8 @@ from itertools import cycle, islice
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex, to_rgb, to_rgba_array
+from matplotlib.colors import to_rgb, to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 
@@ -23,16 +22,17 @@ from huechain.experiments.plots.lettering import (
 )
 from huechain.experiments.plots.modal_maps import NONE, ModalMaps, is_line, left_to_right
 from huechain.experiments.plots.panels import callout_inches
-from huechain.experiments.plots.style import axes_or_current, whole_numbers
+from huechain.experiments.plots.style import COLOURS, axes_or_current, whole_numbers
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.spaces.space import EMPTY, Space
 
 NEWCOMER = "#c9c9c9"
 """The paint of a word that is not the founders'."""
-_TERM_COLOURS = [
-    to_hex(colormaps["tab20"](n)) for n in (*range(0, 20, 2), *range(1, 20, 2)) if n // 2 != 7
-]
-"""For the terms of a space that has no colours. The greys are left out, for newcomers."""
+_TERM_COLOURS = (
+    *(colour for colour in COLOURS if colour != "#000000"),
+    *("#f0e442", "#882255", "#999933", "#332288", "#ffaabb", "#99ddff", "#bbcc33", "#aa4499"),
+)
+"""For the terms of a space that has no colours. None is grey, which is for newcomers."""
 _TALLEST_MAP = 3.0
 
 
@@ -189,11 +189,12 @@ def draw_mode_map(ax: Axes, maps: ModalMaps, row: int, legend: bool = True) -> A
     halo = withStroke(linewidth=0.7, foreground="white")
     borders.set(color="black", linewidth=0.3, path_effects=[halo], clip_on=False, in_layout=False)
     grid_axes(ax, maps.space)
-    callouts = []
+    # The middle of a tile holds its name.
+    callouts, lift = [], 0.35 if maps.space.layout.form == "tiles" else 0
     for term in maps.widest_first(row):
         depth = distance_transform_edt(np.pad(modal == term, 1))[1:-1, 1:-1]
         y, x = divmod(int(depth.argmax()), depth.shape[1])
-        callouts.append(Callout(maps.terms[term], x, y))
+        callouts.append(Callout(maps.terms[term], x, y - lift))
     if legend:
         draw_callouts(ax, callouts, "top")
     return ax
@@ -217,7 +218,7 @@ def grid_axes(ax: Axes, space: Space) -> None:
         (ax.yaxis, layout.row_names, 9 * rows / height),
     ):
         if names:
-            ticks = range(0, len(names), 1 + int(spacing))
+            ticks = [tick for tick in range(0, len(names), 1 + int(spacing)) if names[tick]]
             axis.set_ticks(ticks, [literal(shortened([names[tick]])[0]) for tick in ticks])
         else:
             axis.set_major_locator(whole_numbers())

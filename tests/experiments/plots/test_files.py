@@ -10,11 +10,15 @@ from xml.etree import ElementTree
 import matplotlib as mpl
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from typer.testing import CliRunner
 
 from huechain.experiments import InputError, InputWarning, learn, run_experiment, simulate
 from huechain.experiments.cli import app
 from huechain.experiments.plots import plot_results, write_report
+from huechain.experiments.plots.experiment import StoredExperiment
+from huechain.experiments.plots.folder import figure_images
+from huechain.experiments.plots.panels import Drawn
 from huechain.experiments.tables.summarising import summarise
 
 TINY = {"replicates": 1, "generations": 1, "space": {"hues": 12}, "record": {"tables": ["naming"]}}
@@ -172,3 +176,72 @@ def test_the_commands_for_tables(swept, tmp_path):
     assert output("summary", swept.path, "--format", "latex").startswith(r"\begin{tabular}")
     output("export", swept.path, "--out", tmp_path)
     assert sorted(path.stem for path in tmp_path.iterdir()) == swept.tables
+
+
+def suffixes(results, wcs=None, run_plugins=False, most_bytes=10**7):
+    """Those of a page's figures: `png` where the folder's own are reused."""
+    images = figure_images(StoredExperiment(results, wcs), run_plugins, most_bytes)
+    return {image.suffix for image in images}
+
+
+@pytest.fixture
+def one_figure(monkeypatch):
+    """A quick gallery, which also leaves something out."""
+
+    def figures(experiment, width, run_plugins):
+        experiment.skip("One is left out.")
+        figure = Figure(figsize=(1, 1))
+        figure.text(0, 0, experiment.results.label[-1])
+        yield Drawn("only", figure, "Its caption.")
+
+    monkeypatch.setattr("huechain.experiments.plots.gallery._figures", figures)
+
+
+def test_a_page_reuses_figures_only_while_they_are_current(tmp_path, one_figure):
+    results = run_experiment(TINY, tmp_path / "a", **QUIETLY)
+    assert suffixes(results) == {"svg"}
+    (png,) = plot_results(results, formats=["png"])
+    experiment = StoredExperiment(results)
+    assert figure_images(experiment, False, 10**7) == [
+        ("only", "Its caption.", "png", png.read_bytes())
+    ]
+    assert suffixes(results, most_bytes=10) == {"svg"}
+    for spoil in (
+        lambda: png.write_bytes(b"edited"),
+        png.unlink,
+        lambda: plot_results(results, formats=["png"], width="one"),
+        lambda: (png.parent / ".written.json").write_text("{"),
+    ):
+        plot_results(results, formats=["png"])
+        assert suffixes(results) == {"png"}
+        spoil()
+        assert suffixes(results) == {"svg"}
+    plot_results(results, formats=["png"])
+    assert suffixes(run_experiment(TINY | {"replicates": 2}, results.path, **QUIETLY)) == {"svg"}
+
+
+def test_reused_figures_say_what_was_left_out(tmp_path, one_figure):
+    results = run_experiment(TINY, tmp_path / "a", **QUIETLY)
+    plot_results(results, formats=["png"])
+    experiment = StoredExperiment(results)
+    assert figure_images(experiment, False, 10**7)[0].suffix == "png"
+    assert experiment.skipped == ["One is left out."]
+
+
+def test_other_code_or_another_survey_makes_figures_stale(
+    laboratory, made_up_survey, copied, one_figure, tmp_path, monkeypatch
+):
+    results = copied(laboratory)
+    plot_results(results, formats=["png"], wcs=tmp_path)
+    assert suffixes(results, tmp_path) == {"png"}
+    assert suffixes(results, made_up_survey) == {"svg"}
+    monkeypatch.setattr("huechain.experiments.plots.folder.__file__", tmp_path / "a/b.py")
+    assert suffixes(results, tmp_path) == {"svg"}
+
+
+def test_a_picture_with_a_missing_letter_is_not_reused(tmp_path, one_figure):
+    results = run_experiment(TINY, tmp_path / "a", **QUIETLY)
+    results.label = "\ufdd0"
+    with pytest.warns(InputWarning, match="no installed font"):
+        plot_results(results, formats=["png"])
+    assert suffixes(results) == {"svg"}

@@ -6,10 +6,11 @@ import re
 import numpy as np
 import pytest
 
-from huechain.experiments import InputWarning
 from huechain.experiments.plots.experiment import StoredExperiment
+from huechain.experiments.plots.map_figures import membership_figures
 from huechain.experiments.plots.style import paper_style, settle
 from huechain.experiments.plots.typology_figures import typology_figures
+from huechain.experiments.store.results import ReplayError
 from huechain.experiments.survey.comparison import compare
 
 UNIQUE_HUES = [3, 8, 12, 16]
@@ -41,7 +42,7 @@ def test_the_check_for_overlaps_can_fail(swept, figures, clashes):
 
 
 @pytest.mark.parametrize("width", [pytest.param("one", marks=pytest.mark.slow), "two"])
-@pytest.mark.parametrize("kind", ["hue", "chips", "taxonomy"])
+@pytest.mark.parametrize("kind", ["hue", "chips", "taxonomy", "grid"])
 @pytest.mark.parametrize("terms", [2, pytest.param(30, marks=pytest.mark.slow)])
 def test_every_term_is_named(run, figures, clear, drawn_texts, made_up_survey, kind, terms, width):
     results = run(
@@ -53,7 +54,7 @@ def test_every_term_is_named(run, figures, clear, drawn_texts, made_up_survey, k
         record={"tables": ["naming", "terms"]},
     )
     found = figures(results, width)
-    assert clear(found) == {"membership", "mode_maps" if kind == "chips" else "lineages"}
+    assert clear(found) == {"membership", "mode_maps" if kind in ("chips", "grid") else "lineages"}
     for each in found.values():
         assert set(results.terms["term"]) <= {text for text, _ in drawn_texts(each.figure)}
         assert each.figure.get_figwidth() * 25.4 == pytest.approx({"one": 85, "two": 175}[width])
@@ -122,7 +123,9 @@ def test_groups_are_drawn_apart(run, figures, clear):
         means = results.groups.groupby(["group", "generation"])[measure].mean().unstack()
         lines = found["groups"].figure.axes[panel].lines
         np.testing.assert_allclose([line.get_ydata() for line in lines], means)
-    starts = [len(ax.child_axes[0].get_xticks()) for ax in found["lineages"].figure.axes]
+    starts = [
+        sum(text.get_position()[1] < 0 for text in ax.texts) for ax in found["lineages"].figure.axes
+    ]
     assert starts == [6, 12]
     for ax in found["lineages"].figure.axes:
         assert ax.bbox.height > ax.get_tightbbox().height / 2
@@ -228,9 +231,11 @@ def test_a_folder_gets_the_figures_that_it_has_data_for(run, figures, clear, con
     assert clear(figures(run(**config))) == names
 
 
-def test_a_replay_that_differs_is_not_drawn(swept, figures, monkeypatch):
-    model = swept.model(swept.runs["run"][0])
-    model.rng.random()
-    monkeypatch.setattr(swept, "model", lambda run: model)
-    with pytest.warns(InputWarning, match="differs from the stored run"):
-        assert "membership" not in figures(swept)
+def test_a_run_that_cannot_be_replayed_is_left_out_aloud(swept, monkeypatch):
+    def refuse(run):
+        raise ReplayError("another release made it")
+
+    monkeypatch.setattr(swept, "replay", refuse)
+    experiment = StoredExperiment(swept)
+    assert list(membership_figures(experiment, "two", False)) == []
+    assert "cannot be replayed" in experiment.skipped[0]

@@ -47,8 +47,11 @@ def test_every_plot_can_leave_out_its_legend(arguments, name):
     for legend in (True, False):
         ax = Figure().subplots()
         assert getattr(plots, name)(data, **keywords, legend=legend, ax=ax) is ax
-        # Names of terms are a child of the axes, and a colour bar is beside them.
-        assert bool(ax.get_legend() or ax.child_axes or ax.figure.axes[1:]) == legend
+        # Names of terms have a minor tick to make room, and a colour bar is beside them.
+        assert (
+            bool(ax.get_legend() or ax.xaxis.get_minorticklocs().size or ax.figure.axes[1:])
+            == legend
+        )
 
 
 def test_four_panels_in_the_journal_style_share_one_legend(swept, clashes, tmp_path):
@@ -97,3 +100,13 @@ def test_types_stand_in_order_of_their_terms_and_clear_of_the_legend():
 def test_a_long_label_keeps_the_value_of_every_swept_key():
     titles = [f"Bottleneck: {size}; Informativeness: 0.5" for size in (8, 30)]
     assert shortened(titles) == [f"Bottleneck: {size}\nInformativeness: 0.5" for size in (8, 30)]
+
+
+def test_the_efficiency_plot_shares_a_legend_with_a_measure(swept):
+    systems = swept.generations.assign(accuracy=0.5)
+    left, right = Figure(layout="constrained").subplots(1, 2)
+    plots.measure_plot(systems, hue=KEY, ax=left)
+    plots.efficiency_plot(systems, frontier=systems, hue=KEY, ax=right)
+    legend = plots.share_legend(left.figure)
+    assert [text.get_text() for text in legend.get_texts()] == ["8", "30", "Frontier"]
+    assert legend.get_title().get_text() == "Bottleneck (examples)"

@@ -12,6 +12,7 @@ from huechain.experiments import InputError, plots
 from huechain.experiments.analysis.typology import WALS_COUNTS
 from huechain.experiments.plots.modal_maps import ModalMaps
 from huechain.learners.spaces.hue_circle import HueCircle
+from huechain.learners.spaces.space import Layout, Space
 
 
 @pytest.fixture
@@ -27,7 +28,7 @@ def painted(ax):
 
 
 def names_above(ax):
-    return [label.get_text() for label in ax.child_axes[0].get_xticklabels()]
+    return [text.get_text() for text in ax.texts if text.get_verticalalignment() == "bottom"]
 
 
 def test_measure_plot_draws_each_conditions_mean(swept, ax):
@@ -174,9 +175,91 @@ def test_rows_that_would_mislead_are_refused(swept, ax):
         (lambda: plots.lineage_plot(swept.naming, space=space, ax=ax), "several runs"),
         (lambda: plots.lineage_plot(one_run, space=HueCircle(50), ax=ax), "Pass the space"),
         (lambda: plots.mode_map(one_run, space=space, ax=ax), "one generation"),
-        (lambda: plots.mode_map(one_run.query("generation == 0"), space=space, ax=ax), "grid"),
         (lambda: plots.membership_plot(pd.concat([curves] * 2), space=space, ax=ax), "one learner"),
         (lambda: plots.measure_plot(swept.generations, y="colour", ax=ax), "no column 'colour'"),
     ]:
         with pytest.raises(InputError, match=message):
             draw()
+
+
+class Shapes(Space):
+    """A user's space, with a layout if it is given one."""
+
+    noun = "shape"
+
+    def __init__(self, layout=None):
+        super().__init__(["disc", "$a$", "star"])
+        if layout:
+            self.layout = layout
+
+    @property
+    def distances(self):
+        return 1 - np.eye(3)
+
+
+SHAPES = pd.DataFrame({"generation": 0, "colour": Shapes().labels, "term": list("aab"), "share": 1})
+
+
+def test_a_space_without_a_layout_gets_a_named_tile_for_each_item(ax):
+    plots.mode_map(SHAPES, space=Shapes(), ax=ax)
+    ((disc, second, star),) = painted(ax)
+    assert disc == second != star
+    tiles = {text.get_position(): text.get_text() for text in ax.texts[:3]}
+    assert tiles == {(0, 0): "disc", (1, 0): r"\$a\$", (2, 0): "star"}
+    assert names_above(ax) == ["a", "b"]
+
+
+def test_a_line_is_drawn_in_the_order_of_its_layout():
+    space = Shapes(Layout([[0, 2], [0, 1], [0, 0]]))
+    lineage, curve = Figure().subplots(2)
+    plots.lineage_plot(SHAPES, space=space, ax=lineage)
+    ((star, second, disc),) = painted(lineage)
+    assert disc == second != star
+    assert names_above(lineage) == ["b", "a"]
+    plots.membership_plot(SHAPES.assign(term="a", membership=[1, 0.5, 0]), space=space, ax=curve)
+    assert list(curve.lines[0].get_ydata()) == [0, 0.5, 1]
+    assert list(curve.lines[-1].get_xydata()[0]) == [2, 1]
+    for each in (lineage, curve):
+        assert [tick.get_text() for tick in each.get_xticklabels()][::2] == ["star", "disc"]
+        assert each.get_xlabel() == "Shape"
+
+
+def test_a_title_that_is_set_later_stands_clear_of_the_names(ax, clashes):
+    plots.mode_map(SHAPES.assign(term=["a long name", "b", "c"]), space=Shapes(), ax=ax)
+    ax.set_title("A title as wide as the whole of this plot, so that it could touch a name")
+    ax.title.set_size(8)
+    ax.figure.draw_without_rendering()
+    assert not clashes(ax.figure)
+
+
+def test_a_dotted_key_names_its_column():
+    rows = pd.DataFrame({"run": list("abcd"), "noise_colour": [0.0, 0, 1, 1], "noise_word": 0.5})
+    rows = rows.assign(n_terms=2, complexity=1.0, accuracy=0.5, birth=0, death=1, basic=True)
+    rows = rows.assign(type="R", system_type="W|KRYGB")
+    for plot, keywords in [
+        (plots.measure_plot, {"x": "noise.word", "y": "noise.colour"}),
+        (plots.lifetime_plot, {"last_generation": 2}),
+        (plots.type_plot, {}),
+        (plots.system_type_plot, {}),
+        (plots.efficiency_plot, {"frontier": rows}),
+    ]:
+        ax = plot(rows, hue="noise.colour", ax=Figure().subplots(), **keywords)
+        assert [text.get_text()[0] for text in ax.get_legend().get_texts()][-2:] == ["0", "1"]
+    ax = plots.heat_map(rows, x="noise.colour", y="noise.word", ax=Figure().subplots())
+    assert ax.get_xlabel() == "Colour noise (probability)"
+
+
+def test_an_interval_shows_between_generations_in_which_all_runs_agree(ax):
+    data = pd.DataFrame({"run": list("ababab"), "generation": [0, 0, 1, 1, 2, 2]})
+    plots.measure_plot(data.assign(n_terms=[50, 50, 49, 51, 50, 50]), ax=ax)
+    (band,) = ax.collections[0].get_paths()
+    assert band.contains_point((1, 55))
+    assert not band.contains_point((0.01, 51))
+
+
+def test_the_plane_fits_its_systems_and_the_frontier_above_them(ax):
+    frontier = pd.DataFrame({"complexity": [0.0, 8], "accuracy": [0.0, 8]})
+    for complexity in ([2.0, 2.5], [3.0]):
+        systems = pd.DataFrame({"complexity": complexity, "accuracy": 1.5})
+        plots.efficiency_plot(systems, frontier=frontier, ax=ax)
+    np.testing.assert_allclose([ax.get_xlim(), ax.get_ylim()], [[1.95, 3.05], [1.425, 3.075]])
