@@ -10,7 +10,7 @@ from huechain.experiments.cli.columns import Columns, column_overrides
 from huechain.experiments.cli.options import Overrides, Survey, Workers
 from huechain.experiments.cli.terminal import print_table, tell, write_out
 from huechain.experiments.errors import InputError
-from huechain.experiments.store.output import user_path, writing
+from huechain.experiments.store.files import user_path, writing
 
 
 def run(

@@ -16,10 +16,8 @@ from huechain.experiments.plots.experiment import StoredExperiment
 from huechain.experiments.plots.rendering import helpers, only_figures_collected, rendered
 from huechain.experiments.pools import Pool, count_workers
 from huechain.experiments.readers.wcs import Survey
-from huechain.experiments.store.files import sha256_of
-from huechain.experiments.store.output import user_path, writing
-from huechain.experiments.store.results import Results
-from huechain.experiments.store.several import opened
+from huechain.experiments.store.files import sha256_of, user_path, writing
+from huechain.experiments.store.results import Results, opened
 
 if TYPE_CHECKING:
     from huechain.experiments.plots.style import Width

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from huechain.experiments.analysis.systems import modal_map
+from huechain.experiments.people.measurer import SystemMeasurer
 from huechain.experiments.plots.experiment import Condition
 from huechain.experiments.plots.modal_maps import ModalMaps
 from huechain.experiments.readers.wcs import Survey
 from huechain.experiments.store.results import Results
 from huechain.experiments.store.systems import shown_colours
-from huechain.experiments.survey.measurer import SystemMeasurer
 from huechain.learners.arrays import Floats
 from huechain.learners.spaces.palette import Palette
 

@@ -45,6 +45,8 @@ def measure_plot(
     x, y, hue = column_of(data, x), column_of(data, y), hue and column_of(data, hue)
     by = list(dict.fromkeys([x] if hue is None else [x, hue]))
     require_columns(data, ["run", y, *by])
+    if y in by:
+        raise InputError(f"`y` is {y!r}, and so is `x` or `hue`. Choose another column.")
     looks = looks_of([None] if hue is None else levels_of(data[hue]))
     ax = draw_intervals(axes_or_current(ax), mean_intervals(data, by, [y]), x, y, hue, looks)
     if legend:

@@ -34,7 +34,7 @@ from huechain.experiments.plots.style import (
     paper_style,
     settle,
 )
-from huechain.experiments.store.output import writing
+from huechain.experiments.store.files import writing
 from huechain.learners.arrays import TIE, Floats, Ints
 from huechain.learners.spaces.space import EMPTY, Space
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from huechain.experiments.errors import InputError
 from huechain.experiments.plots.lettering import find_fonts, warn_of_glyphs, without_glyph_warnings
-from huechain.experiments.store.output import writing
+from huechain.experiments.store.files import writing
 
 Width = Literal["one", "two"]
 Look = dict[str, Any]

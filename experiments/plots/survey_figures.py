@@ -9,6 +9,7 @@ import pandas as pd
 from huechain.experiments.analysis.intervals import mean_intervals
 from huechain.experiments.analysis.systems import count_modal_terms
 from huechain.experiments.errors import counted, listing
+from huechain.experiments.people.measurer import SystemMeasurer
 from huechain.experiments.plots.experiment import (
     Condition,
     StoredExperiment,
@@ -39,7 +40,6 @@ from huechain.experiments.plots.style import INCHES, Width
 from huechain.experiments.plots.survey import draw_plane
 from huechain.experiments.readers.wcs import Survey
 from huechain.experiments.store.systems import stored_systems
-from huechain.experiments.survey.measurer import SystemMeasurer
 from huechain.learners.arrays import Floats
 
 _MOST_CONDITIONS, _MOST_PATHS = 6, 20

@@ -1,37 +1,38 @@
 """Runs the studies, and writes each one's table and figure."""
 
 import logging
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pandas as pd
 
 from huechain.experiments.errors import InputError, listing
 from huechain.experiments.readers.wcs import SurveyMissingError
-from huechain.experiments.store.output import user_path
+from huechain.experiments.store.files import user_path
 from huechain.experiments.studies.study import Study, StudyRunner
 
-STUDIES = (
-    "english",
-    "bottleneck",
-    "prior",
-    "teachers",
-    "typology",
-    "extensions",
-    "xu-tenenbaum",
-    "survey",
-    "stability",
-    "communication",
-    "neural",
-    "likeness",
-)
+STUDIES = {
+    "english": "dowman:ENGLISH",
+    "bottleneck": "references:BOTTLENECK",
+    "prior": "priors:PRIOR",
+    "teachers": "priors:TEACHERS",
+    "typology": "typology:STUDY",
+    "extensions": "dowman:EXTENSIONS",
+    "xu-tenenbaum": "xu_tenenbaum:STUDY",
+    "survey": "survey:STUDY",
+    "stability": "references:STABILITY",
+    "communication": "references:COMMUNICATION",
+    "neural": "neural:STUDY",
+    "likeness": "likeness:STUDY",
+}
+"""Where each study is in this package."""
 _log = logging.getLogger("huechain")
 
 
 def find_study(name: str) -> Study:
     if name not in STUDIES:
         raise InputError(f"{name}: no such study. They are {listing(STUDIES, most=20)}.")
-    study: Study = import_module(f"{__package__}.{name.replace('-', '_')}").STUDY
+    study: Study = resolve_name(f"{__package__}.{STUDIES[name]}")
     return study
 
 

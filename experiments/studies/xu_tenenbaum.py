@@ -7,8 +7,15 @@ from matplotlib.figure import Figure
 
 from huechain.experiments.config.keys import Document
 from huechain.experiments.plots.style import new_figure
-from huechain.experiments.studies.parts import blueprint_of, trained
-from huechain.experiments.studies.study import Findings, Row, Study, StudyRunner, near
+from huechain.experiments.studies.study import (
+    Findings,
+    Row,
+    Study,
+    StudyRunner,
+    blueprint_of,
+    near,
+    trained,
+)
 from huechain.learners.arrays import Floats
 
 TRAINING = {"1": [1], "3 sub.": [1, 2, 3], "3 basic": [1, 6, 7], "3 super.": [1, 10, 11]}

@@ -14,12 +14,12 @@ from matplotlib.figure import Figure
 from typer.testing import CliRunner
 
 from huechain.experiments import InputError, InputWarning, learn, run_experiment, simulate
+from huechain.experiments.analysis.summaries import summarise
 from huechain.experiments.cli import app
 from huechain.experiments.plots import plot_results, write_report
 from huechain.experiments.plots.experiment import StoredExperiment
 from huechain.experiments.plots.folder import figure_images
 from huechain.experiments.plots.panels import Drawn
-from huechain.experiments.tables.summarising import summarise
 
 TINY = {"replicates": 1, "generations": 1, "space": {"hues": 12}, "record": {"tables": ["naming"]}}
 QUIETLY = {"workers": 1, "figures": False, "progress": False}

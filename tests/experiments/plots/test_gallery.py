@@ -6,12 +6,12 @@ import re
 import numpy as np
 import pytest
 
+from huechain.experiments.people.compare import compare
 from huechain.experiments.plots.experiment import StoredExperiment
 from huechain.experiments.plots.map_figures import membership_figures
 from huechain.experiments.plots.style import paper_style, settle
 from huechain.experiments.plots.typology_figures import typology_figures
 from huechain.experiments.store.results import ReplayError
-from huechain.experiments.survey.comparison import compare
 
 UNIQUE_HUES = [3, 8, 12, 16]
 

@@ -237,7 +237,7 @@ def test_a_dotted_key_names_its_column():
     rows = rows.assign(n_terms=2, complexity=1.0, accuracy=0.5, birth=0, death=1, basic=True)
     rows = rows.assign(type="R", system_type="W|KRYGB")
     for plot, keywords in [
-        (plots.measure_plot, {"x": "noise.word", "y": "noise.colour"}),
+        (plots.measure_plot, {"x": "noise.word"}),
         (plots.lifetime_plot, {"last_generation": 2}),
         (plots.type_plot, {}),
         (plots.system_type_plot, {}),

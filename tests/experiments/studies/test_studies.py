@@ -12,12 +12,12 @@ from huechain.experiments.studies import replicate as registry
 from huechain.experiments.studies.replicate import STUDIES, find_study, write_study
 from huechain.experiments.studies.study import StudyRunner
 from huechain.learners.bayes.learner import Bayes
-from huechain.simulation.network import Network
+from huechain.simulation.networks import Network
 
 QUICK = StudyRunner(workers=1, quick=True)
 
 
-NEED_THE_SURVEY = ("survey", "neural", "likeness")
+NEED_THE_SURVEY = ("survey", "neural", "likeness", "scorecard", "foci")
 SLOW = ("bottleneck", "prior", "teachers", "typology")
 
 
@@ -48,7 +48,7 @@ def test_a_learner_that_ignores_its_data_fails_prior_as_sampler_and_as_map(monke
     monkeypatch.setattr(
         Bayes, "learn", lambda self, heard: learn(self, heard._replace(colour=heard.colour * 0))
     )
-    monkeypatch.setattr("huechain.experiments.studies.prior.CHAINS", 150)
+    monkeypatch.setattr("huechain.experiments.studies.priors.CHAINS", 150)
     failing = failing_rows("prior")
     assert "samplers, bottleneck 2: p of uniform widths" in failing
     assert "MAP, bottleneck 2: changes of width in a run" in failing
@@ -63,7 +63,7 @@ def test_a_bottleneck_with_no_effect_fails_bottleneck(monkeypatch):
 
 def test_a_scheme_that_ignores_the_number_of_teachers_fails_teachers(monkeypatch):
     monkeypatch.setattr(Network, "speakers", lambda self, places, draws: (draws * 500).astype(int))
-    monkeypatch.setattr("huechain.experiments.studies.teachers.REPLICATES", 2)
+    monkeypatch.setattr("huechain.experiments.studies.priors.REPLICATES", 2)
     assert "one teacher, b = 2: share" in failing_rows("teachers")
 
 
@@ -88,7 +88,7 @@ def test_the_command_exits_1_when_a_row_does_not_hold(monkeypatch, tmp_path):
 
 
 def test_without_the_data_survey_is_skipped_aloud(monkeypatch, tmp_path, caplog):
-    monkeypatch.setattr(registry, "STUDIES", ("survey", "xu-tenenbaum"))
+    monkeypatch.setattr(registry, "STUDIES", {name: STUDIES[name] for name in ("survey", "xu-tenenbaum")})
     with caplog.at_level("INFO", "huechain"):
         assert set(replicate(out=tmp_path)["study"]) == {"xu-tenenbaum"}
     assert "Skipped survey" in caplog.text

@@ -1,4 +1,8 @@
-"""A chain of samplers converges to the prior from any start. A chain of maximisers does not."""
+"""Two studies of what chains make of their learners' prior.
+
+`prior`: a chain of samplers converges to it from any start, and a chain of maximisers does not.
+`teachers`: with many teachers, samplers amplify it.
+"""
 
 import itertools
 from collections.abc import Iterator
@@ -9,7 +13,6 @@ from matplotlib.figure import Figure
 from scipy.stats import chisquare
 
 from huechain.experiments.plots.style import new_figure
-from huechain.experiments.studies.parts import world_from
 from huechain.experiments.studies.study import (
     Findings,
     Row,
@@ -17,11 +20,13 @@ from huechain.experiments.studies.study import (
     StudyRunner,
     above,
     below,
+    near,
     near_mean,
+    world_from,
 )
-from huechain.learners.base import Lexicon
+from huechain.learners.base import Blueprint, Learner, Lexicon
 from huechain.simulation.model import ColourModel
-from huechain.simulation.starts import Written
+from huechain.simulation.world import Founder, Written
 
 HUES, GENERATIONS, CHAINS, EARLY = 20, 100, 500, 5
 BOTTLENECKS, DECISIONS = (2, 10), {"sample": "samplers", "map": "MAP"}
@@ -84,7 +89,7 @@ def _of_each_chain(widths: pd.DataFrame) -> dict[str, pd.Series]:
     }
 
 
-def run(runner: StudyRunner) -> Findings:
+def _run_prior(runner: StudyRunner) -> Findings:
     chains = CHAINS // 3 if runner.quick else CHAINS
     data = pd.concat(runner.map(_widths, itertools.product(DECISIONS, BOTTLENECKS, [chains])))
     rows = []
@@ -109,7 +114,7 @@ def run(runner: StudyRunner) -> Findings:
     return Findings([*rows, *_against_plain_map(data)], data)
 
 
-def draw(data: pd.DataFrame) -> Figure:
+def _draw_prior(data: pd.DataFrame) -> Figure:
     figure, ((over_time, at_end),) = new_figure(1, 2, width="two", height=2.7)
     chains = data.groupby(["decision", "bottleneck"], sort=False)
     for ((decision, bottleneck), widths), dashes in zip(
@@ -129,11 +134,90 @@ def draw(data: pd.DataFrame) -> Figure:
     return figure
 
 
-STUDY = Study(
+PRIOR = Study(
     citation="Griffiths & Kalish (2007).",
     note="A sampler that ignored its data would converge too, so the wider bottleneck must also "
     "leave the start more slowly. The theorem does not cover the default learner, which averages. "
     "MAP chains must also match a plain NumPy version, within 3.5 standard errors.",
-    run=run,
-    draw=draw,
+    run=_run_prior,
+    draw=_draw_prior,
+)
+
+
+PUBLISHED = {1: 0.6, 2: 0.822, 3: 0.983, 4: 0.992, 5: 0.998}
+STILL_MOVING = {3: 0.613, 4: 0.632, 5: 0.671}
+"""The expected shares with one teacher, where 100 generations are too few to reach the prior."""
+FAVOURED_PRIOR, AGENTS, REPLICATES = 0.6, 500, 10
+
+
+class _MostlyFavoured:
+    """Seven founders in ten have the favoured grammar."""
+
+    def n_words(self, founders: int) -> int:
+        return 1
+
+    def founders(
+        self, count: int, blueprint: Blueprint, rng: np.random.Generator, new_words: Iterator[int]
+    ) -> list[Learner]:
+        grammars = [Lexicon(np.array([0]), np.eye(1, 2, grammar)) for grammar in (0, 1)]
+        return [Founder(blueprint, grammars[place >= 0.7 * count]) for place in range(count)]
+
+
+def _share(teachers: str | int, bottleneck: int, replicate: int) -> float:
+    """A grammar is a set of one colour. A random colour one time in ten is a swap one in twenty."""
+    grammars = {"sets": [[0], [1]], "prior": [FAVOURED_PRIOR, 1 - FAVOURED_PRIOR]}
+    config = {
+        "space": {"hues": 2},
+        "learner": {"reliability": 0.9, "decision": "sample", "hypotheses": [grammars]},
+        "population": {"size": AGENTS, "teachers": teachers},
+        "transmission": {"bottleneck": bottleneck, "production": "hypothesis", "invention": 0},
+        "noise": {"colour": 0.1},
+    }
+    model = ColourModel(world_from(config, _MostlyFavoured()), bottleneck * REPLICATES + replicate)
+    shares = []
+    for generation in range(1, 101):
+        model.step()
+        if generation >= 50:
+            shares += [agent.learner.lexicon().membership[0, 0] for agent in model.places]
+    return float(np.mean(shares))
+
+
+def _run_teachers(runner: StudyRunner) -> Findings:
+    bottlenecks = [2] if runner.quick else list(PUBLISHED)
+    runs = [(who, b, n) for who in ("all", 1) for b in bottlenecks for n in range(REPLICATES)]
+    data = pd.DataFrame(runs, columns=["teachers", "bottleneck", "replicate"])
+    data = data.assign(teachers=data["teachers"].astype(str), share=runner.map(_share, runs))
+    shares = data.groupby(["teachers", "bottleneck"])["share"].mean()
+    rows = [
+        near(f"many teachers, b = {b}: share", PUBLISHED[b], "published", shares["all", b], 0.03)
+        for b in bottlenecks
+    ]
+    for b in bottlenecks:
+        label = f"one teacher, b = {b}: share"
+        if b in STILL_MOVING:
+            rows.append(Row(label, STILL_MOVING[b], "reference", shares["1", b]))
+        else:
+            rows.append(near(label, FAVOURED_PRIOR, "published", shares["1", b], 0.03))
+    return Findings(rows, data)
+
+
+def _draw_teachers(data: pd.DataFrame) -> Figure:
+    figure, ((ax,),) = new_figure()
+    for who, label, style in (("all", "many teachers", "o-"), ("1", "one teacher", "s--")):
+        shares = data[data["teachers"] == who].groupby("bottleneck")["share"].agg(["mean", "sem"])
+        ax.errorbar(shares.index, shares["mean"], shares["sem"], fmt=style, label=label)
+    ax.plot(list(PUBLISHED), list(PUBLISHED.values()), "kx", markersize=8, label="Smith (2009)")
+    ax.axhline(FAVOURED_PRIOR, color="grey", linewidth=0.5, label="the prior")
+    ax.set(xlabel="Bottleneck (utterances)", ylabel="Share of favoured grammar (± se)")
+    ax.set_xticks(list(PUBLISHED))
+    ax.legend(loc="center right", bbox_to_anchor=(1, 0.62))
+    return figure
+
+
+TEACHERS = Study(
+    citation="Smith (2009), Iterated learning in populations of Bayesian agents, Table 1.",
+    note="Shares are means over generations 50 to 100. With one teacher, chains at b = 3 to 5 are "
+    "still moving then, so those rows only report.",
+    run=_run_teachers,
+    draw=_draw_teachers,
 )
