@@ -26,5 +26,6 @@ from .store.results import Results as Results
 from .store.results import load_results as load_results
 from .store.several import load_tables as load_tables
 from .studies.replicate import replicate as replicate
+from .people.best_examples import best_examples as best_examples
 from .people.compare import compare as compare
 from .people.compare import efficiency_frontier as efficiency_frontier

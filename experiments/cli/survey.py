@@ -84,7 +84,7 @@ def compare(
 
 def fetch_wcs() -> None:
     """Download the World Color Survey into your cache."""
-    from huechain.experiments.readers.wcs_download import CITATION
+    from huechain.experiments.readers.wcs_files import CITATION
 
     tell(f"The survey is in {experiments.fetch_wcs()}")
     write_out(f"{CITATION}\n")

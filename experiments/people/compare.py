@@ -23,7 +23,7 @@ from huechain.experiments.people.sources import (
     named_systems,
     survey_systems,
 )
-from huechain.experiments.readers.naming_rows import usual_name
+from huechain.experiments.readers.answers import usual_name
 from huechain.experiments.readers.wcs import load_survey
 from huechain.learners.arrays import Ints
 

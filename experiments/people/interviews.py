@@ -73,18 +73,21 @@ def adults_of(model: "ColourModel", seed: int) -> Adults:
             rows += used or [silent]
             owners += [adult] * max(len(used), 1)
 
-    # A plateau of membership has many peaks, and the first in a random order is taken.
-    shuffled, membership = rng.permutation(size), snapshot.membership
-    is_peak = membership >= TIE * membership.max(axis=1, keepdims=True)
-    peaks = np.append(shuffled[is_peak[:, shuffled].argmax(axis=1)], 0)
     terms = [*map(model.world.spell, snapshot.terms.tolist()), None]
     return Adults(
         adult=np.cumsum(np.diff(owners, prepend=owners[0]) != 0),
         group=[agents[adult].group for adult in owners],
         term=[terms[row] for row in rows],
         chances=np.vstack([chances, np.zeros(size)], dtype=np.float32)[rows],
-        best_example=peaks[rows],
+        best_example=np.append(peaks(snapshot.membership, rng), 0)[rows],
     )
+
+
+def peaks(membership: Floats, rng: np.random.Generator) -> Ints:
+    """The colour of highest membership in each row. On a plateau it is any one, at random."""
+    shuffled = rng.permutation(membership.shape[1])
+    is_peak = membership >= TIE * membership.max(axis=1, keepdims=True)
+    return np.asarray(shuffled[is_peak[:, shuffled].argmax(axis=1)])
 
 
 def adults_table(model: "ColourModel", seed: int) -> pa.Table:

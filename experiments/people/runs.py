@@ -134,6 +134,8 @@ def _of_participants(
     results: Results, spaces: Mapping[str, Space], generations: Sequence[int] | None
 ) -> Iterator[RunSystem]:
     answers = results.read("answers", runs=list(spaces))
+    # A colour that was only taught has no count.
+    answers = answers.dropna(subset="count")
     rows_of = answers.groupby(["run", "generation"]).indices
     for run, generation, *_ in stored_systems(results, spaces, generations):
         own = answers.iloc[rows_of[run, generation]]

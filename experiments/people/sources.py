@@ -23,8 +23,8 @@ from huechain.experiments.people.answers import NamingSystem
 from huechain.experiments.people.interviews import SURVEY_SPEAKERS, interview_shares
 from huechain.experiments.people.measurer import SystemMeasurer
 from huechain.experiments.people.runs import first_runs, origins_of, run_systems, spaces_of
+from huechain.experiments.readers.answers import usual_name
 from huechain.experiments.readers.naming import TableSystem, read_naming_systems
-from huechain.experiments.readers.naming_rows import usual_name
 from huechain.experiments.readers.text import TextFile
 from huechain.experiments.readers.wcs import Survey
 from huechain.experiments.store.results import Results, load_results
@@ -153,12 +153,12 @@ def survey_systems(survey: Survey, numbers: Iterable[int]) -> dict[int, NamingSy
 def table_system(found: TableSystem, palette: Palette, speakers: int | None) -> NamingSystem:
     """The answers of one system of a naming table. A run's exported shares are interviewed."""
     places = pd.Index(palette.labels)
-    if (rows := getattr(found, "answers", None)) is not None:
+    if (rows := found.answers) is not None:
         chips = places.get_indexer(rows["chip"])
         return NamingSystem.of_columns(chips, rows["term"], rows["speaker"], rows["count"])
     chips = places.get_indexer(found.shares.index)
     system = NamingSystem(chips, found.shares.to_numpy(), list(found.shares.columns))
-    if getattr(found, "exact", False) and speakers is not None:
+    if found.exact and speakers is not None:
         return interview_shares(system, zlib.crc32(found.name.encode()), speakers)
     return system
 
@@ -188,7 +188,7 @@ def _table_systems(table: str | Path | pd.DataFrame, selection: Selection) -> It
     file = TextFile.of_table(table, "the table", selection.headings)
     systems = read_naming_systems(file, palette, selection.by)
     config.inputs.check_columns(file)
-    if not getattr(systems[0], "exact", False):
+    if not systems[0].exact:
         selection.refuse_speakers(file.name)
     survey = config.inputs.survey if palette.is_survey else None
     by = [usual_name(column, selection.headings) for column in selection.by]

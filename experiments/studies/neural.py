@@ -49,7 +49,7 @@ def run(runner: StudyRunner) -> Findings:
         "replicates": 12 if runner.quick else 100,
         "conditions": as_conditions(REFERENCES),
     }
-    compared = runner.run(config, lambda results: compare(results, wcs=runner.wcs))
+    compared = runner.run(config, lambda results: compare(results, exact=True, wcs=runner.wcs))
     final = compared[["condition", "replicate", *MEASURES]]
     rows = reference_rows(final, REFERENCES, REFERENCE_RUNS, JUDGED)
     values = dict(iter(final.groupby("condition")["complexity"]))
@@ -62,7 +62,8 @@ STUDY = Study(
     citation="The agent and the three conditions of Carlsson, Dubhashi & Regier (2024).",
     note="The figures are references from running their public code, not from the paper: 22 runs "
     'of 10 generations with 10 words, under the published need. Ours have need = "wcs". The '
-    "tolerance is 3.5 standard errors of the difference.",
+    "tolerance is 3.5 standard errors of the difference. This sets model beside model, so both "
+    "sides are exact shares.",
     run=run,
     draw=partial(draw_conditions, references=REFERENCES),
 )

@@ -5,7 +5,8 @@ from matplotlib.figure import Figure
 
 from huechain.experiments.people.compare import compare
 from huechain.experiments.people.controls import gaussian_systems
-from huechain.experiments.people.sources import named_systems
+from huechain.experiments.people.interviews import interview_control
+from huechain.experiments.people.sources import Selection, named_systems
 from huechain.experiments.plots.legends import looks_of
 from huechain.experiments.plots.style import Look, new_figure
 from huechain.experiments.studies.study import Findings, Row, Study, StudyRunner, near
@@ -15,12 +16,8 @@ NEAR = 0.29
 LANGUAGES, CONTROL = "survey languages", "random Gaussian systems"
 SURVEY_NEED, UNIFORM_NEED = "chains under the survey's need", "chains under a uniform need"
 MEASURES = ["complexity", "inefficiency", "gnid"]
-REFERENCES = {
-    SURVEY_NEED: (1.94, 0.11, 0.20, 0.86),
-    UNIFORM_NEED: (1.74, 0.15, 0.28, 0.57),
-    CONTROL: (1.86, 0.10, 0.25, 0.64),
-}
-"""The median of each of `MEASURES`, and the share of systems within `NEAR`."""
+REFERENCES = {SURVEY_NEED: 0.11, UNIFORM_NEED: 0.15, CONTROL: 0.10}
+"""The median inefficiency of exact shares, from separate code."""
 CHAINS = {
     "generations": 30,
     "space": {"kind": "chips"},
@@ -39,21 +36,23 @@ CHAINS = {
 
 def run(runner: StudyRunner) -> Findings:
     chains = 3 if runner.quick else 100
-    measurer = next(named_systems("wcs", wcs=runner.wcs)).measurer
+    measurer = next(named_systems("wcs", Selection(wcs=runner.wcs))).measurer
     languages = measurer.measure_languages()
     evolved = runner.run(
         CHAINS | {"replicates": chains},
-        lambda results: compare(results, overrides=["space.need=wcs"], wcs=runner.wcs),
+        lambda results: [compare(results, exact=each, wcs=runner.wcs) for each in (False, True)],
     )
     drawn = gaussian_systems(measurer.palette, measurer.need, 10 * chains, seed=0)
-    data = pd.concat(
-        [
-            languages.assign(systems=LANGUAGES),
-            evolved.rename(columns={"condition": "systems"}),
-            pd.DataFrame(map(measurer.measure, drawn)).assign(systems=CONTROL),
-        ],
-        ignore_index=True,
-    )[["systems", *languages.columns]]
+    asked = [interview_control(system, seed).shares for seed, system in enumerate(drawn)]
+    interviewed, exact = (
+        pd.concat(
+            [
+                runs.rename(columns={"condition": "systems"}),
+                pd.DataFrame(map(measurer.measure, controls)).assign(systems=CONTROL),
+            ]
+        )
+        for runs, controls in zip(evolved, (asked, drawn), strict=True)
+    )
 
     label, means = f"{len(languages)} {LANGUAGES}: mean", languages[MEASURES].mean()
     rows = [
@@ -61,13 +60,18 @@ def run(runner: StudyRunner) -> Findings:
         near(f"{label} inefficiency", 0.190, "reference", means["inefficiency"], 0.01),
         Row(f"{label} gnid", 0.07, "reference", means["gnid"]),
     ]
-    for name, references in REFERENCES.items():
-        systems = data[data["systems"] == name]
+    for name, reference in REFERENCES.items():
+        systems = interviewed[interviewed["systems"] == name]
         obtained = {f"median {measure}": systems[measure].median() for measure in MEASURES}
         obtained[f"share within gnid {NEAR}"] = (systems["gnid"] <= NEAR).mean()
-        for (quantity, value), reference in zip(obtained.items(), references, strict=True):
-            rows.append(Row(f"{len(systems)} {name}: {quantity}", reference, "reference", value))
-    return Findings(rows, data)
+        label = f"{len(systems)} {name}"
+        rows += [Row(f"{label}: {key}", None, "reference", v) for key, v in obtained.items()]
+        of_shares = exact.loc[exact["systems"] == name, "inefficiency"].median()
+        rows.append(
+            Row(f"{label}: inefficiency of exact shares", reference, "reference", of_shares)
+        )
+    data = pd.concat([languages.assign(systems=LANGUAGES), interviewed], ignore_index=True)
+    return Findings(rows, data[["systems", *languages.columns]])
 
 
 def draw(data: pd.DataFrame) -> Figure:
@@ -89,9 +93,9 @@ def draw(data: pd.DataFrame) -> Figure:
 STUDY = Study(
     citation="Measures of Zaslavsky et al. (2018); control of Carlsson, Dubhashi & Regier (2024).",
     note=(
-        'Every system is measured under need = "wcs", and only the languages are judged. The other '
-        "references used the published need, and 14 chains each. Random Gaussian systems score "
-        "well too, so being efficient and near a language is weak evidence for the model."
+        'Models and controls give 25 interviews, all are measured under need = "wcs", and only the '
+        "languages are judged. The references of exact shares used the published need, and 14 "
+        "chains each."
     ),
     run=run,
     draw=draw,

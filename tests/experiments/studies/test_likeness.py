@@ -33,17 +33,10 @@ def test_the_study_writes_every_row_and_scores_as_compare_does(quick, tmp_path):
     table = write_study("likeness", likeness.STUDY, quick, tmp_path)
     assert {path.suffix for path in tmp_path.glob("likeness.*")} == {".csv", ".pdf", ".png"}
     assert table["obtained"].notna().all()
-    assert (len(table), table["holds"].count()) == (8 * 5 + 1, 5 * 3 + 2)
+    assert (len(table), table["holds"].count()) == (10 * 5 + 1, 3)
     ours = pd.read_csv(tmp_path / "likeness-data.csv").iloc[0][list(likeness.SCORES)]
     theirs = compare("wcs:odd", languages="wcs:even", overall=True, wcs=quick.wcs).iloc[0]
     assert ours.tolist() == pytest.approx(theirs[ours.index].tolist())
-
-
-def test_the_study_logs_only_the_need_that_it_scores_under(quick, caplog):
-    with caplog.at_level("INFO", logger="huechain"):
-        likeness.systems_by_name(quick, load_survey(quick.wcs))
-    said = {message for message in caplog.messages if message.startswith("Measuring under")}
-    assert said == {'Measuring under space.need = "wcs".'}
 
 
 def test_no_set_but_neural_depends_on_the_even_languages(quick, tmp_path):
@@ -61,14 +54,11 @@ def test_no_set_but_neural_depends_on_the_even_languages(quick, tmp_path):
 @pytest.mark.parametrize(
     ("systems", "score", "value", "holds"),
     [
-        (likeness.LANGUAGES, "to_languages", 0.09, False),
-        (likeness.GAUSSIAN, "from_languages", 0.25, True),
-        (likeness.GAUSSIAN, "from_languages", 0.26, False),
-        (likeness.FITTED, "distance", 0.05, True),
-        (likeness.FITTED, "distance", 0.13, False),
-        (likeness.FITTED_FOCI, "distance", 0.151, False),
-        (likeness.NEURAL, "distance", 0.9, True),
-        (likeness.OPTIMA, "told_apart", 0.5, True),
+        (likeness.LANGUAGES, "energy", 0.02, True),
+        (likeness.LANGUAGES, "energy", 0.03, False),
+        (likeness.ONE_COPIED, "energy", 0.1, False),
+        (likeness.FITTED, "energy", 0.1, False),
+        (likeness.FITTED, "told_apart", 0.5, True),
     ],
 )
 def test_how_a_row_is_judged(systems, score, value, holds):

@@ -21,7 +21,9 @@ COLUMNS = [
     "inefficiency",
     "nearest_language",
     "gnid",
+    *("consensus", "terms_per_speaker", "convexity", "well_formedness", "warm_advantage"),
 ]
+OWN = {"exact": True, "overrides": ["space.need=own"]}
 UNIFORM = np.full(CHIPS, 1 / CHIPS)
 pytestmark = pytest.mark.filterwarnings("ignore::huechain.experiments.errors.InputWarning")
 
@@ -144,21 +146,21 @@ def test_one_word_is_near_no_language(tmp_path):
 
 
 def test_runs_agree_with_their_own_tables_as_the_need_changes(results):
-    table = compare(results.path, generations=range(4))
+    table = compare(results.path, generations=range(4), **OWN)
     assert list(table) == [*COLUMNS, "run", "generation", "replicate", "transmission_bottleneck"]
     shared = [column for column in table if column in results.generations]
     assert {"n_terms", "complexity"} < set(shared)
     pd.testing.assert_frame_equal(table[shared], results.generations[shared], check_dtype=False)
-    assert compare(results).equals(table.query("generation == 3").reset_index(drop=True))
+    assert compare(results, **OWN).equals(table.query("generation == 3").reset_index(drop=True))
     assert len(compare(results, generations=[0, 3], pairs=True)) == 4 * 2 * len(TERMS)
 
 
 @pytest.mark.parametrize(
     ("generation", "overrides", "uniform"),
-    [(1, [], False), (3, [], True), (3, ["space.need=wcs"], False)],
+    [(1, ["space.need=own"], False), (3, ["space.need=own"], True), (3, [], False)],
 )
 def test_a_run_under_its_own_need_or_another(results, survey, generation, overrides, uniform):
-    row = compare(results, generations=[generation], overrides=overrides).iloc[-1]
+    row = compare(results, generations=[generation], overrides=overrides, exact=True).iloc[-1]
     naming = results.naming.query("run == @row.run and generation == @generation")
     system = naming.pivot(index="colour", columns="term", values="share").fillna(0).to_numpy()
     need = UNIFORM if uniform else survey.need
@@ -211,7 +213,8 @@ def test_only_runs_on_chips_are_compared(tmp_path):
         ("wcs", {"overrides": ["noise.colour=0.5"]}, "noise.colour"),
         (None, {"generations": [2, 9]}, "no generation 9"),
         (None, {"overrides": ["space.palette=mine.csv"]}, "cannot change space.palette"),
-        (None, {"overrides": ["space.need_smoothing=0.1"]}, "Set space.need too"),
+        (None, {"overrides": ["space.need=own", "space.need_smoothing=0.1"]}, "smoothed as it was"),
+        (None, {"by": "age"}, "--by takes group, speaker"),
     ],
 )
 def test_bad_requests(results, source, options, message):

@@ -80,16 +80,6 @@ def test_an_export_gives_the_rows_of_its_folder(table, by, tmp_path):
     }
     results = run(config, tmp_path)
     export_results(results)
-    exported = compare(results.path / f"csv/{table}.csv")
-    stored = compare(results, generations=range(4), by=by)
+    exported = compare(results.path / f"csv/{table}.csv", exact=True)
+    stored = compare(results, generations=range(4), by=by, exact=True)
     pd.testing.assert_frame_equal(exported, stored, check_like=True)
-
-
-def test_an_export_and_a_small_set_come_with_a_note(command_here, tmp_path):
-    config = {"replicates": 2, "generations": 1, "space": {"kind": "chips"}}
-    export_results(run(config | {"start": {"system": "random"}}, tmp_path), tmp_path / "csv")
-    said = command_here("compare", tmp_path / "csv/naming.csv", "--overall").stderr
-    assert "does not hold its runs' need" in said
-    assert "differ much in size" in said
-    said = command_here("compare", "wcs:odd", "--overall", "--languages", "wcs:even").stderr
-    assert "differ much in size" not in said
