@@ -5,13 +5,16 @@ from functools import partial
 
 from huechain.experiments.config.keys import Document
 from huechain.experiments.people.compare import compare
-from huechain.experiments.studies.conditions import (
+from huechain.experiments.studies.study import (
+    Findings,
     Reference,
+    Study,
+    StudyRunner,
     as_conditions,
     draw_conditions,
+    higher,
     reference_rows,
 )
-from huechain.experiments.studies.study import Findings, Study, StudyRunner, higher
 
 MEASURES = ("complexity", "accuracy", "n_terms", "gnid")
 JUDGED = ("complexity", "gnid")

@@ -10,9 +10,8 @@ from running import assert_same_tables, run
 from huechain.experiments import build_model, learn, methods_paragraph, simulate
 from huechain.experiments.config.experiment import load_experiment
 from huechain.experiments.studies import neural
-from huechain.experiments.studies.conditions import as_conditions
 from huechain.experiments.studies.replicate import write_study
-from huechain.experiments.studies.study import StudyRunner
+from huechain.experiments.studies.study import StudyRunner, as_conditions
 
 BOTH_LEARNERS = small_chain(
     replicates=2,
