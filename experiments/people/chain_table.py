@@ -85,15 +85,16 @@ def read_chains(file: TextFile, space: Space, by: Sequence[str], fixed_terms: bo
     rows = _whose(answers).join(answers.rows)
     rows["term"] = rows["term"].where(is_answer(rows))
     rows["taught"] = _names_given(table, rows)
+    typed = rows.assign(term=words_or_null(table["term"]))
+    for _, chain in typed.groupby(CHAIN_KEY):
+        where = f"{file.name}: in the chain {chain['chain'].iloc[0]},"
+        warn_of_twins(where, pd.concat([chain["term"], chain["taught"]]).dropna(), "terms")
     if PHASE in table and not answers.exported:
         rows = _from_trials(table, rows)
     else:
         rows["trained"] = pd.array(_times_shown(table, rows), dtype="Int64")
         _refuse_contradictions(table, rows)
     _warn_of_repeats(table, rows)
-    for _, chain in rows.groupby(CHAIN_KEY):
-        where = f"{file.name}: in the chain {chain['chain'].iloc[0]},"
-        warn_of_twins(where, pd.concat([chain["term"], chain["taught"]]).dropna(), "terms")
     was_shown = rows["trained"].fillna(0) > 0
     inherited = _names_before(rows).where(was_shown & rows["taught"].isna())
     _refuse_own_labels(table, rows, inherited, fixed_terms)

@@ -192,6 +192,8 @@ def _warn_of_doubts(answers: Answers, tests: Table) -> None:
     if "count" in tests:
         warn_of_row_numbers(tests, "count")
     if "speaker" in table:
+        if "speaker" not in answers.systems:
+            warn_of_twins(f"{table.name}:", table["speaker"], "speakers")
         who = answers.systems.assign(speaker=table["speaker"], place=answers.rows["place"])
         again = who[is_answer(answers.rows) & (who["speaker"] != "")].duplicated()
         if again.any():

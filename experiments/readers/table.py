@@ -158,7 +158,8 @@ class Table:
                 problems[cell] = f"the {column} {error}."
         for cell, problem in problems.items():
             row = self[column].index(cell)
-            if row == 0 and values and len(problems) == 1 and cell[:1].isalpha():
+            is_all_text = all(cells[row][:1].isalpha() for cells in self.columns.values())
+            if row == 0 and values and is_all_text and len(self.columns) > 1:
                 problem += " If this line is a second header, as Qualtrics writes, delete it."
             raise self.error(row, problem)
         return [values[cell] for cell in self[column]]
@@ -211,6 +212,8 @@ def _index(cell: str, space: Space) -> int:
         return space.index(cell)
     except ValueError as error:
         problem = str(error)
+    with suppress(ValueError):
+        return space.index(without_point(cell))
     with suppress(ValueError):
         code = _hex_code(cell)
         problem += ". A hex code must be that of one chip in the file space.palette"
@@ -272,5 +275,7 @@ def _parse_number(cell: str) -> float:
     text = cell.replace(",", ".").replace("−", "-")
     parts = re.fullmatch(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(%?)", text)
     if parts is None or not math.isfinite(float(parts[1])):
-        raise ValueError(f"{cell!r} is not a number")
+        has_thousands = re.match(r"[-+]?\d{1,3}[.,'\s]\d{3}", cell)
+        remedy = ". Write it with no thousands mark" if has_thousands else ""
+        raise ValueError(f"{cell!r} is not a number{remedy}")
     return float(parts[1]) / (100 if parts[2] else 1)

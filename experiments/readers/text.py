@@ -24,8 +24,6 @@ class TextFile:
     content: bytes
     columns: tuple[tuple[str, str], ...] = ()
     """The user's own headings, as pairs such as `("term", "label")`."""
-    stored_in_format: int | None = None
-    """For a file from a results folder, that folder's format version."""
     columns_used: set[str] = field(default_factory=set, compare=False, repr=False)
     """Readers note here each of `columns` that they found a use for."""
 
