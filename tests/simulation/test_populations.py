@@ -215,6 +215,17 @@ def test_a_survey_language_can_be_the_start(scheme, made_up_survey, tmp_path):
     assert results.model(results.runs["run"][0]).generation == 0
 
 
+@pytest.mark.parametrize(("other", "shared"), [("wcs:3", False), ("wcs:2", True)])
+def test_groups_share_words_only_if_they_start_from_one_language(other, shared, made_up_survey):
+    starts = {"a": "wcs:2", "b": other}
+    groups = [{"name": name, "size": 2, "start.system": start} for name, start in starts.items()]
+    config = {"space.kind": "chips", "population.groups": groups}
+    model = build_model(config, wcs=made_up_survey)
+    ours, theirs = (set(model.places[place].membership()["term"]) for place in (0, 2))
+    assert ours & theirs == (ours if shared else set())
+    assert len(ours) > 1
+
+
 @pytest.mark.parametrize("scheme", [*SCHEMES, "closed"])
 @pytest.mark.filterwarnings("ignore:with the scheme closed")
 @pytest.mark.parametrize(("size", "expected"), [(4, [0, 2, 4, 6]), (16, np.arange(8).repeat(2))])

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -116,7 +117,7 @@ EXTENSIONS = {
     "infer": {"reliability": "infer"},
     "infer, exponent": {"reliability": "infer", "exponent": 2},
     "exponent": {"exponent": 2.5},
-    "near_miss": {"near_miss": 3},
+    "near_miss": {"near_miss": 3, "reliability": 0.7},
     "exclusivity": {"exclusivity": 0.5},
     "contrast": {"contrast": 0.7},
     "width_bias": {"width_bias": 2},
@@ -125,8 +126,11 @@ EXTENSIONS = {
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("space", SPACES)
-@pytest.mark.parametrize("extension", EXTENSIONS)
+@pytest.mark.parametrize(
+    ("space", "extension"),
+    # A node's size is its height, whatever the need.
+    [pair for pair in product(SPACES, EXTENSIONS) if pair != ("taxonomy", "knows_need")],
+)
 def test_tables_are_the_same_on_every_scheme(space, extension, tmp_path):
     config = SPACES[space] | {
         "replicates": 1,
