@@ -28,7 +28,7 @@ import plain
 from threadpoolctl import threadpool_info
 
 from huechain.experiments import InputError, build_model, run_experiment, simulate
-from huechain.experiments.studies.bottleneck import overlapping_config
+from huechain.experiments.studies.references import overlapping_config
 from huechain.learners import Examples
 
 ROUNDS = 3
