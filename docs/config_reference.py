@@ -4,11 +4,11 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from huechain.experiments.analysis import catalogue
-from huechain.experiments.config import limits, schema
+from huechain.experiments.config import checks, schema
+from huechain.experiments.config.components import ROLES, SPACE
 from huechain.experiments.config.design import MAX_POINTS
 from huechain.experiments.config.keys import shown
-from huechain.experiments.config.messages import describe
-from huechain.experiments.config.parts import ROLES, SPACE
+from huechain.experiments.config.schema import describe
 from huechain.experiments.readers.text import MAX_FILE_BYTES
 from huechain.learners.base import LearnerSettings
 from huechain.learners.bayes.settings import HypothesisSpace
@@ -29,17 +29,17 @@ when no run would use it. Paths are relative to the config file.
 LIMITS = {
     "Runs in an experiment": schema.MAX_RUNS,
     "Sets of settings in an experiment": MAX_POINTS,
-    "Utterances in a generation: agents × bottleneck": limits.MAX_UTTERANCES,
-    "Games in a generation: agents × rounds × games": limits.MAX_GAMES,
-    "Games remembered: twice that (× generations, in `closed`)": limits.MAX_GAMES_REMEMBERED,
-    "Memberships held at once: agents × words × colours": limits.MAX_MEMBERSHIPS,
+    "Utterances in a generation: agents × bottleneck": checks.MAX_UTTERANCES,
+    "Games in a generation: agents × rounds × games": checks.MAX_GAMES,
+    "Games remembered: twice that (× generations, in `closed`)": checks.MAX_GAMES_REMEMBERED,
+    "Memberships held at once: agents × words × colours": checks.MAX_MEMBERSHIPS,
     "Weights held at once by `neural`, with Adam's: 3 × agents × units × (colours + 2 × words)": (
-        limits.MAX_MEMBERSHIPS
+        checks.MAX_MEMBERSHIPS
     ),
     "Cells recorded in a run: kept generations × colours (× agents, with `memberships`)": (
-        limits.MAX_RECORDED_CELLS
+        checks.MAX_RECORDED_CELLS
     ),
-    "Rows recorded in a run, which are counted as it goes": limits.MAX_RECORDED_ROWS,
+    "Rows recorded in a run, which are counted as it goes": checks.MAX_RECORDED_ROWS,
     "Distinct hues of one term, for `continuous`": MAX_DISTINCT_HUES,
     "Bytes in an input file": MAX_FILE_BYTES,
 }

@@ -24,6 +24,7 @@ def setting(
     description: str,
     *,
     clause: str = "",
+    off_clause: str | None = None,
     always_stated: bool = False,
     can_be_scheduled: bool = False,
     slider: tuple[float, float, float] | None = None,
@@ -32,13 +33,15 @@ def setting(
     """Declare a config key. The reference, figures, pages, methods and schedule all read this.
 
     `label` heads its axis or control, with any unit in brackets. `clause` is its sentence in the
-    methods paragraph, in which `{key}` is the value of a key of its section, `{key:example}` counts
-    examples, and `{noun}` and `{unit}` are the space's.
-    It is stated where the key is not at its default, or if `always_stated`.
-    `slider` gives the lowest usual value, the highest, and a step. `limits` are pydantic's.
+    methods paragraph: `{key}` is the value of a key of its section, `{key:example}` counts
+    examples, and `{unit}` is the space's. The clause is stated where the key has an effect and
+    is not at its default, or if `always_stated`. `off_clause` replaces it at the default, where it
+    would be false. `slider` gives the lowest usual value, the highest, and a step. `limits` are
+    pydantic's, such as `ge=0`.
     """
     said: dict[str, Any] = {
         "clause": clause,
+        "off_clause": off_clause,
         "always_stated": always_stated,
         "can_be_scheduled": can_be_scheduled,
         "slider": slider and list(slider),
@@ -51,6 +54,7 @@ class Key(NamedTuple):
 
     label: str
     clause: str = ""
+    off_clause: str | None = None
     always_stated: bool = False
     can_be_scheduled: bool = False
     slider: list[float] | None = None

@@ -122,7 +122,8 @@ class PopulationSettings(OpenSection):
         "all",
         "Teachers",
         "How many of its neighbours a learner hears, drawn at its birth.",
-        clause="a learner heard at most {teachers:teacher}, drawn at its birth",
+        clause="a learner was given at most {teachers:teacher} at its birth",
+        off_clause="",
     )
     contact: Share = setting(
         0.0,
@@ -168,7 +169,7 @@ class Transmission(OpenSection):
         40,
         "Bottleneck (examples)",
         "Examples that a learner remembers in its life.",
-        clause="a learner was taught {bottleneck:example}",
+        clause="a learner remembered {bottleneck:example} from its teachers",
         always_stated=True,
         can_be_scheduled=True,
         slider=(0, 200, 1),
@@ -185,7 +186,7 @@ class Transmission(OpenSection):
         0.0,
         "Informativeness",
         "A word's score is its membership, divided by its size to this power.",
-        clause="a word's score was divided by its size to the power {informativeness}",
+        clause="to score a word, its membership was divided by its size to the power {informativeness}",
         can_be_scheduled=True,
         ge=0,
         le=100,
@@ -194,7 +195,8 @@ class Transmission(OpenSection):
         0.0,
         "Weight of frequency",
         "The score is multiplied by the word's number of examples to this power.",
-        clause="a word's score was multiplied by its number of examples to the power {frequency}",
+        clause="to score a word, its membership was multiplied by its number of examples to the "
+        "power {frequency}",
         can_be_scheduled=True,
         ge=0,
         le=100,
@@ -221,17 +223,24 @@ class Transmission(OpenSection):
         "Fixed terms",
         "Nothing is invented, and every learner knows the start's words.",
         clause="every learner knew the founders' words, and none was invented",
+        off_clause="",
     )
     examples_per_term: int = setting(
         0,
         "Examples of each term",
         "Above 0, this replaces the bottleneck: the speaker takes each word in turn, and draws "
         "this many colours by need × membership. It needs `fixed_terms`.",
-        clause="a learner was taught {examples_per_term:example} of each term",
+        clause="a learner remembered {examples_per_term:example} of each term from its teachers",
+        off_clause="",
         can_be_scheduled=True,
         ge=0,
         le=MAX_BOTTLENECK,
     )
+
+    @property
+    def weighs_words(self) -> bool:
+        """Whether a word's score is anything but its membership."""
+        return bool(self.informativeness or self.frequency)
 
     @property
     def invention_rate(self) -> float:
@@ -256,7 +265,7 @@ class Noise(Section):
         0.1,
         "Colour noise (probability)",
         "The chance that the hearer pairs the word with a random colour.",
-        clause="a word was paired with a random {noun} with probability {colour}",
+        clause="a word was paired with a random colour with probability {colour}",
         always_stated=True,
         can_be_scheduled=True,
         slider=(0, 1, 0.01),
@@ -273,7 +282,7 @@ class Noise(Section):
         "Jitter (distance)",
         "The hearer misperceives the colour by up to this distance: hues, CIELAB units, height in "
         "the tree, or steps on the grid.",
-        clause="hearers misperceived {noun}s by up to {jitter} {unit}",
+        clause="hearers misperceived colours by up to {jitter} {unit}",
         can_be_scheduled=True,
         ge=0,
         le=10_000,
@@ -288,6 +297,7 @@ class Communication(OpenSection):
         "Rounds of games",
         "Rounds after the learning of each generation.",
         clause="each generation played {rounds:round} of games",
+        off_clause="no games were played",
         can_be_scheduled=True,
         ge=0,
         le=MAX_ROUNDS,

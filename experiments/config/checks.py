@@ -1,20 +1,29 @@
-"""Settings that are each valid, but that cannot run together or that pass a limit."""
+"""Settings that are each valid, but that cannot run together or would exhaust a machine."""
 
 from collections.abc import Collection
 
 import numpy as np
 
-from huechain.experiments.config.learners import LearnerChoice
-from huechain.experiments.config.limits import check_limits, examples_in_a_life, games_in_a_life
+from huechain.experiments.config.components import LearnerChoice
 from huechain.experiments.config.plugins import on_trial
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.errors import InputError, listing, warn
+from huechain.learners.rewarded import RewardedLearner
 from huechain.simulation.contract import check_world
 from huechain.simulation.graphs import Complete, shape_of
 from huechain.simulation.rewarded_checks import check_needs
+from huechain.simulation.settings import MAX_AGENTS
+from huechain.simulation.starts import OneWordEach
 from huechain.simulation.world import Group, Phase
 
-_MOST_DOUBTS = 5
+MAX_UTTERANCES = 10_000_000
+MAX_GAMES = 10_000_000
+MAX_GAMES_REMEMBERED = 50_000_000
+MAX_MEMBERSHIPS = 200_000_000
+MAX_RECORDED_CELLS = 5_000_000
+MAX_RECORDED_ROWS = 60_000_000
+"""Nobody knows beforehand how many words a run will have, so the recorder applies this one."""
+_MOST_WARNINGS = 5
 
 
 class SetupChecker:
@@ -23,7 +32,7 @@ class SetupChecker:
     def __init__(self, axes: Collection[str] = ()) -> None:
         self._axes = axes
         self._tried: set[str] = set()
-        self._doubts: dict[str, None] = {}
+        self._warnings: dict[str, None] = {}
 
     def check(self, setup: Setup) -> None:
         """Raise `InputError` unless it can run."""
@@ -36,20 +45,20 @@ class SetupChecker:
                 self._check_network(setup, phase, group)
                 _check_learner(setup, phase, group, choice)
         for role in ("scheme", "production", "game"):
-            doubts = [_warning(getattr(phase, role).kind)(phase) for phase in phases]
-            if all(doubts):
-                self._doubts[doubts[0]] = None
+            warnings = [_warning(getattr(phase, role).kind)(phase) for phase in phases]
+            if all(warnings):
+                self._warnings[warnings[0]] = None
         for group, choice in zip(phases[0].groups, setup.learners, strict=True):
             choice.test_if_plugin(group.blueprint)
         self._try_plugins(setup)
 
     def warn_of_doubts(self) -> None:
         """Give each warning once, however many setups earned it."""
-        doubts = list(self._doubts)
-        for doubt in doubts[:_MOST_DOUBTS]:
-            warn(doubt)
-        if len(doubts) > _MOST_DOUBTS:
-            warn(f"{len(doubts) - _MOST_DOUBTS} more sets of settings earn such a warning.")
+        warnings = list(self._warnings)
+        for warning in warnings[:_MOST_WARNINGS]:
+            warn(warning)
+        if len(warnings) > _MOST_WARNINGS:
+            warn(f"{len(warnings) - _MOST_WARNINGS} more sets of settings earn such a warning.")
 
     def _check_network(self, setup: Setup, phase: Phase, group: Group) -> None:
         structure, hears_own_place = phase.structure, phase.scheme.kind.hears_own_place
@@ -70,8 +79,8 @@ class SetupChecker:
                 f"population.teachers = {structure.teachers}, but a learner has at most {most} to "
                 "choose from. Lower it, or change the size or the network."
             )
-        if doubt := _warning(shape)():
-            self._doubts[doubt] = None
+        if warning := _warning(shape)():
+            self._warnings[warning] = None
 
     def _try_plugins(self, setup: Setup) -> None:
         """Run each plug-in's contract check, once for each set of its own settings."""
@@ -136,3 +145,71 @@ def _check_learner(setup: Setup, phase: Phase, group: Group, choice: LearnerChoi
             choice.learner.check_input(group.blueprint, games, True)
     except ValueError as error:
         raise choice.refusal(error) from None
+
+
+def examples_in_a_life(phase: Phase, group: Group) -> int:
+    """How many utterances a learner is taught."""
+    transmission = phase.transmission
+    per_term = transmission.examples_per_term * group.start.n_words(group.size)
+    return per_term or transmission.bottleneck
+
+
+def games_in_a_life(setup: Setup, phase: Phase) -> int:
+    """About how many games an agent plays, as speaker or hearer."""
+    lived = phase.scheme.kind.lifespan(setup.settings.generations)
+    return 2 * phase.communication.rounds * phase.communication.games * lived
+
+
+def check_limits(setup: Setup, phase: Phase) -> None:
+    """Raise `InputError`, with the remedy, if one phase of a run is too large."""
+    agents = sum(group.size for group in phase.groups)
+    life = max(examples_in_a_life(phase, group) for group in phase.groups)
+    games = phase.communication.rounds * phase.communication.games
+    played = games_in_a_life(setup, phase)
+    remembering = sum(group.size for group in phase.groups if not group.takes_rewards)
+    words = max(_words_inherited(phase, group) for group in phase.groups)
+    if not phase.transmission.fixed_terms:
+        words += int(life * phase.transmission.invention + played * phase.communication.invention)
+    memberships = agents * words * setup.space.size
+    fewer_games = "the size, communication.rounds or communication.games"
+    for amount, limit, what, remedy in (
+        (agents, MAX_AGENTS, "agents", "the groups' sizes"),
+        (agents * life, MAX_UTTERANCES, "utterances a generation", "the size or the bottleneck"),
+        (agents * games, MAX_GAMES, "games a generation", fewer_games),
+        (remembering * played, MAX_GAMES_REMEMBERED, "games remembered at once", fewer_games),
+        (memberships, MAX_MEMBERSHIPS, "memberships at once", "the size or invention"),
+        (_state_held(phase, words), MAX_MEMBERSHIPS, "weights at once", "the size"),
+        (
+            _recorded_cells(setup, agents),
+            MAX_RECORDED_CELLS,
+            "recorded cells a run",
+            "`generations`, or keep less in [record]",
+        ),
+    ):
+        if amount > limit:
+            raise InputError(f"{amount:,} {what} pass the limit of {limit:,}. Lower {remedy}.")
+
+
+def _state_held(phase: Phase, words: int) -> int:
+    return sum(
+        group.size * group.blueprint.learner.state_size(group.blueprint, words)
+        for group in phase.groups
+        if issubclass(group.blueprint.learner, RewardedLearner)
+    )
+
+
+def _words_inherited(phase: Phase, group: Group) -> int:
+    words = group.start.n_words(group.size)
+    if isinstance(group.start, OneWordEach) and not phase.transmission.fixed_terms:
+        return min(words, examples_in_a_life(phase, group))
+    return words
+
+
+def _recorded_cells(setup: Setup, agents: int) -> int:
+    record = setup.settings.record
+    kept = setup.settings.generations // record.every + 1
+    if record.memberships:
+        return kept * setup.space.size * agents
+    if "naming" in record.tables or "group_naming" in record.tables:
+        return kept * setup.space.size
+    return kept

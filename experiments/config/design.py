@@ -9,10 +9,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from huechain.experiments.analysis.wording import as_meant
 from huechain.experiments.config.keys import Document, assigned, dotted, overlap, shown
-from huechain.experiments.config.messages import TOP_LEVEL, suggestion, validated
-from huechain.experiments.config.rounding import as_meant
-from huechain.experiments.config.schema import MAX_RUNS, ExperimentSettings
+from huechain.experiments.config.schema import (
+    MAX_RUNS,
+    TOP_LEVEL,
+    ExperimentSettings,
+    
+    suggestion,
+    validated,
+)
 from huechain.experiments.errors import InputError
 
 MAX_POINTS = 50_000

@@ -1,21 +1,27 @@
-"""A whole config, checked at every point before anything is written."""
+"""A whole config, checked at every point before anything is written; or `--set` alone."""
 
 import logging
 import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from huechain.experiments.config.checks import SetupChecker
+from huechain.experiments.config.components import SPACE, choose_part
 from huechain.experiments.config.design import Design, Point
 from huechain.experiments.config.inputs import Inputs
-from huechain.experiments.config.keys import Document, assigned, dotted, overlap
+from huechain.experiments.config.keys import Document, assigned, dotted, flatten, overlap
 from huechain.experiments.config.objects import ObjectFiles
 from huechain.experiments.config.pickled import is_stored
+from huechain.experiments.config.schema import RunSettings, validated
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import ConfigSource, Overrides, read_source
-from huechain.experiments.config.spaces import keep_space
-from huechain.experiments.config.unused import Usage
-from huechain.experiments.errors import errors_about, listing, warn
+from huechain.experiments.config.spaces import build_need, keep_space, load_space
+from huechain.experiments.config.unused import DEFAULTS, Usage, refusal
+from huechain.experiments.errors import InputError, errors_about, listing, warn
+from huechain.learners.arrays import Floats
+from huechain.learners.spaces.space import Space
 
 _SECONDS_BETWEEN_MESSAGES = 4
 
@@ -104,3 +110,49 @@ def _resolved(design: Design, shared: Document) -> Document:
     given = {key: value for key, value in dotted(design.base).items() if key not in fixed}
     settings = assigned(whole, fixed | given)
     return settings | {key: value for key, value in variation.items() if value}
+
+
+class Standalone:
+    """A space and its need, for a command that runs no chain. A key outside `sections` is an error."""
+
+    def __init__(
+        self,
+        overrides: Overrides,
+        wcs: str | Path | None,
+        defaults: Mapping[str, Any],
+        sections: Sequence[str],
+        columns: Mapping[str, str] | None = None,
+    ) -> None:
+        typed = read_source({}, overrides).document
+        given = flatten(typed)
+        design = Design(assigned(typed, {k: v for k, v in defaults.items() if k not in given}))
+        self.seed = design.seed
+        self.settings = validated(RunSettings, design.base)
+        self.inputs = Inputs(Path(), wcs=wcs, columns=design.headings | checked_columns(columns))
+        _, kind, chosen, idle = choose_part(SPACE, self.settings, self.inputs)
+        idle |= chosen.kind.unused(chosen.settings) | self.settings.space.unused()
+        for key, value in given.items():
+            if key.split(".")[0] not in (*sections, "columns"):
+                raise refusal(key, f"this command reads only {listing(sections)}")
+            if key in idle and value != DEFAULTS.get(key):
+                raise refusal(key, idle[key])
+        self.space = load_space(kind, chosen, self.inputs)
+        keep_space(self.settings.space, chosen, self.space, self.inputs)
+        self.need = build_need(self.settings.space, self.space, self.inputs)
+
+
+def checked_columns(columns: Mapping[str, str] | None) -> dict[str, str]:
+    """The `columns` of a Python call. A DataFrame's headings may be numbers, so all become text."""
+    if not isinstance(columns, Mapping | None):
+        raise InputError('columns must be a dict, as in columns={"term": "label"}.')
+    return {str(name): str(heading) for name, heading in (columns or {}).items()}
+
+
+def resolve_space(
+    overrides: Overrides,
+    wcs: str | Path | None = None,
+    defaults: Mapping[str, Any] | None = None,
+) -> tuple[Space, Floats]:
+    """The space and the need that keys of `[space]` describe."""
+    standalone = Standalone(overrides, wcs, defaults or {}, ["space"])
+    return standalone.space, standalone.need

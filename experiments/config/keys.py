@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
-from huechain.experiments.config.rounding import as_meant
+from huechain.experiments.analysis.wording import as_meant
 from huechain.experiments.errors import InputError
 
 Document = dict[str, Any]

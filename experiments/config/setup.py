@@ -1,35 +1,157 @@
-"""One set of settings, resolved once and built into all that a model needs."""
+"""From one set of settings to a model's `World`: the schedule, the defaults, and the named files."""
 
+from functools import partial
+from huechain.experiments.config.schema import built_in_defaults
+from huechain.experiments.config.components import stored_learner
+from collections.abc import Callable, Collection, Mapping
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
-from huechain.experiments.config.inputs import Inputs
-from huechain.experiments.config.keys import Document, flatten
-from huechain.experiments.config.learners import LearnerChoice, choose_learner
-from huechain.experiments.config.measures import plan_measures
-from huechain.experiments.config.named_files import network_edges
-from huechain.experiments.config.parts import (
+import numpy as np
+
+from huechain.experiments.analysis.wording import as_meant
+from huechain.experiments.config.components import (
     ROLES,
     SPACE,
+    LearnerChoice,
     Role,
+    choose_learner,
     choose_part,
+    described,
     description_of,
-    find_part,
+    find_component,
+    plan_measures,
     values_of,
 )
-from huechain.experiments.config.resolved import groups_of, resolve
-from huechain.experiments.config.schema import RunSettings
-from huechain.experiments.config.spaces import build_need, load_space
-from huechain.experiments.config.starts import build_start
-from huechain.experiments.errors import errors_about
+from huechain.experiments.config.inputs import Inputs
+from huechain.experiments.config.keys import Document, assigned, dotted, flatten
+from huechain.experiments.config.schema import Timeline
+from huechain.experiments.config.schema import (
+    TOP_LEVEL,
+    RunSettings,
+    StartSettings,
+    
+    suggestion,
+    validated,
+)
+from huechain.experiments.config.spaces import build_need, load_space, require_survey_chips
+from huechain.experiments.errors import InputError, errors_about, listing
+from huechain.experiments.readers.edges import read_edges
+from huechain.experiments.readers.systems import read_start
 from huechain.learners.arrays import Floats, Ints
-from huechain.learners.base import Blueprint
+from huechain.learners.base import Blueprint, Lexicon
+from huechain.learners.component import keys_of
 from huechain.learners.registry import BUILT_IN
-from huechain.simulation.graphs import SHAPES
-from huechain.simulation.settings import GroupSettings
+from huechain.learners.spaces.space import Space
+from huechain.simulation.graphs import SHAPES, Shape
+from huechain.simulation.settings import NETWORKS, SECTIONS, GroupSettings, SpaceSettings
+from huechain.simulation.starts import AtRandom, OneWordEach, Start, Untrained, Written, english
 from huechain.simulation.world import Group, Phase, World
 
 if TYPE_CHECKING:
     from huechain.experiments.analysis.model import MeasuredModel
+
+
+Describe = Callable[[Role, str], Document]
+_CHANGEABLE = [
+    f"{section}.{name}"
+    for section, settings in (SECTIONS | {"population.groups.*": GroupSettings}).items()
+    for name, key in keys_of(settings).items()
+    if key.can_be_scheduled
+]
+
+
+def changes_by_generation(schedule: list[Document]) -> dict[int, Document]:
+    """The keys that change at each generation, earliest first."""
+    changes: dict[int, Document] = {}
+    for entry in map(dotted, schedule):
+        generation = entry.pop("generation", None)
+        if isinstance(generation, float) and as_meant(generation).is_integer():
+            generation = round(generation)
+        if type(generation) is not int or generation < 1:
+            raise InputError("each of [[schedule]] needs a `generation`, a whole number from 1.")
+        earlier = changes.setdefault(generation, {})
+        for key in entry:
+            if key in earlier:
+                raise InputError(f"[[schedule]] sets {key} twice at generation {generation}.")
+            if not any(fnmatchcase(key, pattern) for pattern in _CHANGEABLE):
+                moved = suggestion(f"schedule.{key}") if key in TOP_LEVEL else ""
+                raise InputError(
+                    f"[[schedule]] cannot change {key}, only "
+                    f"{listing(_CHANGEABLE, most=20)}.{moved}"
+                )
+        earlier |= entry
+    return dict(sorted(changes.items()))
+
+
+
+
+def resolve(document: Document, describe: Describe) -> tuple[Timeline, Document]:
+    """The timeline, and the defaults that depend on other keys, whether or not they were set."""
+    first, given = validated(RunSettings, document), flatten(document)
+    defaults = _dependent_defaults(first, given, describe)
+    if unset := {key: value for key, value in defaults.items() if key not in given}:
+        document = assigned(document, unset)
+        first = validated(RunSettings, document)
+    timeline = {0: first}
+    for generation, changes in changes_by_generation(first.schedule).items():
+        with errors_about(f"[[schedule]] at generation {generation}"):
+            document = assigned(document, changes)
+            timeline[generation] = validated(RunSettings, document)
+    return timeline, defaults
+
+
+def stored_timeline(document: Document, plugins: Mapping[str, Document]) -> Timeline:
+    """The timeline of a stored run, from what its plug-ins said. It runs none of their code."""
+    return resolve(document, partial(described, plugins=plugins))[0]
+
+
+def stored_values(
+    settings: RunSettings, space: Space, plugins: Mapping[str, Document]
+) -> tuple[Document, Document]:
+    """Every setting of a stored run by its dotted key, and what each would be if left out.
+
+    A key that none of the run's components has is in neither. This runs no plug-in's code.
+    """
+    values, defaults = flatten(settings.model_dump(mode="json")), dict(built_in_defaults())
+    defaults |= _dependent_defaults(settings, values, partial(described, plugins=plugins))
+    for role in ROLES:
+        own = described(role, role.name_in(settings), plugins)["settings"]
+        for key in role.own_keys_in(settings).keys() - own.keys():
+            values.pop(f"{role.section}.{key}", None)
+        defaults |= dotted(own, f"{role.section}.")
+        values = dotted(own, f"{role.section}.") | values
+    for group in groups_of(settings, space.size):
+        learner, own = stored_learner(group.learner, space, plugins)
+        defaults |= dotted(own, "learner.")
+        if group.name:
+            whole = {"learner": learner, "start": group.start.model_dump()}
+            values |= dotted(whole, f"population.groups.{group.name}.")
+        values = dotted(own, "learner.") | values
+    return values, defaults
+
+
+def groups_of(settings: RunSettings, colours: int) -> list[GroupSettings]:
+    """Each group with all that it inherits. A population with no groups is one with no name."""
+    groups = settings.population.groups
+    if len({group.name for group in groups}) < len(groups):
+        raise InputError("each of [[population.groups]] needs a `name` of its own.")
+    whole = []
+    for group in groups or [GroupSettings.model_construct(name="", size=settings.population.size)]:
+        start = settings.start.model_copy(update=group.start.model_dump(exclude_unset=True))
+        if start.system == "random" and "n_terms" not in start.model_fields_set:
+            start = start.model_copy(update={"n_terms": min(start.n_terms, colours)})
+        inherited = {"learner": settings.learner | group.learner, "start": start}
+        whole.append(group.model_copy(update=inherited))
+    return whole
+
+
+def _dependent_defaults(settings: RunSettings, given: Document, describe: Describe) -> Document:
+    defaults: Document = {}
+    for role in ROLES:
+        defaults |= describe(role, role.name_in(settings))["defaults"]
+    network = (defaults | given).get("population.network", settings.population.network)
+    return SHAPES.get(network, Shape).defaults | defaults
 
 
 class Setup:
@@ -50,7 +172,7 @@ class Setup:
         self.measures = plan_measures(self.timeline, space, inputs)
         words: dict[str, int] = {}
         self._starts = [
-            build_start(group.start, settings.space, space, inputs, words) for group in self.groups
+            _build_start(group.start, settings.space, space, inputs, words) for group in self.groups
         ]
         self._words = tuple(words)
         self._blueprints: dict[bytes, list[Blueprint]] = {}
@@ -89,7 +211,7 @@ class Setup:
         return flatten(document)
 
     def _describe(self, role: Role, name: str) -> Document:
-        return description_of(find_part(role, name, self._inputs))
+        return description_of(find_component(role, name, self._inputs))
 
     def _learner(self, group: GroupSettings) -> LearnerChoice:
         with errors_about(f"the group {group.name!r}" if group.name else ""):
@@ -138,5 +260,55 @@ class Setup:
         }
         for role, name, _, _ in self.parts:
             if name not in role.built_in:
-                plugins[find_part(role, name, self._inputs)] = name
+                plugins[find_component(role, name, self._inputs)] = name
         return plugins
+
+
+def _build_start(
+    start: StartSettings,
+    space_settings: SpaceSettings,
+    space: Space,
+    inputs: Inputs,
+    words: dict[str, int],
+) -> Start:
+    """`words` numbers the spellings, and any that is new joins it."""
+    if start.system == "none":
+        return OneWordEach()
+    if start.system == "untrained":
+        spellings = [f"w{number}" for number in range(1, start.n_terms + 1)]
+        return Untrained(tuple(sorted(words.setdefault(word, len(words)) for word in spellings)))
+    if start.system == "random":
+        if start.n_terms > space.size:
+            raise InputError(f"start.n_terms must be at most the {space.size} colours.")
+        return AtRandom(start.n_terms)
+    with errors_about("start.system"):
+        system = _written_system(start.system, space_settings, space, inputs)
+    terms = np.array([words.setdefault(term, len(words)) for term in system])
+    order = terms.argsort()
+    return Written(Lexicon(terms[order], np.array(list(system.values()))[order]))
+
+
+def idle_in_start(start: StartSettings) -> dict[str, str]:  # TRANSITIONAL
+    return start.unused()
+
+
+def _written_system(
+    name: str, settings: SpaceSettings, space: Space, inputs: Inputs
+) -> dict[str, Floats]:
+    """Each term's share of every colour, oldest term first."""
+    if name == "english":
+        if name not in space.starts:
+            raise InputError('"english" is on the hue circle only. Use "random" or a file.')
+        return english(space.size)
+    require_survey_chips(name, settings, space)
+    file = inputs.file(name, '"english", "none", "random", "untrained", "wcs:NUMBER" or a file')
+    return inputs.parsed(read_start, file, space)
+
+
+def network_edges(name: str, sizes: Collection[int], inputs: Inputs) -> Ints:
+    """The pairs of places that a file links, for groups of each of `sizes`."""
+    with errors_about("population.network"):
+        file = inputs.file(name, f"{', '.join(NETWORKS)} or a file of edges")
+        # A file fits one size only, so this refuses groups and schedules with any other.
+        edges = [inputs.parsed(read_edges, file, size) for size in sorted(sizes)]
+    return edges[0]

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
+from huechain.experiments.config.components import defaults_of, values_of
 from huechain.experiments.config.design import canonical
 from huechain.experiments.config.inputs import SURVEY, Inputs
 from huechain.experiments.config.keys import Document
-from huechain.experiments.config.messages import validated
-from huechain.experiments.config.parts import defaults_of, values_of
 from huechain.experiments.config.plugins import on_trial
+from huechain.experiments.config.schema import validated
 from huechain.experiments.config.source import SHIPPED
 from huechain.experiments.errors import InputError, errors_about
 from huechain.experiments.readers.palettes import read_palette

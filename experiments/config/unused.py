@@ -3,14 +3,11 @@
 import re
 from fnmatch import fnmatchcase
 
+from huechain.experiments.config.components import NOT_A_KEY, defaults_of
 from huechain.experiments.config.design import Point
 from huechain.experiments.config.keys import Document, dotted, flatten, overlap
-from huechain.experiments.config.messages import built_in_defaults
-from huechain.experiments.config.parts import NOT_A_KEY, defaults_of
-from huechain.experiments.config.schedule import changes_by_generation
-from huechain.experiments.config.schema import StartSettings
-from huechain.experiments.config.setup import Setup
-from huechain.experiments.config.starts import idle_in_start
+from huechain.experiments.config.schema import StartSettings, built_in_defaults
+from huechain.experiments.config.setup import Setup, changes_by_generation, idle_in_start
 from huechain.experiments.errors import InputError
 from huechain.simulation.graphs import shape_of
 from huechain.simulation.settings import Communication
@@ -142,7 +139,7 @@ def _idle_in_groups(setup: Setup) -> dict[str, str]:
     groups: list[Document] = setup.document.get("population", {}).get("groups") or [{}]
     for section, by_group in (
         ("learner", [choice.idle for choice in setup.learners]),
-        ("start", [idle_in_start(group.start) for group in setup.groups]),
+        ("start", [group.start.unused() for group in setup.groups]),
     ):
         for key in setup.document.get(section, {}):
             reasons = [

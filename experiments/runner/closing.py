@@ -2,13 +2,18 @@
 
 import pandas as pd
 
-from huechain.experiments.analysis.convergence import SETTLED_BELOW
+from huechain.experiments.analysis.wording import as_meant
+from huechain.experiments.analysis.convergence import verdict
 from huechain.experiments.analysis.summaries import warning_of_dead_languages
+from huechain.experiments.analysis.wording import value_text
+from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document, dotted, overlap, shown
-from huechain.experiments.config.rounding import as_meant
+from huechain.experiments.config.schema import RunSettings
+from huechain.experiments.config.setup import stored_values, network_edges
 from huechain.experiments.errors import counted, listing
-from huechain.experiments.runner.degrees import degree_lines
+from huechain.experiments.store.folder import ResultsFolder
 from huechain.experiments.store.results import Results
+from huechain.simulation.graphs import SHAPES, mean_degree
 
 _MAIN_SETTINGS = {
     "space": ("kind", "hues", "need"),
@@ -19,11 +24,17 @@ _MAIN_SETTINGS = {
     "noise": ("colour", "word", "jitter"),
     "start": ("system",),
 }
+_NOT_SETTINGS = ("seed", "replicates", "generations", "sweep", "conditions", "inputs")
 _INSTEAD = {
     "transmission.examples_per_term": "transmission.bottleneck",
     "transmission.fixed_terms": "transmission.invention",
     "population.groups": "population.size",
 }
+
+
+_SHAPING = ("population_degree", "population_size", "population_groups", "schedule")
+"""The starts of the columns of swept keys that can change a network's degree."""
+_MOST_LISTED = 24
 
 
 def final_means(results: Results) -> pd.DataFrame:
@@ -46,10 +57,10 @@ def closing_summary(results: Results, drawn: bool) -> str:
         f"{counted(len(results.runs), 'run')}: "
         f"{counted(config['replicates'], 'replicate')} of each setting, "
         f"{length}, seed {config['seed']}.",
-        *_settings(config),
-        *degree_lines(results),
+        *_settings(config, _changed_keys(results)),
+        *_degree_lines(results),
         *_dead_languages(results),
-        *_unsettled(results),
+        *_settled(results),
         f"Tables, config.toml and provenance.json are in {results.path}",
     ]
     if drawn:
@@ -59,38 +70,56 @@ def closing_summary(results: Results, drawn: bool) -> str:
     return "\n".join(lines)
 
 
-def _settings(config: Document) -> list[str]:
-    """A line for each section of the config, with its main keys and any that are swept."""
-    fixed = dotted({key: value for key, value in config.items() if key != "sweep"})
-    values = {key: shown(value) for key, value in fixed.items()}
-    for condition in fixed.get("conditions", ()):
-        values |= dict.fromkeys(condition, "by condition")
-    for key, axis in config.get("sweep", {}).items():
-        values[key] = f"swept over {listing(map(shown, axis))}"
-    keys = [f"{section}.{key}" for section, names in _MAIN_SETTINGS.items() for key in names]
-    for key, replaced in _INSTEAD.items():
-        if fixed.get(key):
-            keys[keys.index(replaced)] = key
-    if groups := fixed.get("population.groups"):
+def _settings(config: Document, changed: set[str]) -> list[str]:
+    """A line for each section, with its main keys and every key that is not at its default."""
+    fixed = dotted({key: value for key, value in config.items() if key not in _NOT_SETTINGS})
+    groups, schedule = fixed.pop("population.groups", ()), fixed.pop("schedule", ())
+    varied = {
+        key: "by condition"
+        for condition in config.get("conditions", ())
+        for key in dotted(condition)
+        if key != "name"
+    }
+    for key, axis in dotted(config.get("sweep", {})).items():
+        varied[key] = f"swept over {listing(map(shown, axis))}"
+    values = {key: shown(value) for key, value in fixed.items()} | varied
+    if groups:
         values["population.groups"] = listing(group["name"] for group in groups)
-        values |= {key: "by group" for group in groups for key in dotted(group) if key in keys}
-    if fixed.get("space.kind", "hue") != "hue":
-        keys.remove("space.hues")
+
+    main = [f"{section}.{key}" for section, names in _MAIN_SETTINGS.items() for key in names]
+    for key, replaced in _INSTEAD.items():
+        if fixed.get(key) or (groups and key == "population.groups"):
+            main[main.index(replaced)] = key
     if values.get("communication.rounds", "0") == "0":
-        keys = [key for key in keys if not overlap(key, "communication")]
-    keys += [key for key in values if values[key].startswith("swept") and key not in keys]
-    lines = []
-    for section in _MAIN_SETTINGS:
-        parts = [
-            f"{key.partition('.')[2]} {values[key]}"
-            for key in keys
-            if overlap(key, section) and key in values
-        ]
-        if parts:
-            lines.append(f"  {section}: {'; '.join(parts)}")
-    if changes := [entry["generation"] for entry in fixed.get("schedule", ())]:
-        lines.append(f"  schedule: changes at generation {listing(changes)}")
-    return lines
+        main = [key for key in main if not overlap(key, "communication")]
+
+    by_section: dict[str, list[str]] = {section: [] for section in _MAIN_SETTINGS}
+    others = [key for key in fixed if key in changed or overlap(key, "columns")]
+    for key in dict.fromkeys([*main, *others, *varied]):
+        if key in values:
+            section, _, name = key.partition(".")
+            by_section.setdefault(section, []).append(f"{name} {values[key]}".strip())
+    for group in groups:
+        by_section[f"group {group['name']}"] = _listed(group, but="name")
+    for change in schedule:
+        title = f"schedule, from generation {shown(change['generation'])}"
+        by_section.setdefault(title, []).extend(_listed(change, but="generation"))
+    return [f"  {title}: {'; '.join(parts)}" for title, parts in by_section.items() if parts]
+
+
+def _listed(table: Document, but: str) -> list[str]:
+    return [f"{key} {shown(value)}" for key, value in dotted(table).items() if key != but]
+
+
+def _changed_keys(results: Results) -> set[str]:
+    """The keys that some run would not have as it does, had they been left out."""
+    runs = results.runs.groupby(results.axes or (lambda _: 0), sort=False, dropna=False).head(1)
+    changed: set[str] = set()
+    plugins = results.provenance["components"]
+    for run in runs["run"]:
+        values, defaults = stored_values(results.timeline(run)[0], results.space(run), plugins)
+        changed |= {key for key, value in values.items() if value != defaults.get(key)}
+    return changed
 
 
 def _dead_languages(results: Results) -> list[str]:
@@ -100,26 +129,43 @@ def _dead_languages(results: Results) -> list[str]:
     return [f"Warning: {warning}"] if warning else []
 
 
-def _unsettled(results: Results) -> list[str]:
-    if "generations" not in results.tables:
+def _settled(results: Results) -> list[str]:
+    return [verdict(results.convergence)] if "generations" in results.tables else []
+
+
+def _degree_lines(results: Results) -> list[str]:
+    """A line for the closing summary, or none if every network is complete."""
+    axes = [axis for axis in results.axes if axis == "condition" or axis.startswith(_SHAPING)]
+    # A swept key can also be a whole table, which may hold the network.
+    networks = [axis for axis in results.axes if axis in ("population", "population_network")]
+    runs = results.runs.groupby([*axes, *networks] or (lambda _: 0), sort=False).head(1)
+    inputs = ResultsFolder(results.path).inputs
+    timelines = {run: list(results.timeline(run).values()) for run in runs["run"]}
+    if all(stages[0].population.network == "complete" for stages in timelines.values()):
         return []
-    table = results.convergence.dropna(subset="settled")
-    moving = table[~table["settled"]]
-    if moving.empty:
-        judged = len(table[results.axes].drop_duplicates()) if results.axes else len(table)
-        if table.empty or judged < len(results.runs) / results.config["replicates"]:
-            return ["Too few generations are recorded to tell whether all the chains have settled."]
-        return [f"The chains have settled: split R-hat is at most {table['r_hat'].max():.2f}."]
-    where = ""
-    if results.axes:
-        where = f" in {len(moving[results.axes].drop_duplicates())} of the conditions"
-    sentences = [f"Warning: chains are still moving{where}."]
-    high, stuck = moving[moving["r_hat"].notna()], moving[moving["r_hat"].isna()]
-    if not high.empty:
-        sentences.append(
-            f"Split R-hat reaches {high['r_hat'].max():.2f}, and is {SETTLED_BELOW} or more for "
-            f"{listing(high['measure'].unique())}."
-        )
-    if not stuck.empty:
-        sentences.append(f"Runs stay at different values of {listing(stuck['measure'].unique())}.")
-    return [" ".join([*sentences, "`huechain summary` lists it; try more generations."])]
+    plain, detailed = [], []
+    for run in runs.head(_MOST_LISTED).to_dict("records"):
+        stages = timelines[run["run"]]
+        plain.append(f"{_degrees(stages, inputs)} in {stages[0].population.network}")
+        values = [f"{axis.removeprefix('population_')} {value_text(run[axis])}" for axis in axes]
+        detailed.append(f"{plain[-1]} ({', '.join(values)})" if values else plain[-1])
+    if len(runs) > _MOST_LISTED:
+        phrases = [*detailed, f"and {len(runs) - _MOST_LISTED:,} more"]
+    elif len(set(plain)) == len({stages[0].population.network for stages in timelines.values()}):
+        # Each network has one degree throughout, so the other settings need no mention.
+        phrases = list(dict.fromkeys(plain))
+    else:
+        phrases = detailed
+    return [f"  real mean degree: {'; '.join(phrases)}"]
+
+
+def _degrees(stages: list[RunSettings], inputs: Inputs) -> str:
+    """One number, or a range if it differs among a run's groups or the stages of its schedule."""
+    degrees = []
+    for population in (stage.population for stage in stages):
+        for size in {group.size for group in population.groups} or {population.size}:
+            name = population.network
+            edges = None if name in SHAPES else network_edges(name, [size], inputs)
+            degrees.append(mean_degree(population, size, edges))
+    low, high = (f"{round(degree, 2):g}" for degree in (min(degrees), max(degrees)))
+    return low if low == high else f"{low} to {high}"

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from huechain.experiments.config.learners import choose_learner
+from huechain.experiments.config.components import choose_learner
+from huechain.experiments.config.experiment import Standalone
 from huechain.experiments.config.source import Overrides
-from huechain.experiments.config.standalone import Standalone
 from huechain.experiments.config.unused import refusal
 from huechain.experiments.readers.examples import read_examples
 from huechain.experiments.readers.text import TextFile

@@ -54,6 +54,7 @@ class PaletteSettings(Section):
         "Agents perceive a chroma C as 30·ln(1 + C/k)/ln(1 + 30/k) for this k. 0 turns it off. "
         "Measures stay in plain CIELAB.",
         clause="agents perceived a chroma C as 30 ln(1 + C/k)/ln(1 + 30/k) with k = {chroma_knee}",
+        off_clause="",
         ge=0,
     )
     hue_pull: Share = setting(

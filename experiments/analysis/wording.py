@@ -1,0 +1,77 @@
+"""Columns, config keys and values in words, for figures, pages and typeset tables."""
+
+from functools import cache
+from pkgutil import resolve_name
+
+import numpy as np
+
+from huechain.experiments.analysis.catalogue import label
+from huechain.learners.component import in_words, keys_of
+from huechain.learners.registry import BUILT_IN, built_in
+from huechain.learners.spaces import SPACES
+from huechain.simulation.settings import SECTIONS
+
+_HEADINGS = {
+    "accuracy": "Accuracy (bits)",
+    "inefficiency": "Inefficiency (bits)",
+    "n_agents": "Number of adults",
+    "gnid": "gNID",
+    "vi": "Variation of information (bits)",
+    "burn_in": "Burn-in",
+    "r_hat": "Split R-hat",
+    "learner_kind": "Learner",
+    "learner_reliability": "Assumed reliability",  # TRANSITIONAL
+}
+
+
+def heading(column: str) -> str:
+    """A column's name, or a dotted config key, in words, with its unit in brackets."""
+    column = column.replace(".", "_")
+    return label(column) or _HEADINGS.get(column) or _key_labels().get(column) or in_words(column)
+
+
+@cache
+def _key_labels() -> dict[str, str]:
+    """The label of every built-in key, by the column that it gets when it is swept."""
+    declared = [
+        *SECTIONS.items(),
+        *(("space", resolve_name(path).Settings) for path in SPACES.values()),
+        *(("learner", built_in(kind).Settings) for kind in BUILT_IN),
+    ]
+    # Where learners share a key, the first of them names it.
+    return {
+        f"{section}_{name}": key.label
+        for section, settings in reversed(declared)
+        for name, key in keys_of(settings).items()
+    }
+
+
+def as_meant(value: Any) -> Any:
+    """Round each float in `value` to 12 digits, to print it or to match it with a stored one.
+
+    Seeds and runs always use the value as it was given.
+    """
+    if isinstance(value, dict):
+        return {key: as_meant(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [as_meant(item) for item in value]
+    return float(f"{value:.12g}") if isinstance(value, float) else value
+
+
+def value_text(value: object) -> str:
+    """A swept value as it was typed."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    return str(as_meant(value)).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def setting_text(column: str, value: object) -> str:
+    """Such as `Bottleneck: 40`. A condition's name speaks for itself."""
+    if column == "condition":
+        return str(value)
+    return f"{heading(column).partition(' (')[0]}: {value_text(value)}"
+
+
+def rounded(value: float) -> str:
+    """Three decimals, and two digits of a number that these would show as 0."""
+    return f"{value:.3f}" if value == 0 or abs(value) >= 0.001 else f"{value:.1e}"
