@@ -93,6 +93,15 @@ class GroupSettings(Section):
 class PopulationSettings(OpenSection):
     """The agents, how they turn over, and who can hear whom."""
 
+    size: Size = setting(
+        10,
+        "Population size (agents)",
+        "The number of agents.",
+        clause="the population had {size:agent}",
+        always_stated=True,
+        can_be_scheduled=True,
+        slider=(1, 100, 1),
+    )
     scheme: str = setting("generations", "Scheme", "How agents turn over.")
     network: str = setting(
         "complete",
@@ -132,15 +141,6 @@ class PopulationSettings(OpenSection):
         clause="an utterance was from another group with probability {contact}",
         always_stated=True,
         can_be_scheduled=True,
-    )
-    size: Size = setting(
-        10,
-        "Population size (agents)",
-        "The number of agents.",
-        clause="the population had {size:agent}",
-        always_stated=True,
-        can_be_scheduled=True,
-        slider=(1, 100, 1),
     )
     groups: list[GroupSettings] = setting([], "Groups", "Groups, in place of one `size`.")
 
@@ -186,7 +186,8 @@ class Transmission(OpenSection):
         0.0,
         "Informativeness",
         "A word's score is its membership, divided by its size to this power.",
-        clause="to score a word, its membership was divided by its size to the power {informativeness}",
+        clause="to score a word, its membership was divided by its size to the power "
+        "{informativeness}",
         can_be_scheduled=True,
         ge=0,
         le=100,

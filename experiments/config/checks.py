@@ -9,12 +9,10 @@ from huechain.experiments.config.plugins import on_trial
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.errors import InputError, listing, warn
 from huechain.learners.rewarded import RewardedLearner
-from huechain.simulation.contract import check_world
-from huechain.simulation.graphs import Complete, shape_of
-from huechain.simulation.rewarded_checks import check_needs
+from huechain.simulation.contract import check_needs, check_world
+from huechain.simulation.networks import Complete, shape_of
 from huechain.simulation.settings import MAX_AGENTS
-from huechain.simulation.starts import OneWordEach
-from huechain.simulation.world import Group, Phase
+from huechain.simulation.world import Group, OneWordEach, Phase
 
 MAX_UTTERANCES = 10_000_000
 MAX_GAMES = 10_000_000

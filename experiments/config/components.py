@@ -17,8 +17,13 @@ from huechain.experiments.config.plugins import (
     on_trial,
     require_plugin_name,
 )
-from huechain.experiments.config.schema import Timeline
-from huechain.experiments.config.schema import RunSettings, learner_defaults, suggestion, validated
+from huechain.experiments.config.schema import (
+    RunSettings,
+    Timeline,
+    learner_defaults,
+    suggestion,
+    validated,
+)
 from huechain.experiments.errors import InputError
 from huechain.learners.arrays import Floats
 from huechain.learners.base import Blueprint, Learner, LearnerSettings
@@ -150,8 +155,6 @@ def _fits_toml(value: object) -> bool:
     if isinstance(value, list | dict):
         return all(map(_fits_toml, value.values() if isinstance(value, dict) else value))
     return math.isfinite(value) if isinstance(value, float) else value is not None
-
-
 
 
 class LearnerChoice(NamedTuple):

@@ -15,7 +15,6 @@ from huechain.experiments.config.schema import (
     MAX_RUNS,
     TOP_LEVEL,
     ExperimentSettings,
-    
     suggestion,
     validated,
 )

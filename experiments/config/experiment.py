@@ -12,8 +12,7 @@ from huechain.experiments.config.components import SPACE, choose_part
 from huechain.experiments.config.design import Design, Point
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document, assigned, dotted, flatten, overlap
-from huechain.experiments.config.objects import ObjectFiles
-from huechain.experiments.config.pickled import is_stored
+from huechain.experiments.config.objects import ObjectFiles, is_stored
 from huechain.experiments.config.schema import RunSettings, validated
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import ConfigSource, Overrides, read_source
@@ -113,7 +112,7 @@ def _resolved(design: Design, shared: Document) -> Document:
 
 
 class Standalone:
-    """A space and its need, for a command that runs no chain. A key outside `sections` is an error."""
+    """A space and its need, for a command that runs no chain and reads only `sections`."""
 
     def __init__(
         self,

@@ -55,8 +55,6 @@ _NOUNS = {
 }
 
 
-
-
 class ExperimentSettings(Section):
     """The keys that belong to the experiment as a whole, and so cannot be swept."""
 
@@ -101,7 +99,9 @@ class Record(Section):
 class RunSettings(Section):
     """One run's settings. The learner's are checked apart, because they depend on its kind."""
 
-    generations: int = setting(50, "Generations", "Steps after the start.", ge=0, le=MAX_GENERATIONS)
+    generations: int = setting(
+        50, "Generations", "Steps after the start.", ge=0, le=MAX_GENERATIONS
+    )
     space: SpaceSettings = SpaceSettings()
     learner: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies defaults)
     population: PopulationSettings = PopulationSettings()
@@ -231,8 +231,6 @@ def built_in_defaults() -> dict[str, Any]:
 def _known_keys() -> list[str]:
     learner = [f"learner.{key}" for key in ("kind", *learner_defaults())]
     return [*ExperimentSettings.model_fields, *built_in_defaults(), *learner]
-
-
 
 
 def _validate_json(model: type[Model], text: str) -> Model:

@@ -1,10 +1,8 @@
-"""From one set of settings to a model's `World`: the schedule, the defaults, and the named files."""
+"""From one set of settings to a model's `World`: the schedule, the defaults and the files."""
 
-from functools import partial
-from huechain.experiments.config.schema import built_in_defaults
-from huechain.experiments.config.components import stored_learner
 from collections.abc import Callable, Collection, Mapping
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,32 +19,42 @@ from huechain.experiments.config.components import (
     description_of,
     find_component,
     plan_measures,
+    stored_learner,
     values_of,
 )
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document, assigned, dotted, flatten
-from huechain.experiments.config.schema import Timeline
 from huechain.experiments.config.schema import (
     TOP_LEVEL,
     RunSettings,
     StartSettings,
-    
+    Timeline,
+    built_in_defaults,
     suggestion,
     validated,
 )
 from huechain.experiments.config.spaces import build_need, load_space, require_survey_chips
 from huechain.experiments.errors import InputError, errors_about, listing
-from huechain.experiments.readers.edges import read_edges
+from huechain.experiments.readers.networks import read_edges
 from huechain.experiments.readers.systems import read_start
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.base import Blueprint, Lexicon
 from huechain.learners.component import keys_of
 from huechain.learners.registry import BUILT_IN
 from huechain.learners.spaces.space import Space
-from huechain.simulation.graphs import SHAPES, Shape
+from huechain.simulation.networks import SHAPES, Shape
 from huechain.simulation.settings import NETWORKS, SECTIONS, GroupSettings, SpaceSettings
-from huechain.simulation.starts import AtRandom, OneWordEach, Start, Untrained, Written, english
-from huechain.simulation.world import Group, Phase, World
+from huechain.simulation.world import (
+    AtRandom,
+    Group,
+    OneWordEach,
+    Phase,
+    Start,
+    Untrained,
+    World,
+    Written,
+    english,
+)
 
 if TYPE_CHECKING:
     from huechain.experiments.analysis.model import MeasuredModel
@@ -82,8 +90,6 @@ def changes_by_generation(schedule: list[Document]) -> dict[int, Document]:
                 )
         earlier |= entry
     return dict(sorted(changes.items()))
-
-
 
 
 def resolve(document: Document, describe: Describe) -> tuple[Timeline, Document]:

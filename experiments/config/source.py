@@ -71,7 +71,7 @@ def read_source(config: ConfigSource, overrides: Overrides = ()) -> ReadConfig:
             raise InputError(
                 f"{config}: is no file, and the shipped names are {_shipped_listing()}."
             )
-        source = ReadConfig(path.stem, str(path), path.parent, _parse(TextFile.read(path)))
+        source = ReadConfig(path.stem, str(path), path.parent, _read_toml(path))
     else:
         source = ReadConfig(
             str(config), str(config), Path(), tomllib.loads(show_experiment(str(config)))
@@ -92,6 +92,17 @@ def read_source(config: ConfigSource, overrides: Overrides = ()) -> ReadConfig:
             document = _overridden(document, key, value)
     label = f"{source.label} with --set" if values else source.label
     return source._replace(label=label, document=document, from_shell=frozenset(_texts(values)))
+
+
+def _read_toml(path: Path) -> Document:
+    document = _parse(TextFile.read(path))
+    is_stored = any(path.with_name(name).is_file() for name in ("provenance.json", "search.json"))
+    if is_stored and path.name in ("config.toml", "best.toml"):
+        # An earlier release may have written it, and its words then keep that release's meaning.
+        from huechain.experiments.store.older import config_as_meant
+
+        return config_as_meant(path, document)
+    return document
 
 
 def _parse(file: TextFile) -> Document:

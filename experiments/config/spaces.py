@@ -19,10 +19,14 @@ from huechain.experiments.config.plugins import on_trial
 from huechain.experiments.config.schema import validated
 from huechain.experiments.config.source import SHIPPED
 from huechain.experiments.errors import InputError, errors_about
-from huechain.experiments.readers.palettes import read_palette
+from huechain.experiments.readers.spaces import (
+    read_distances,
+    read_palette,
+    read_similarities,
+    read_tree,
+)
 from huechain.experiments.readers.systems import read_need
 from huechain.experiments.readers.text import TextFile
-from huechain.experiments.readers.trees import read_distances, read_similarities, read_tree
 from huechain.learners.arrays import Bools, Floats, Ints, read_only
 from huechain.learners.component import keys_of
 from huechain.learners.spaces import SPACES

@@ -7,9 +7,9 @@ from huechain.experiments.config.components import NOT_A_KEY, defaults_of
 from huechain.experiments.config.design import Point
 from huechain.experiments.config.keys import Document, dotted, flatten, overlap
 from huechain.experiments.config.schema import StartSettings, built_in_defaults
-from huechain.experiments.config.setup import Setup, changes_by_generation, idle_in_start
+from huechain.experiments.config.setup import Setup, changes_by_generation
 from huechain.experiments.errors import InputError
-from huechain.simulation.graphs import shape_of
+from huechain.simulation.networks import shape_of
 from huechain.simulation.settings import Communication
 
 DEFAULTS = built_in_defaults()

@@ -33,7 +33,7 @@ from huechain.learners.component import Key, keys_of
 from huechain.learners.references import KAY_MAFFI, WORLD_COLOR_SURVEY
 from huechain.learners.registry import BUILT_IN
 from huechain.learners.spaces.space import Space
-from huechain.simulation.graphs import Complete, shape_of
+from huechain.simulation.networks import Complete, shape_of
 from huechain.simulation.production import EachWord
 from huechain.simulation.settings import GroupSettings
 
@@ -198,7 +198,7 @@ class _StageWording:
             "perception": self._perception(),
             "need": self.need(),
             "groups": self._groups_and_sizes(),
-            **dict(reversed(self._keys_of("population").items())),
+            **self._keys_of("population"),
             "network": self._network(),
             "scheme": scheme if settings.generations else NOTHING,
             "learner": self._by_group(self._learner) if settings.generations else NOTHING,
@@ -217,7 +217,10 @@ class _StageWording:
         """Put values in a phrase. Where the items are not colours, they go by their own noun."""
         space = self._space
         tolerance = float(f"{self._settings.communication.tolerance_on(space):.4g}")
-        lone = self._settings.population.sizes == [1]
+        population = self._settings.population
+        lone = max(population.sizes) == 1 and not (
+            len(population.groups) > 1 and population.contact
+        )
         words: dict[str, Sequence[object]] = {
             "unit": [space.unit],
             "tolerance": [tolerance, f" {space.unit}"],
@@ -271,7 +274,9 @@ class _StageWording:
     def _key(self, key: Key, at_default: bool, values: Document) -> Clause:
         off = at_default and not key.always_stated
         template = key.off_clause if off and key.off_clause is not None else key.clause
-        return self.fill(template, values)._replace(goes_without_saying=off) if template else NOTHING
+        return (
+            self.fill(template, values)._replace(goes_without_saying=off) if template else NOTHING
+        )
 
     def _own_keys(self, said: Document, values: Document, phrase: str) -> list[object]:
         """What follows a component's phrase: its other keys, by their clauses or as `key = 1`."""
@@ -391,7 +396,12 @@ class _StageWording:
             values = {
                 key: value
                 for key, value in values.items()
-                if key not in choice.idle and (keys[key].always_stated or value != defaults[key])
+                if key not in choice.idle
+                and (
+                    key in ("reliability", "background_salience")  # TRANSITIONAL
+                    or keys[key].always_stated
+                    or value != defaults[key]
+                )
             }
         else:
             said = self._plugins.get(kind, {})
@@ -408,7 +418,9 @@ class _StageWording:
         if system.startswith(SURVEY):
             language = Value(system.removeprefix(SURVEY))
             text = f" of {_SURVEY}"
-            return clause("the founders spoke language ", language, text, works=[WORLD_COLOR_SURVEY])
+            return clause(
+                "the founders spoke language ", language, text, works=[WORLD_COLOR_SURVEY]
+            )
         template = {
             "english": "the founders spoke the English terms",
             "none": "the founders spoke one word of their own each",
@@ -427,7 +439,10 @@ class _StageWording:
                 "in a game, the hearer guessed a colour, and both players learned from a reward "
                 "that fell with its error as a Gaussian of deviation {tolerance}"
             )
-        clauses = [self._component(GAME, "in a game, "), clause("both players remembered a success")]
+        clauses = [
+            self._component(GAME, "in a game, "),
+            clause("both players remembered a success"),
+        ]
         if games.feedback == "always":
             clauses[1] = clause("the hearer remembered every game, and the speaker its successes")
         if rewarded:

@@ -3,7 +3,7 @@
 `clauses.py` words one set of settings. This joins what it says of each into sentences.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PureWindowsPath
 from typing import NamedTuple
@@ -14,8 +14,7 @@ from huechain.experiments.config.design import Design, Point, canonical
 from huechain.experiments.config.keys import Document, overlap
 from huechain.experiments.errors import counted, listing
 from huechain.experiments.pages.clauses import Clause, Counted, RunWording, Value, in_full
-from huechain.experiments.store.results import Results
-from huechain.experiments.store.several import ResultsOrPath, opened
+from huechain.experiments.store.results import Results, ResultsOrPath, opened
 from huechain.experiments.store.systems import shown_colours
 
 _MOST_VALUES = 20

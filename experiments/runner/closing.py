@@ -2,21 +2,19 @@
 
 import pandas as pd
 
-from huechain.experiments.analysis.wording import as_meant
 from huechain.experiments.analysis.convergence import verdict
 from huechain.experiments.analysis.summaries import warning_of_dead_languages
-from huechain.experiments.analysis.wording import value_text
+from huechain.experiments.analysis.wording import as_meant, value_text
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document, dotted, overlap, shown
 from huechain.experiments.config.schema import RunSettings
-from huechain.experiments.config.setup import stored_values, network_edges
+from huechain.experiments.config.setup import network_edges, stored_values
 from huechain.experiments.errors import counted, listing
-from huechain.experiments.store.folder import ResultsFolder
 from huechain.experiments.store.results import Results
-from huechain.simulation.graphs import SHAPES, mean_degree
+from huechain.simulation.networks import SHAPES, mean_degree
 
 _MAIN_SETTINGS = {
-    "space": ("kind", "hues", "need"),
+    "space": ("kind", "need"),
     "learner": ("kind", "reliability"),
     "population": ("scheme", "size", "network"),
     "transmission": ("bottleneck", "production", "invention"),
@@ -139,7 +137,7 @@ def _degree_lines(results: Results) -> list[str]:
     # A swept key can also be a whole table, which may hold the network.
     networks = [axis for axis in results.axes if axis in ("population", "population_network")]
     runs = results.runs.groupby([*axes, *networks] or (lambda _: 0), sort=False).head(1)
-    inputs = ResultsFolder(results.path).inputs
+    inputs = results.inputs
     timelines = {run: list(results.timeline(run).values()) for run in runs["run"]}
     if all(stages[0].population.network == "complete" for stages in timelines.values()):
         return []

@@ -3,11 +3,14 @@
 import shutil
 import subprocess
 
+import pandas as pd
 import pytest
 from running import command, run
 
-from huechain.experiments import methods_paragraph, simulate
+from huechain.experiments import import_chains, methods_paragraph, simulate
 from huechain.learners import references
+from huechain.learners.component import keys_of
+from huechain.simulation.settings import SECTIONS
 
 
 def methods(**config):
@@ -38,8 +41,9 @@ def test_what_is_not_true_of_every_condition_says_of_which():
     for part in (
         "In the conditions “long” and “kirby”, the founders spoke 12 words assigned at random.",
         "In the condition “short”, the founders spoke 8 words assigned at random.",
-        "In the condition “short”, no setting changed",
-        "“long” and “kirby”, those were the first settings, and a schedule changed",
+        "In the condition “short”, a learner remembered 40 examples from its teachers.",
+        "“long” and “kirby”, before generation 3, a learner remembered 40 examples from its "
+        "teachers; from generation 3, a learner remembered 10 examples from its teachers.",
         "In the condition “kirby”, agents lived on a ring of degree 2.",
         references.KIRBY,
     ):
@@ -49,8 +53,10 @@ def test_what_is_not_true_of_every_condition_says_of_which():
 def test_groups_are_named_and_jitter_has_its_unit():
     groups = [{"name": "coast", "size": 5}, {"name": "hills", "learner.reliability": 0.6}]
     text = methods(population={"groups": groups}, noise={"jitter": 2})
-    assert "In the group coast, each agent was a Bayesian learner (Dowman), with rel" in text
-    assert "= 0.8; in the group hills, each agent was a Bayesian learner (Dowman), with " in text
+    assert "In the group coast, each new agent was a Bayesian learner (Dowman), with rel" in text
+    assert (
+        "= 0.8; in the group hills, each new agent was a Bayesian learner (Dowman), with " in text
+    )
     assert "coast (of size 5) and hills (of size 10)" in text
     assert "by up to 2 hues" in text
 
@@ -60,8 +66,8 @@ def test_a_swept_component_says_where_its_words_hold():
     text = methods(sweep=sweep, transmission={"informativeness": 1, "sharpness": 3})
     for part in (
         'Where transmission.production was "best", speakers said the word of highest score.',
-        "in proportion to their score to the power 3.",
-        "over its size to the power 1.",
+        'Where transmission.production was "match", scores were raised to the power 3 before',
+        "divided by its size to the power 1.",
         "Where communication.rounds was 0, no games were played.",
         "a Gaussian of deviation 5 hues",
     ):
@@ -85,6 +91,104 @@ def test_laboratory_chains_on_a_taxonomy():
         assert part in text
     assert "reliability = 1 and basic_bias = 10" in text
     assert text.endswith(f"\n\n{references.XU_TENENBAUM}\n")
+
+
+def test_a_lone_agent_has_no_network_and_no_partner():
+    text = methods(population={"size": 1}, communication={"rounds": 1})
+    assert "The population had 1 agent. Over time" in text
+    assert "started 10 games with itself." in text
+    assert "network" not in text
+    assert "neighbour" not in text
+
+
+def test_a_network_is_named_only_where_and_when_there_is_one():
+    text = methods(population={"groups": [{"name": "one", "size": 1}, {"name": "many"}]})
+    assert ". In the group many, the agents of a group lived on a complete network." in text
+    growth = [{"generation": 2, "population.size": 5}]
+    text = methods(generations=2, population={"size": 1}, schedule=growth)
+    assert "From generation 2, agents lived on a complete network." in text
+    assert "complete network" in methods(population={"size": 2, "network": "ring"})
+
+
+def test_games_that_a_schedule_turns_on_and_off():
+    rounds = [{"generation": at, "communication.rounds": n} for at, n in ((2, 3), (4, 0))]
+    text = methods(generations=4, schedule=rounds, population={"size": 3})
+    assert (
+        "Before generation 2, no games were played; in generations 2 to 3, each generation played "
+        "3 rounds of games; from generation 4, no games were played. In generations 2 to 3, in a "
+        "round, each adult started 10 games"
+    ) in text
+
+
+def test_what_no_generation_heard_is_not_stated():
+    text = methods(schedule=[{"generation": 1, "transmission.bottleneck": 7}])
+    assert ". A learner remembered 7 examples" in text
+    assert "40" not in text
+    for part in ("remembered", "learned", "probability"):
+        assert part not in methods(generations=0)
+
+
+def test_conditions_differ_only_in_keys_whose_values_differ():
+    same = {"noise.word": 0.1, "learner.reliability": 0.8}
+    conditions = [
+        {"name": "a", "noise.word": 0.1, "transmission.bottleneck": 40, "space.hues": 20},
+        {"name": "b", "learner.width_bias": 1} | same,
+    ]
+    text = methods(conditions=conditions, sweep={"noise.colour": [0.2]})
+    assert "Conditions differed in space.hues and learner.width_bias." in text
+    assert "differed in name only" in methods(conditions=[{"name": n} | same for n in "ab"])
+
+
+def test_a_clause_is_not_claimed_for_swept_values_where_it_is_false():
+    sweep = {"transmission.informativeness": [0, 1], "transmission.frequency": [0, 1]}
+    assert (
+        "Where transmission.informativeness was 0 and transmission.frequency was 1, or where "
+        "transmission.informativeness was 1, speakers said the word of highest score."
+    ) in methods(sweep=sweep, space={"hues": 8})
+
+
+def test_long_values_are_whole_and_files_have_no_folder(tmp_path):
+    (tmp_path / "start.csv").write_text("term,from,to\nall,0,99\n")
+    salient = list(range(40))
+    text = methods(learner={"salient_hues": salient}, start={"system": tmp_path / "start.csv"})
+    assert f"salient_hues = {salient}" in text
+    assert "the system of start.csv." in text
+
+
+def test_items_that_are_not_colours_go_by_their_own_noun():
+    text = methods(space={"kind": "grid", "shape": [3, 4]}, communication={"rounds": 1})
+    for part in ("12 items on a grid of 3 × 4", "guessed an item", "deviation 1 steps"):
+        assert part in text
+    assert "colour" not in text
+
+
+def test_every_key_is_in_the_paragraph():
+    """A new key needs a clause, unless the paragraph words it together with others."""
+    worded_with_others = {
+        "space": {"kind", "need", "need_smoothing"},
+        "population": {"scheme", "network", "degree", "rewiring", "connected", "groups"},
+        "transmission": {"production"},
+        "communication": {"game", "tolerance", "context", "feedback"},
+        "start": {"system", "n_terms"},
+    }
+    for section, settings in SECTIONS.items():
+        silent = {name for name, key in keys_of(settings).items() if not key.clause}
+        assert silent == worded_with_others.get(section, set())
+
+
+@pytest.mark.filterwarnings("ignore::huechain.experiments.InputWarning")
+def test_a_lab_is_said_to_have_shown_only_what_it_showed(tmp_path):
+    rows = [
+        {"chain": chain, "generation": generation, "hue": 8 * hue, "term": "ab"[hue > 5]}
+        for chain in "xy"
+        for generation in (1, 2)
+        for hue in range(12)
+    ]
+    results = import_chains(pd.DataFrame(rows), tmp_path, overrides=["space.hues=100"])
+    text = methods_paragraph(results)
+    assert "Participants named 12 of the 100 hues on a circle." in text
+    assert "In the measures, every colour that was shown counted equally." in text
+    assert "weights" not in text
 
 
 @pytest.mark.slow

@@ -6,9 +6,9 @@ import pytest
 
 from huechain.experiments import estimate_experiment
 from huechain.experiments.config import experiment
+from huechain.experiments.pools import _ClusterCapacity
 from huechain.experiments.runner import estimate
 from huechain.experiments.runner.closing import closing_summary, final_means
-from huechain.experiments.runner.executors import _ClusterCapacity
 
 
 def test_the_estimate_counts_each_stage_of_a_schedule_by_its_length(monkeypatch):
@@ -60,6 +60,33 @@ def test_the_closing_summary_prints_swept_values_as_meant(run):
     assert "complexity is below" not in said
     assert "degree" not in said
     assert list(final_means(results)) == ["noise_colour", "runs", *results.measures]
+
+
+def test_the_closing_summary_names_every_key_that_was_set(run):
+    results = run(
+        space={"hues": 12, "unique_hues": [0, 3, 6, 9]},
+        learner={"width_bias": 2},
+        transmission={"informativeness": 1},
+        population={"groups": [{"name": "a", "size": 3, "learner.exponent": 2}, {"name": "b"}]},
+        record={"every": 2},
+        conditions=[{"name": "x", "transmission": {"frequency": 1}}, {"name": "y"}],
+        sweep={"population.contact": [0, 0.5]},
+        schedule=[{"generation": 1, "noise.word": 0.25}],
+    )
+    said = closing_summary(results, drawn=False)
+    for part in (
+        "hues 12; unique_hues [0, 3, 6, 9]",
+        "width_bias 2",
+        "informativeness 1",
+        "group a: size 3; learner.exponent 2",
+        "record: every 2",
+        "frequency by condition",
+        "contact swept over 0 and 0.5",
+        "schedule, from generation 1: noise.word 0.25",
+    ):
+        assert part in said
+    for untouched in ("sharpness", "rewiring", "exclusivity", "communication", "memberships"):
+        assert untouched not in said
 
 
 def test_the_closing_summary_gives_each_networks_real_degree(run):
