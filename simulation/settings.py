@@ -159,9 +159,6 @@ class PopulationSettings(OpenSection):
         return unused
 
 
-Structure = PopulationSettings  # TRANSITIONAL
-
-
 class Transmission(OpenSection):
     """How much a learner hears, and how its teachers choose their words."""
 

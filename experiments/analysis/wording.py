@@ -1,7 +1,9 @@
 """Columns, config keys and values in words, for figures, pages and typeset tables."""
 
+import re
 from functools import cache
 from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +21,6 @@ _HEADINGS = {
     "vi": "Variation of information (bits)",
     "burn_in": "Burn-in",
     "r_hat": "Split R-hat",
-    "learner_kind": "Learner",
     "learner_reliability": "Assumed reliability",  # TRANSITIONAL
 }
 
@@ -39,7 +40,7 @@ def _key_labels() -> dict[str, str]:
         *(("learner", built_in(kind).Settings) for kind in BUILT_IN),
     ]
     # Where learners share a key, the first of them names it.
-    return {
+    return {"learner_kind": "Learner"} | {
         f"{section}_{name}": key.label
         for section, settings in reversed(declared)
         for name, key in keys_of(settings).items()
@@ -58,8 +59,11 @@ def as_meant(value: Any) -> Any:
     return float(f"{value:.12g}") if isinstance(value, float) else value
 
 
-def value_text(value: object) -> str:
-    """A swept value as it was typed."""
+def value_text(value: object, column: str = "") -> str:
+    """A swept value as it was typed. In a key's `column`, a name such as `small_world` is words."""
+    is_name = isinstance(value, str) and re.fullmatch(r"[a-z]+(_[a-z]+)+", value)
+    if is_name and column.replace(".", "_") in _key_labels():
+        return str(value).replace("_", " ")
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
     return str(as_meant(value)).removesuffix(".0") if isinstance(value, float) else str(value)
@@ -69,7 +73,7 @@ def setting_text(column: str, value: object) -> str:
     """Such as `Bottleneck: 40`. A condition's name speaks for itself."""
     if column == "condition":
         return str(value)
-    return f"{heading(column).partition(' (')[0]}: {value_text(value)}"
+    return f"{heading(column).partition(' (')[0]}: {value_text(value, column)}"
 
 
 def rounded(value: float) -> str:

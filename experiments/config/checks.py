@@ -43,7 +43,7 @@ class SetupChecker:
                 self._check_network(setup, phase, group)
                 _check_learner(setup, phase, group, choice)
         for role in ("scheme", "production", "game"):
-            warnings = [_warning(getattr(phase, role).kind)(phase) for phase in phases]
+            warnings = [getattr(phase, role).kind.warning(phase) for phase in phases]
             if all(warnings):
                 self._warnings[warnings[0]] = None
         for group, choice in zip(phases[0].groups, setup.learners, strict=True):
@@ -59,11 +59,11 @@ class SetupChecker:
             warn(f"{len(warnings) - _MOST_WARNINGS} more sets of settings earn such a warning.")
 
     def _check_network(self, setup: Setup, phase: Phase, group: Group) -> None:
-        structure, hears_own_place = phase.structure, phase.scheme.kind.hears_own_place
-        shape = shape_of(structure, group.size, setup.world.edges)
+        population, hears_own_place = phase.population, phase.scheme.kind.hears_own_place
+        shape = shape_of(population, group.size, setup.world.edges)
         if group.size == 1 and not (hears_own_place and isinstance(shape, Complete)):
             raise InputError(
-                f"a lone agent has no neighbour: {structure.scheme} on the {structure.network} "
+                f"a lone agent has no neighbour: {population.scheme} on the {population.network} "
                 "network needs at least two agents. Raise the size, or use generations on the "
                 "complete network."
             )
@@ -72,12 +72,12 @@ class SetupChecker:
         except ValueError as error:
             raise InputError(f"{error}.") from None
         most = shape.most_neighbours() + int(hears_own_place)
-        if structure.teachers != "all" and structure.teachers > most:
+        if population.teachers != "all" and population.teachers > most:
             raise InputError(
-                f"population.teachers = {structure.teachers}, but a learner has at most {most} to "
+                f"population.teachers = {population.teachers}, but a learner has at most {most} to "
                 "choose from. Lower it, or change the size or the network."
             )
-        if warning := _warning(shape)():
+        if warning := shape.warning():
             self._warnings[warning] = None
 
     def _try_plugins(self, setup: Setup) -> None:
@@ -97,10 +97,6 @@ class SetupChecker:
         is_new = trial not in self._tried
         self._tried.add(trial)
         return is_new
-
-
-def _warning(thing):  # TRANSITIONAL
-    return getattr(thing, "doubt", None) or thing.warning
 
 
 def _check_transmission(phase: Phase) -> None:

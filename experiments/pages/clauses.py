@@ -226,7 +226,6 @@ class _StageWording:
             "tolerance": [tolerance, f" {space.unit}"],
             "score": ["score" if self._settings.transmission.weighs_words else "membership"],
             "partner": ["itself" if lone else "randomly drawn partners"],
-            "to_the_sharpness": [],  # TRANSITIONAL
         }
         if not space.has_colours:
             article = "an" if space.noun[:1] in "aeiou" else "a"
