@@ -45,6 +45,8 @@ _OUR_COLUMNS = {
 _OF_ONE_MEMBER = ("language", "run", "chain", "replicate", "speaker")
 """The columns that tell the members of a set apart. The others tell sets apart."""
 
+_INTERVALS = ["energy_low", "energy_high", "gap_low", "gap_high"]
+
 _Set = tuple[dict[str, Any], list[NamedSystem]]
 
 
@@ -105,9 +107,12 @@ def compare(
     # Runs that end at different generations are one set, if it is their ends that are wanted.
     at_their_ends = is_results(source) and generations is None
     sets = _sets(found, [usual_name(name, selection.headings) for name in by], pool, at_their_ends)
-    if overall:
-        return pd.DataFrame(label | _likeness(systems) for label, systems in sets)
-    tables = [_scorecard(each, wcs) if scorecard else _types(each) for _, each in sets]
+    table_of = _likeness if overall else _scorecard if scorecard else _types
+    tables = [table_of(systems, wcs) for _, systems in sets]
+    if "speaker" in sets[0][1][0].origin:
+        # Speakers of one language are not independent, so the jackknife would claim too much.
+        for table in tables:
+            table[table.columns.intersection(_INTERVALS)] = np.nan
     labels = pd.DataFrame([label for label, _ in sets], index=range(len(sets)))
     owners = np.arange(len(sets)).repeat([len(table) for table in tables])
     return labels.take(owners).reset_index(drop=True).join(pd.concat(tables, ignore_index=True))
@@ -223,45 +228,38 @@ def _sets(
     return list(sets.values())
 
 
-def _likeness(systems: list[NamedSystem]) -> dict[str, float]:
-    """A row of `compare --overall`."""
+def _likeness(systems: list[NamedSystem], wcs: str | Path | None) -> pd.DataFrame:
+    """The row of `compare --overall`."""
     measurer = _measurer_of_set(systems)
     if silent := sum(not named.system.terms for named in systems):
         warn(f"Nobody has a word in {counted(silent, 'system')}. Each counts as a single word.")
-    places = {number: place for place, number in enumerate(measurer.languages)}
-    same = [
-        (place, places[named.language])
-        for place, named in enumerate(systems)
-        if named.language is not None and named.language in places
-    ]
-    shared = len({language for _, language in same})
-    if same and (len(places) == 1 or len({named.language for named in systems}) == 1):
+    numbers, languages = zip(*_languages_beside(systems, measurer, wcs), strict=True)
+    same = np.argwhere(np.equal.outer([named.language or 0 for named in systems], numbers))
+    shared = {numbers[language] for _, language in same}
+    if shared and 1 in (len(set(numbers)), len({named.language for named in systems})):
         raise InputError("A language is not compared with itself. Choose other --languages.")
-    if same:
+    if shared:
         warn(
-            f"The two sets share {counted(shared, 'language')}. None is compared with itself, "
+            f"The two sets share {counted(len(shared), 'language')}. None is compared with itself, "
             "but for a fair score choose sets apart, as in `wcs:odd --languages wcs:even`."
         )
-    target = LikenessTarget(list(measurer.languages.values()), measurer.need)
-    scores = target.score([named.system.on(measurer.shown).shares for named in systems], same)
-    return {"n_systems": len(systems), "n_languages": len(places), **scores._asdict()}
+    target = LikenessTarget([language.shares for language in languages], measurer.need)
+    scores = target.score(
+        [named.system.on(measurer.shown).shares for named in systems], list(map(tuple, same))
+    )
+    sizes = {"n_systems": len(systems), "n_languages": len(languages)}
+    return pd.DataFrame([sizes | scores._asdict()])
 
 
 def _scorecard(systems: list[NamedSystem], wcs: str | Path | None) -> pd.DataFrame:
     """The rows of `compare --scorecard` for one set."""
     measurer = _measurer_of_set(systems)
-    languages = list(survey_systems(load_survey(wcs), measurer.languages).values())
-    if "speaker" in systems[0].origin:
-        languages = [own for language in languages for _, own in language.by_speaker()]
-    return scorecard_gaps(
-        *(
-            pd.DataFrame([measurer.card(system.on(measurer.shown)) for system in each])
-            for each in ([named.system for named in systems], languages)
-        )
-    )
+    ours = [named.system.on(measurer.shown) for named in systems]
+    theirs = [language for _, language in _languages_beside(systems, measurer, wcs)]
+    return scorecard_gaps(*(pd.DataFrame(map(measurer.card, each)) for each in (ours, theirs)))
 
 
-def _types(systems: list[NamedSystem]) -> pd.DataFrame:
+def _types(systems: list[NamedSystem], wcs: str | Path | None) -> pd.DataFrame:
     """The rows of `compare --types`: each type's share of the systems, and of the languages."""
     measurer = systems[0].measurer
     if len({repr(named.measurer.foci) for named in systems}) > 1:
@@ -272,7 +270,8 @@ def _types(systems: list[NamedSystem]) -> pd.DataFrame:
             "--types needs six foci, which every system was shown. Name them, as in "
             "--set space.foci=wcs."
         )
-    theirs = Counter(map(measurer.system_type, measurer.languages.values()))
+    languages = _languages_beside(systems, measurer, wcs)
+    theirs = Counter(measurer.system_type(language.shares) for _, language in languages)
     return pd.DataFrame(
         {
             "system_type": name,
@@ -283,6 +282,19 @@ def _types(systems: list[NamedSystem]) -> pd.DataFrame:
         }
         for name in sorted(ours | theirs, key=lambda name: (-theirs[name], -ours[name], name))
     )
+
+
+def _languages_beside(
+    systems: list[NamedSystem], measurer: SystemMeasurer, wcs: str | Path | None
+) -> list[tuple[int, NamingSystem]]:
+    """The numbered languages, on a set's chips. A set of speakers gets their speakers."""
+    if not measurer.languages:
+        return []
+    found = survey_systems(load_survey(wcs), measurer.languages)
+    languages = [(number, language.on(measurer.shown)) for number, language in found.items()]
+    if "speaker" not in systems[0].origin:
+        return languages
+    return [(number, own) for number, language in languages for _, own in language.by_speaker()]
 
 
 def _measurer_of_set(systems: list[NamedSystem]) -> SystemMeasurer:

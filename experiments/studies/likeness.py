@@ -98,7 +98,7 @@ def _languages(wcs: Survey, chosen: str) -> list[Floats]:
 
 
 def _most_typical(languages: list[Floats], need: Floats, count: int) -> list[Floats]:
-    """The `count` languages to which the rest are nearest, copied to make a set of the same size."""
+    """The `count` languages to which the rest are nearest, copied to a set of the same size."""
     gnids = gnids_within(languages, need)
     choices = itertools.combinations(range(len(languages)), count)
     best = min(choices, key=lambda chosen: gnids[list(chosen)].min(axis=0).sum())

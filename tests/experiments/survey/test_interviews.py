@@ -151,6 +151,9 @@ def test_single_speakers_real_or_simulated(stored, survey):
     words = interview(stored, 2).groupby(["run", "participant"], sort=False)["term"]
     assert simulated["n_terms"].tolist() == words.nunique().tolist()
     assert summarise(real)["runs"].max() == 2
+    beside = compare(stored, by="speaker", speakers=2, overall=True, pool=True, languages="2,3")
+    assert beside.iloc[0, :2].tolist() == [6 * 2, 2 * 5]
+    assert beside[["energy", "energy_low"]].isna().iloc[0].tolist() == [False, True]
     for options in ({"exact": True}, {"generations": [1]}):
         with pytest.raises(InputError, match="needs single speakers"):
             compare(stored, by="speaker", **options)
