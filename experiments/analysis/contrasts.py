@@ -12,11 +12,10 @@ from huechain.experiments.analysis.summaries import (
     group_means,
     population_means,
 )
+from huechain.experiments.analysis.wording import as_meant, value_text
 from huechain.experiments.config.design import canonical
-from huechain.experiments.config.rounding import as_meant
 from huechain.experiments.errors import InputError, listing
 from huechain.experiments.store.results import ResultsOrPath, opened
-from huechain.experiments.tables.wording import value_text
 
 _STATISTICS = ["measure", "difference", "low", "high", "runs", "baseline_runs"]
 

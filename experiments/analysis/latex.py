@@ -4,8 +4,7 @@ import re
 
 import pandas as pd
 
-from huechain.experiments.config.rounding import as_meant
-from huechain.experiments.tables.wording import heading, rounded, value_text
+from huechain.experiments.analysis.wording import as_meant, heading, rounded, value_text
 
 _ESCAPES = str.maketrans(
     {sign: "\\" + sign for sign in "#$%&_{}"}

@@ -8,9 +8,9 @@ import pandas as pd
 
 from huechain.experiments.analysis.convergence import convergence
 from huechain.experiments.analysis.intervals import mean_intervals
+from huechain.experiments.analysis.wording import rounded
 from huechain.experiments.errors import InputError, counted, warn
 from huechain.experiments.store.results import Results, ResultsOrPath, open_all, stacked
-from huechain.experiments.tables.wording import rounded
 
 STATISTICS = ["measure", "mean", "low", "high", "runs", "burn_in", "r_hat", "settled"]
 BETWEEN = "agreement_between"

@@ -58,7 +58,7 @@ def print_table(table: "pd.DataFrame") -> None:
 
 def _as_typed(table: "pd.DataFrame") -> "pd.DataFrame":
     """Write truth values as TOML does, and a swept 0.30000000000000004 as 0.3."""
-    from huechain.experiments.config.rounding import as_meant
+    from huechain.experiments.analysis.wording import as_meant
     from huechain.experiments.config.schema import RunSettings
 
     table = table.copy()

@@ -10,13 +10,12 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
+from huechain.experiments.config.experiment import Standalone, checked_columns
 from huechain.experiments.config.inputs import SURVEY, Inputs
 from huechain.experiments.config.keys import Document, assigned, flatten, shown
-from huechain.experiments.config.messages import validated
-from huechain.experiments.config.schema import RunSettings
+from huechain.experiments.config.schema import RunSettings, validated
 from huechain.experiments.config.source import Overrides, read_source
 from huechain.experiments.config.spaces import build_need, foci_indices
-from huechain.experiments.config.standalone import Standalone, checked_columns
 from huechain.experiments.config.unused import refusal
 from huechain.experiments.errors import InputError, listing, warn
 from huechain.experiments.people.answers import NamingSystem

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from huechain.experiments.config.learners import choose_learner
+from huechain.experiments.config.components import choose_learner
 from huechain.experiments.people.interviews import peaks
 from huechain.experiments.plots import best_examples_plot
 from huechain.experiments.plots.style import new_figure

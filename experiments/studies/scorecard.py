@@ -3,10 +3,10 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from huechain.experiments.analysis.wording import heading
 from huechain.experiments.people.compare import compare
 from huechain.experiments.plots.style import COLOURS, new_figure
 from huechain.experiments.studies.study import Findings, Row, Study, StudyRunner, near
-from huechain.experiments.tables.wording import heading
 
 REFERENCES = {
     "n_terms": (7.47, 2.55, 0.01),
