@@ -11,6 +11,7 @@ import pandas as pd
 
 from huechain.experiments.config.source import Overrides
 from huechain.experiments.errors import InputError, counted, listing, warn
+from huechain.experiments.people.answers import NamingSystem
 from huechain.experiments.people.likeness import Likeness, LikenessTarget
 from huechain.experiments.people.measurer import SystemMeasurer
 from huechain.experiments.people.scorecard import MEASURES, scorecard_gaps

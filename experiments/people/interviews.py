@@ -24,6 +24,7 @@ MOST_ADULTS = 100
 """Interviews go round this many of a larger population or group, so that a folder stays small."""
 _STEPS = 2**16
 """Chances are rounded to one part in this many, so that they take little room on disk."""
+_AS_IN_PARQUET = pa.list_(pa.field("element", pa.float32()))
 _CHOOSING, _ANSWERING = 1, 2
 
 
@@ -102,7 +103,7 @@ def adults_table(model: "ColourModel", seed: int) -> pa.Table:
             **({"group": pa.array(adults.group, pa.string())} if grouped else {}),
             "term": pa.array(adults.term, pa.string()),
             "best_example": pa.array(space.labels).take(adults.best_example),
-            "chances": pa.ListArray.from_arrays(ends, adults.chances.ravel()),
+            "chances": pa.ListArray.from_arrays(ends, adults.chances.ravel(), _AS_IN_PARQUET),
         }
     )
 
