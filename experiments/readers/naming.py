@@ -1,12 +1,10 @@
 """The naming systems of a researcher's table, each kept apart from the others."""
 
-import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from graphlib import CycleError
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,8 +25,7 @@ from huechain.learners.spaces.palette import Palette
 _MOST_WARNINGS = 3
 
 
-@dataclass(frozen=True)
-class TableSystem:
+class TableSystem(NamedTuple):
     """One system of a naming table."""
 
     name: str
@@ -41,9 +38,6 @@ class TableSystem:
     exact: bool
     """Whether these are a model's own shares, from the exported table `naming`."""
 
-    def __iter__(self) -> Any:
-        return iter((self.name, self.shares, self.origin))
-
 
 def read_naming_systems(
     file: TextFile, palette: Palette, by: Sequence[str] = ()
@@ -52,12 +46,6 @@ def read_naming_systems(
     answers = read_answers(file, palette, by)
     _warn_of_another_grid(answers, palette)
     exact = answers.exported == "naming"
-    if exact:
-        logging.getLogger("huechain").info(
-            "%s: an export does not hold its runs' need. Its rows are those of its folder only "
-            "under the same space.need.",
-            file.name,
-        )
     rows_of: dict[tuple[Any, ...], list[int]] = {}
     for row, key in enumerate(answers.systems.to_numpy().tolist()):
         rows_of.setdefault(tuple(key), []).append(row)

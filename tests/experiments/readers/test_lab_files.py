@@ -75,6 +75,13 @@ def test_it_is_the_clean_table(lab, fault):
     assert_as_clean(results, lab)
 
 
+def test_colours_that_nobody_saw_count_in_no_table(lab):
+    with pytest.warns(InputWarning, match="has 8 of the 16 hues"):
+        half = lab(CLEAN, space=["space.hues=16"])
+    for name in ("generations", "terms", "naming", "lifetimes"):
+        pd.testing.assert_frame_equal(half.read(name), lab(CLEAN).read(name))
+
+
 def test_the_start_is_not_a_person(lab, caplog):
     with caplog.at_level(logging.INFO, "huechain"):
         lab(CLEAN)
