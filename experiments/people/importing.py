@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from huechain.experiments.config.design import Design
-from huechain.experiments.config.experiment import Experiment
+from huechain.experiments.config.experiment import Experiment, Standalone, checked_columns
 from huechain.experiments.config.keys import Document, assigned, flatten
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import Overrides, read_source
 from huechain.experiments.config.spaces import kinds_with_keys
-from huechain.experiments.config.standalone import Standalone, checked_columns
 from huechain.experiments.config.unused import refusal
 from huechain.experiments.errors import InputError, counted, listing, warn
 from huechain.experiments.people.chain_measures import chain_tables
