@@ -5,11 +5,13 @@ import os
 import signal
 import sys
 import threading
+import time
+import traceback
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from multiprocessing import Pipe
 from typing import Any, TypeVar
@@ -24,6 +26,7 @@ _MAX_WORKERS_ON_WINDOWS = 60
 """Windows lets a process wait for 63 others at most, and the pool needs three of those places."""
 _SECONDS_ALONE = 3
 """About what it takes to start a worker. Work that ends sooner is done without any."""
+_SECONDS_BETWEEN_LOOKS = 0.1
 _ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _CONNECT_SECONDS = 5
 
@@ -43,7 +46,7 @@ class Pool:
         """Yield each task with its result as it ends, in any order.
 
         Tasks are taken a few at a time, so memory does not grow with their number. `warm_up`
-        imports what `function` needs. Raises `RunError` if the workers are lost.
+        readies a late worker for `function`. Raises `RunError` if the workers are lost.
         """
         tasks = iter(tasks)
         under_way: dict[Future[Result], Task] = {}
@@ -81,13 +84,14 @@ class Pool:
 class _PatientPool(Pool):
     """Works in this process, and starts its workers only if the work lasts.
 
-    A timer's thread starts them and gives them their first tasks, since this thread may then be
+    A second thread starts them and gives them their first tasks, since this one may then be
     in the middle of a run that takes an hour.
     """
 
     def __init__(self, pool: Pool) -> None:
         super().__init__(pool.executor, pool.capacity)
-        self.timer: threading.Timer | None = None
+        self.closed = threading.Event()
+        self._watcher: threading.Thread | None = None
         self._lock = threading.Lock()
         self._workers_are_up = False
         self._hand_out: Callable[[], None] | None = None
@@ -103,8 +107,10 @@ class _PatientPool(Pool):
         self._hand_out = hand_out
         try:
             while task := self._take_one(tasks):
-                if self.timer is None:
-                    self._set_timer(warm_up or _nothing)
+                if self._watcher is None:
+                    watch = partial(self._watch, threading.get_ident(), warm_up or _nothing)
+                    self._watcher = threading.Thread(target=watch, daemon=True)
+                    self._watcher.start()
                 with _one_thread():
                     result = function(task[0])
                 yield task[0], result
@@ -118,28 +124,39 @@ class _PatientPool(Pool):
         with self._lock:
             return [] if self._workers_are_up else list(islice(tasks, 1))
 
-    def _set_timer(self, warm_up: Callable[[], None]) -> None:
-        # Imports are no sign that the work will last, so they come before the clock starts.
-        warm_up()
-        self.timer = threading.Timer(_SECONDS_ALONE, self._start_workers, [warm_up])
-        self.timer.daemon = True
-        self.timer.start()
+    def _watch(self, working_thread: int, warm_up: Callable[[], None]) -> None:
+        seconds = 0.0
+        while seconds < _SECONDS_ALONE:
+            before = time.process_time()
+            if self.closed.wait(_SECONDS_BETWEEN_LOOKS):
+                return
+            if not _is_importing_or_compiling(working_thread):
+                # Processor time counts, as a busy machine has no core for a worker. Waiting
+                # counts a little, for a plug-in that leaves its work to another program.
+                seconds += max(time.process_time() - before, _SECONDS_BETWEEN_LOOKS / 10)
+        self._start_workers(warm_up)
 
     def _start_workers(self, warm_up: Callable[[], None]) -> None:
         try:
             with _noticing_lost_workers():
                 for future in [self.executor.submit(warm_up) for _ in range(self.capacity())]:
                     future.result()
-            with self._lock:
-                self._workers_are_up = True
-                if self._hand_out:
-                    try:
-                        self._hand_out()
-                    except Exception as error:
-                        self._error = error
         except RunError:
             # The work has ended, or no worker can start and this process goes on alone.
             return
+        with self._lock:
+            self._workers_are_up = True
+            try:
+                (self._hand_out or _nothing)()
+            except Exception as error:
+                self._error = error
+
+
+def _is_importing_or_compiling(thread: int) -> bool:
+    """That is no sign that the work will last, and each worker would have to do it again."""
+    frames = traceback.walk_stack(sys._current_frames().get(thread))
+    modules = (str(frame.f_globals.get("__name__")) for frame, _ in frames)
+    return any(module.startswith(("importlib.", "numba.")) for module in modules)
 
 
 def _nothing() -> None:
@@ -233,8 +250,7 @@ def _patient_pool(workers: int) -> Iterator[Pool]:
         try:
             yield pool
         finally:
-            if pool.timer:
-                pool.timer.cancel()
+            pool.closed.set()
 
 
 @contextmanager

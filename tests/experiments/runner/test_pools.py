@@ -1,5 +1,6 @@
 """When workers start, and how many."""
 
+import importlib
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -37,7 +38,7 @@ def test_short_work_starts_no_worker_unless_workers_are_asked_for(monkeypatch):
 
 
 def test_workers_take_over_while_a_long_first_task_lasts(threads_as_workers, monkeypatch):
-    monkeypatch.setattr(pools, "_SECONDS_ALONE", 0.2)
+    monkeypatch.setattr(pools, "_SECONDS_ALONE", 0.02)
     another_began = threading.Event()
 
     def work(task):
@@ -51,8 +52,8 @@ def test_workers_take_over_while_a_long_first_task_lasts(threads_as_workers, mon
         assert list(pool.results(work, [1])) == [(1, False)]
 
 
-def test_an_error_among_the_tasks_is_not_lost_in_the_timers_thread(threads_as_workers, monkeypatch):
-    monkeypatch.setattr(pools, "_SECONDS_ALONE", 0.2)
+def test_an_error_among_the_tasks_is_not_lost_in_the_second_thread(threads_as_workers, monkeypatch):
+    monkeypatch.setattr(pools, "_SECONDS_ALONE", 0.02)
     asked = threading.Event()
 
     def tasks():
@@ -62,6 +63,19 @@ def test_an_error_among_the_tasks_is_not_lost_in_the_timers_thread(threads_as_wo
 
     with pools.choose_pool(None) as pool, pytest.raises(KeyError, match="no such task"):
         list(pool.results(asked.wait, tasks()))
+
+
+def test_a_slow_import_starts_no_worker(threads_as_workers, tmp_path, monkeypatch):
+    monkeypatch.setattr(pools, "_SECONDS_ALONE", 0.04)
+    (tmp_path / "slow_to_import.py").write_text("import time\ntime.sleep(1)")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def work(_):
+        importlib.import_module("slow_to_import")
+        return threading.current_thread()
+
+    with pools.choose_pool(None) as pool:
+        assert {thread for _, thread in pool.results(work, range(3))} == {threading.main_thread()}
 
 
 @pytest.mark.slow
