@@ -23,7 +23,7 @@ import cloudpickle
 
 from huechain.experiments.config.keys import goes_by_label, is_instance, is_need
 from huechain.experiments.errors import InputError, listing, warn
-from huechain.experiments.readers.headings import TIE_WEIGHT
+from huechain.experiments.readers.columns import TIE_WEIGHT
 from huechain.experiments.readers.text import TextFile
 
 _PYTHON = "python"

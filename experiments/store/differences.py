@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from huechain.experiments.config.design import Design, Run, canonical
 from huechain.experiments.config.experiment import Experiment
@@ -26,6 +27,8 @@ from huechain.experiments.store.folder import ResultsFolder, environment
 Item = TypeVar("Item")
 
 _TOLERANCE = 1e-9
+_SINGLE_TOLERANCE = 1e-6
+"""For numbers that are stored with single precision, which is about seven digits."""
 
 
 def alike(one: Any, other: Any, scale: float = 0) -> bool:
@@ -278,6 +281,10 @@ def _same_values(here: pa.ChunkedArray, there: pa.ChunkedArray) -> bool:
         here = here.cast(there.type)
     except pa.ArrowException:
         return False
+    if pa.types.is_list(there.type):
+        lengths, others = (pc.list_value_length(each) for each in (here, there))
+        return lengths.equals(others) and _same_values(*map(pc.list_flatten, (here, there)))
     if not pa.types.is_floating(there.type):
         return bool(here.equals(there))
-    return np.allclose(here.to_numpy(), there.to_numpy(), _TOLERANCE, _TOLERANCE, equal_nan=True)
+    tolerance = _SINGLE_TOLERANCE if there.type == pa.float32() else _TOLERANCE
+    return np.allclose(here.to_numpy(), there.to_numpy(), tolerance, tolerance, equal_nan=True)

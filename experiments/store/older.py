@@ -19,12 +19,11 @@ from huechain.experiments.config.design import Design, Point
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document
 from huechain.experiments.errors import InputError
-from huechain.experiments.readers.edges import read_edges, read_network
-from huechain.experiments.readers.palettes import read_palette
+from huechain.experiments.readers.networks import read_edges, read_network
 from huechain.experiments.readers.sheet import find_sheet, lines_of
+from huechain.experiments.readers.spaces import listed_names, read_palette, read_tree
 from huechain.experiments.readers.systems import read_need, read_start
 from huechain.experiments.readers.text import TextFile
-from huechain.experiments.readers.trees import listed_names, read_tree
 from huechain.experiments.store.journal import (
     DamageError,
     Inspection,

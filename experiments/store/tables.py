@@ -131,6 +131,9 @@ def as_text(table: pa.Table) -> pa.Table:
 
 
 def _plain(kind: pa.DataType) -> pa.DataType:
+    """A type as Parquet gives it back."""
+    if pa.types.is_list(kind):
+        return pa.list_(pa.field("element", kind.value_type))
     return kind.value_type if pa.types.is_dictionary(kind) else kind
 
 
