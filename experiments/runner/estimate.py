@@ -14,8 +14,7 @@ from rich.filesize import decimal
 from huechain.experiments.config.experiment import load_experiment
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document, assigned
-from huechain.experiments.config.schedule import changes_by_generation
-from huechain.experiments.config.setup import Setup
+from huechain.experiments.config.setup import Setup, changes_by_generation
 from huechain.experiments.config.source import ConfigSource, Overrides
 from huechain.experiments.errors import InputWarning, counted
 from huechain.experiments.pools import count_workers

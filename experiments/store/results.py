@@ -15,9 +15,8 @@ from huechain.experiments.config.design import Run
 from huechain.experiments.config.experiment import Experiment
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document
-from huechain.experiments.config.resolved import stored_timeline
 from huechain.experiments.config.schema import RunSettings
-from huechain.experiments.config.setup import Setup
+from huechain.experiments.config.setup import Setup, stored_timeline
 from huechain.experiments.config.spaces import build_need, build_space
 from huechain.experiments.errors import InputError, InputWarning, listing, warn
 from huechain.experiments.store.differences import what_changed
