@@ -171,6 +171,9 @@ def describe(schema: Schema, root: Schema) -> str:
     if "const" in schema or "enum" in schema:
         return " or ".join(map(shown, schema.get("enum") or [schema["const"]]))
     if schema.get("type") == "array":
+        if "maxItems" in schema and schema.get("minItems", 0) < schema["maxItems"]:
+            length = f"{schema.get('minItems', 0)} to {schema['maxItems']}"
+            return f"a list of {length} items, each {describe(schema.get('items', {}), root)}"
         return f"a list, each item {describe(schema.get('items', {}), root)}"
     noun = _NOUNS.get(schema.get("type", ""), "a value")
     if isinstance(schema.get("additionalProperties"), dict):

@@ -66,13 +66,16 @@ def _built(name: str, chosen: Chosen[Any], inputs: Inputs) -> Space:
     with nullcontext() if name in SPACES else on_trial(name):
         try:
             space: Space = build()
+        except InputError as error:
+            refusal = error
         except ValueError as error:
-            refusal = str(error).removesuffix(".") + "."
+            plugin = "" if name in SPACES else f"with the plug-in {name}, "
+            refusal = InputError(f"{plugin}{error}.")
         else:
             if name not in SPACES:
                 check_built(space, build())
             return space
-    raise InputError(refusal if name in SPACES else f"with the plug-in {name}, {refusal}")
+    raise refusal
 
 
 def _read(inputs: Inputs, file_format: str, name: str) -> Any:
@@ -107,10 +110,11 @@ def keep_space(settings: SpaceSettings, chosen: Chosen[Any], space: Space, input
     if settings.kind in SPACES:
         return
     values = values_of(chosen.settings)
+    as_given = {key: settings.other_keys.get(key, values[key]) for key in values}
     stored = {
         "name": settings.kind,
         "settings": values,
-        "as_given": {key: settings.other_keys.get(key, values[key]) for key in values},
+        "as_given": json.loads(canonical(as_given)),
         "defaults": defaults_of(type(chosen.settings)),
         "facts": {fact: getattr(space, fact) for fact in _STORED_FACTS},
         "labels": space.labels,
@@ -124,8 +128,7 @@ def keep_space(settings: SpaceSettings, chosen: Chosen[Any], space: Space, input
         "distances": base64.b64encode(space.distances.astype("<f4").tobytes()).decode(),
     }
     text = json.dumps(stored, default=lambda value: np.asarray(value).tolist(), sort_keys=True)
-    # A stored config repeats the settings as they were resolved, and must find the same file.
-    digest = hashlib.sha256(canonical([settings.kind, stored["as_given"]]).encode()).hexdigest()
+    digest = hashlib.sha256(canonical([settings.kind, as_given]).encode()).hexdigest()
     name = f"{_STORED_PREFIX}{digest[:8]}.json"
     inputs.files[name] = TextFile(name, text.encode())
 
