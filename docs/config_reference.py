@@ -10,6 +10,7 @@ from huechain.experiments.config.design import MAX_POINTS
 from huechain.experiments.config.keys import shown
 from huechain.experiments.config.schema import describe
 from huechain.experiments.readers.text import MAX_FILE_BYTES
+from huechain.learners.component import keys_of
 from huechain.learners.base import LearnerSettings
 from huechain.learners.bayes.settings import HypothesisSpace
 from huechain.learners.continuous.learner import MAX_DISTINCT_HUES
@@ -50,7 +51,8 @@ def choices(key):
     if key not in COMPONENTS:
         return ""
     names = ", ".join(f"`{name}`" for name in COMPONENTS[key])
-    return f" Built in: {names}. Or a [plug-in](plugins.md)."
+    page = "spaces.md#a-space-of-your-own" if key == "kind" else "plugins.md"
+    return f" Built in: {names}. Or a [plug-in]({page})."
 
 
 def rows(model, skip=()):
@@ -61,7 +63,10 @@ def rows(model, skip=()):
             is_table = default is None or isinstance(default, dict)
             default = "" if is_table else "all" if key == "tables" else f"`{shown(default)}`"
             takes = describe(root["properties"][key], root)
-            yield f"| `{key}` | {default} | {takes} | {field.description}{choices(key)} |"
+            meaning = field.description + choices(key)
+            if keys_of(model)[key].can_be_scheduled:
+                meaning += " A schedule can change it."
+            yield f"| `{key}` | {default} | {takes} | {meaning} |"
 
 
 def section(title, *groups):

@@ -14,6 +14,8 @@ MAX_AGENTS = 10_000
 MAX_BOTTLENECK = 100_000
 MAX_ROUNDS = 100_000
 NETWORKS = ("complete", "ring", "lattice", "small_world", "scale_free")
+KEYS_OF_SPEECH = ("transmission.", "noise.", "communication.", "population.contact")
+"""How the dotted keys start that act only when agents talk, which generation 0 does not."""
 
 Size = Annotated[int, Field(ge=1, le=MAX_AGENTS)]
 

@@ -125,12 +125,12 @@ def description_of(kind: type[Component]) -> Document:
         "citations": list(kind.citations if phrase else vars(kind).get("citations", ())),
         "defaults": dict(kind.defaults),
         "settings": defaults_of(kind.Settings),
-    } | _clauses_of(kind.Settings)
+    } | _declared_keys(kind.Settings)
 
 
-def _clauses_of(settings: type[BaseModel]) -> Document:
-    """What a plug-in's keys say of themselves, if any has a clause."""
-    keys = {name: key._asdict() for name, key in keys_of(settings).items() if key.clause}
+def _declared_keys(settings: type[BaseModel]) -> Document:
+    """What a component's keys say of themselves, if any has a clause or can be scheduled."""
+    keys = {name: key._asdict() for name, key in keys_of(settings).items() if key.clause or key.can_be_scheduled}
     return {"keys": keys} if keys else {}
 
 
@@ -243,12 +243,12 @@ def _find_learner(kind: Any, space: Space, inputs: Inputs | None) -> type[Learne
     assert inputs is not None
     require_plugin_name("learner.kind", kind, BUILT_IN, "MyLearner")
     learner: type[Learner] = find_class(kind, Learner, LearnerSettings, inputs)
-    # A plug-in older than `phrase` may have something else by that name.
     phrase = learner.phrase_on(space.kind)
     inputs.components[kind] = {"settings": defaults_of(learner.Settings)}
-    inputs.components[kind] |= _clauses_of(learner.Settings)
+    inputs.components[kind] |= _declared_keys(learner.Settings)
     if issubclass(learner, RewardedLearner):
         inputs.components[kind]["takes_rewards"] = True
+    # A plug-in may use the name `phrase` for something else.
     if phrase and isinstance(phrase, str):
         citations = list(map(str, learner.citations_on(space.kind)))
         inputs.components[kind] |= {"phrase": phrase, "citations": citations}

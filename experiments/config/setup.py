@@ -9,6 +9,8 @@ import numpy as np
 
 from huechain.experiments.analysis.wording import as_meant
 from huechain.experiments.config.components import (
+    GAME,
+    PRODUCTION,
     ROLES,
     SPACE,
     LearnerChoice,
@@ -27,7 +29,6 @@ from huechain.experiments.config.keys import Document, assigned, dotted, flatten
 from huechain.experiments.config.schema import (
     TOP_LEVEL,
     RunSettings,
-    StartSettings,
     Timeline,
     built_in_defaults,
     suggestion,
@@ -43,7 +44,7 @@ from huechain.learners.component import keys_of
 from huechain.learners.registry import BUILT_IN
 from huechain.learners.spaces.space import Space
 from huechain.simulation.networks import SHAPES, Shape
-from huechain.simulation.settings import NETWORKS, SECTIONS, GroupSettings, SpaceSettings
+from huechain.simulation.settings import NETWORKS, SECTIONS, GroupSettings, SpaceSettings, StartSettings
 from huechain.simulation.world import (
     AtRandom,
     Group,
@@ -67,97 +68,6 @@ _CHANGEABLE = [
     for name, key in keys_of(settings).items()
     if key.can_be_scheduled
 ]
-
-
-def changes_by_generation(schedule: list[Document]) -> dict[int, Document]:
-    """The keys that change at each generation, earliest first."""
-    changes: dict[int, Document] = {}
-    for entry in map(dotted, schedule):
-        generation = entry.pop("generation", None)
-        if isinstance(generation, float) and as_meant(generation).is_integer():
-            generation = round(generation)
-        if type(generation) is not int or generation < 1:
-            raise InputError("each of [[schedule]] needs a `generation`, a whole number from 1.")
-        earlier = changes.setdefault(generation, {})
-        for key in entry:
-            if key in earlier:
-                raise InputError(f"[[schedule]] sets {key} twice at generation {generation}.")
-            if not any(fnmatchcase(key, pattern) for pattern in _CHANGEABLE):
-                moved = suggestion(f"schedule.{key}") if key in TOP_LEVEL else ""
-                raise InputError(
-                    f"[[schedule]] cannot change {key}, only "
-                    f"{listing(_CHANGEABLE, most=20)}.{moved}"
-                )
-        earlier |= entry
-    return dict(sorted(changes.items()))
-
-
-def resolve(document: Document, describe: Describe) -> tuple[Timeline, Document]:
-    """The timeline, and the defaults that depend on other keys, whether or not they were set."""
-    first, given = validated(RunSettings, document), flatten(document)
-    defaults = _dependent_defaults(first, given, describe)
-    if unset := {key: value for key, value in defaults.items() if key not in given}:
-        document = assigned(document, unset)
-        first = validated(RunSettings, document)
-    timeline = {0: first}
-    for generation, changes in changes_by_generation(first.schedule).items():
-        with errors_about(f"[[schedule]] at generation {generation}"):
-            document = assigned(document, changes)
-            timeline[generation] = validated(RunSettings, document)
-    return timeline, defaults
-
-
-def stored_timeline(document: Document, plugins: Mapping[str, Document]) -> Timeline:
-    """The timeline of a stored run, from what its plug-ins said. It runs none of their code."""
-    return resolve(document, partial(described, plugins=plugins))[0]
-
-
-def stored_values(
-    settings: RunSettings, space: Space, plugins: Mapping[str, Document]
-) -> tuple[Document, Document]:
-    """Every setting of a stored run by its dotted key, and what each would be if left out.
-
-    A key that none of the run's components has is in neither. This runs no plug-in's code.
-    """
-    values, defaults = flatten(settings.model_dump(mode="json")), dict(built_in_defaults())
-    defaults |= _dependent_defaults(settings, values, partial(described, plugins=plugins))
-    for role in ROLES:
-        own = described(role, role.name_in(settings), plugins)["settings"]
-        for key in role.own_keys_in(settings).keys() - own.keys():
-            values.pop(f"{role.section}.{key}", None)
-        defaults |= dotted(own, f"{role.section}.")
-        values = dotted(own, f"{role.section}.") | values
-    for group in groups_of(settings, space.size):
-        learner, own = stored_learner(group.learner, space, plugins)
-        defaults |= dotted(own, "learner.")
-        if group.name:
-            whole = {"learner": learner, "start": group.start.model_dump()}
-            values |= dotted(whole, f"population.groups.{group.name}.")
-        values = dotted(own, "learner.") | values
-    return values, defaults
-
-
-def groups_of(settings: RunSettings, colours: int) -> list[GroupSettings]:
-    """Each group with all that it inherits. A population with no groups is one with no name."""
-    groups = settings.population.groups
-    if len({group.name for group in groups}) < len(groups):
-        raise InputError("each of [[population.groups]] needs a `name` of its own.")
-    whole = []
-    for group in groups or [GroupSettings.model_construct(name="", size=settings.population.size)]:
-        start = settings.start.model_copy(update=group.start.model_dump(exclude_unset=True))
-        if start.system == "random" and "n_terms" not in start.model_fields_set:
-            start = start.model_copy(update={"n_terms": min(start.n_terms, colours)})
-        inherited = {"learner": settings.learner | group.learner, "start": start}
-        whole.append(group.model_copy(update=inherited))
-    return whole
-
-
-def _dependent_defaults(settings: RunSettings, given: Document, describe: Describe) -> Document:
-    defaults: Document = {}
-    for role in ROLES:
-        defaults |= describe(role, role.name_in(settings))["defaults"]
-    network = (defaults | given).get("population.network", settings.population.network)
-    return SHAPES.get(network, Shape).defaults | defaults
 
 
 class Setup:
@@ -268,6 +178,108 @@ class Setup:
             if name not in role.built_in:
                 plugins[find_component(role, name, self._inputs)] = name
         return plugins
+
+
+def changes_by_generation(schedule: list[Document]) -> dict[int, Document]:
+    """The keys that change at each generation, earliest first."""
+    changes: dict[int, Document] = {}
+    for entry in map(dotted, schedule):
+        generation = entry.pop("generation", None)
+        if isinstance(generation, float) and as_meant(generation).is_integer():
+            generation = round(generation)
+        if type(generation) is not int or generation < 1:
+            raise InputError("each of [[schedule]] needs a `generation`, a whole number from 1.")
+        earlier = changes.setdefault(generation, {})
+        for key in entry:
+            if key in earlier:
+                raise InputError(f"[[schedule]] sets {key} twice at generation {generation}.")
+        earlier |= entry
+    return dict(sorted(changes.items()))
+
+
+def resolve(document: Document, describe: Describe) -> tuple[Timeline, Document]:
+    """The timeline, and the defaults that depend on other keys, whether or not they were set."""
+    first, given = validated(RunSettings, document), flatten(document)
+    defaults = _dependent_defaults(first, given, describe)
+    if unset := {key: value for key, value in defaults.items() if key not in given}:
+        document = assigned(document, unset)
+        first = validated(RunSettings, document)
+    timeline = {0: first}
+    for generation, changes in changes_by_generation(first.schedule).items():
+        _check_changes(changes, first, describe)
+        with errors_about(f"[[schedule]] at generation {generation}"):
+            document = assigned(document, changes)
+            timeline[generation] = validated(RunSettings, document)
+    return timeline, defaults
+
+
+def _check_changes(changes: Document, first: RunSettings, describe: Describe) -> None:
+    """A rule and a game are built anew when settings change, so their own keys can change too."""
+    changeable = _CHANGEABLE + [
+        f"{role.section}.{name}"
+        for role in (PRODUCTION, GAME)
+        for name, key in describe(role, role.name_in(first)).get("keys", {}).items()
+        if key["can_be_scheduled"]
+    ]
+    for key in changes:
+        if not any(fnmatchcase(key, pattern) for pattern in changeable):
+            moved = suggestion(f"schedule.{key}") if key in TOP_LEVEL else ""
+            raise InputError(
+                f"[[schedule]] cannot change {key}, only {listing(changeable, most=30)}.{moved}"
+            )
+
+
+def stored_timeline(document: Document, plugins: Mapping[str, Document]) -> Timeline:
+    """The timeline of a stored run, from what its plug-ins said. It runs none of their code."""
+    return resolve(document, partial(described, plugins=plugins))[0]
+
+
+def stored_values(
+    settings: RunSettings, space: Space, plugins: Mapping[str, Document]
+) -> tuple[Document, Document]:
+    """Every setting of a stored run by its dotted key, and what each would be if left out.
+
+    A key that none of the run's components has is in neither. This runs no plug-in's code.
+    """
+    values, defaults = flatten(settings.model_dump(mode="json")), dict(built_in_defaults())
+    defaults |= _dependent_defaults(settings, values, partial(described, plugins=plugins))
+    for role in ROLES:
+        own = described(role, role.name_in(settings), plugins)["settings"]
+        for key in role.own_keys_in(settings).keys() - own.keys():
+            values.pop(f"{role.section}.{key}", None)
+        defaults |= dotted(own, f"{role.section}.")
+        values = dotted(own, f"{role.section}.") | values
+    for group in groups_of(settings, space.size):
+        learner, own = stored_learner(group.learner, space, plugins)
+        defaults |= dotted(own, "learner.")
+        if group.name:
+            whole = {"learner": learner, "start": group.start.model_dump()}
+            values |= dotted(whole, f"population.groups.{group.name}.")
+        values = dotted(own, "learner.") | values
+    return values, defaults
+
+
+def groups_of(settings: RunSettings, colours: int) -> list[GroupSettings]:
+    """Each group with all that it inherits. A population with no groups is one with no name."""
+    groups = settings.population.groups
+    if len({group.name for group in groups}) < len(groups):
+        raise InputError("each of [[population.groups]] needs a `name` of its own.")
+    whole = []
+    for group in groups or [GroupSettings.model_construct(name="", size=settings.population.size)]:
+        start = settings.start.model_copy(update=group.start.model_dump(exclude_unset=True))
+        if start.system == "random" and "n_terms" not in start.model_fields_set:
+            start = start.model_copy(update={"n_terms": min(start.n_terms, colours)})
+        inherited = {"learner": settings.learner | group.learner, "start": start}
+        whole.append(group.model_copy(update=inherited))
+    return whole
+
+
+def _dependent_defaults(settings: RunSettings, given: Document, describe: Describe) -> Document:
+    defaults: Document = {}
+    for role in ROLES:
+        defaults |= describe(role, role.name_in(settings))["defaults"]
+    network = (defaults | given).get("population.network", settings.population.network)
+    return SHAPES.get(network, Shape).defaults | defaults
 
 
 def _build_start(

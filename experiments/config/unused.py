@@ -6,14 +6,13 @@ from fnmatch import fnmatchcase
 from huechain.experiments.config.components import NOT_A_KEY, defaults_of
 from huechain.experiments.config.design import Point
 from huechain.experiments.config.keys import Document, dotted, flatten, overlap
-from huechain.experiments.config.schema import StartSettings, built_in_defaults
+from huechain.experiments.config.schema import built_in_defaults
 from huechain.experiments.config.setup import Setup, changes_by_generation
 from huechain.experiments.errors import InputError
 from huechain.simulation.networks import shape_of
-from huechain.simulation.settings import Communication
+from huechain.simulation.settings import KEYS_OF_SPEECH, Communication, StartSettings
 
 DEFAULTS = built_in_defaults()
-_OF_SPEECH = ("transmission.", "noise.", "communication.", "population.contact")
 
 
 class Usage:
@@ -110,7 +109,7 @@ def idle_keys(setup: Setup) -> dict[str, str]:
     # Generation 0 hears nothing and plays no games.
     read_at_start = setup.world.phases[0].scheme.kind.reads_at_start
     for key in schedule.get(1, ()):
-        if key.startswith(_OF_SPEECH) and key not in read_at_start:
+        if key.startswith(KEYS_OF_SPEECH) and key not in read_at_start:
             idle[key] = "the schedule replaces it from generation 1"
     return idle | _idle_in_groups(setup)
 

@@ -35,10 +35,9 @@ from huechain.learners.registry import BUILT_IN
 from huechain.learners.spaces.space import Space
 from huechain.simulation.networks import Complete, shape_of
 from huechain.simulation.production import EachWord
-from huechain.simulation.settings import GroupSettings
+from huechain.simulation.settings import KEYS_OF_SPEECH, GroupSettings
 
 _SURVEY = "the World Color Survey (Kay et al., 2009)"
-_OF_SPEECH = ("transmission.", "noise.", "communication.", "population.contact")
 
 
 class Value(str):
@@ -112,7 +111,7 @@ class RunWording:
         clauses = {}
         for topic in by_stage[0]:
             forms = {generation: said[topic] for generation, said in by_stage.items()}
-            if topic.startswith(_OF_SPEECH) and topic not in self._read_at_start():
+            if topic.startswith(KEYS_OF_SPEECH) and topic not in self._read_at_start():
                 # Generation 0 hears nothing and plays no games.
                 first = forms.pop(0)
                 forms = {0: forms.pop(1, first if self._first.generations else NOTHING)} | forms
@@ -279,7 +278,7 @@ class _StageWording:
 
     def _own_keys(self, said: Document, values: Document, phrase: str) -> list[object]:
         """What follows a component's phrase: its other keys, by their clauses or as `key = 1`."""
-        declared = {name: Key(**key) for name, key in said.get("keys", {}).items()}
+        declared = {name: Key(**key) for name, key in said.get("keys", {}).items() if key["clause"]}
         clauses = [
             self._key(key, values[name] == said["settings"].get(name), values)
             for name, key in declared.items()

@@ -4,6 +4,7 @@ import re
 import tomllib
 
 import numpy as np
+import numpy as np
 import pytest
 from running import assert_same_tables, run
 
@@ -19,6 +20,8 @@ from huechain.experiments import (
 )
 from huechain.experiments.analysis import catalogue
 from huechain.experiments.plots import plot_results
+from huechain.learners.component import setting
+from huechain.simulation import Production, Settings
 from huechain.simulation import (
     Game,
     Production,
@@ -150,6 +153,33 @@ def test_a_prior_that_restates_the_width_bias_gives_its_tables(config):
 def test_a_key_of_one_component_may_be_swept_beside_another(config):
     sweep = {"sweep": {"transmission.production": ["best", "own:Power"]}}
     assert len(simulate(SMALL | sweep | {"transmission.power": 2}).runs) == 4
+
+
+def test_a_key_says_its_clause_and_whether_a_schedule_may_change_it():
+    class Muted(Production):
+        class Settings(Settings):
+            words: int = setting(
+                99, "Words", "", clause="they used {words:word}", can_be_scheduled=True
+            )
+            fixed: int = setting(1, "Fixed", "")
+
+        phrase = "said any of their first words"
+
+        def chances(self, words):
+            chances = np.zeros(words.score.shape)
+            chances[: self.settings.words] = 1
+            return chances
+
+    config = SMALL | {"transmission": {"production": Muted, "fixed_terms": True}}
+    results = simulate(config | {"schedule": [{"generation": 2, "transmission.words": 1}]})
+    said = results.naming.query("share > 0").groupby("generation")["term"].nunique()
+    assert said[1] > 1 == said[2]
+    assert "; from generation 2, speakers said any of their first words" in (
+        text := methods_paragraph(results)
+    )
+    assert "with fixed = 1; they used 1 word." in text
+    with pytest.raises(InputError, match=r"cannot change transmission\.fixed,"):
+        simulate(config | {"schedule": [{"generation": 2, "transmission.fixed": 2}]})
 
 
 def test_one_line_in_a_registry_builds_a_component_in(config, monkeypatch):

@@ -16,17 +16,17 @@ from huechain.experiments import (
     learn,
     load_results,
     methods_paragraph,
-    plots,
     run_experiment,
     simulate,
 )
+from huechain.experiments.plots import write_report
 from huechain.learners import Layout, Settings, Space, check_space
 from huechain.learners.spaces.grid import Grid, GridSettings
 from huechain.learners.spaces.hue_circle import HueCircle
 from huechain.learners.spaces.palette import NAMED_FOCI
 
 SMALL = {"replicates": 2, "generations": 2, "population.size": 3, "start.n_terms": 3}
-TONES = '''
+TONES = """
 import os
 import numpy as np
 from huechain.learners import Settings, Space
@@ -41,7 +41,7 @@ class Tones(Space):
 
     noun, unit = "tone", "semitones"
 
-    def __init__(self, settings, labels="CDEFGAB"):
+    def __init__(self, settings, labels):
         if settings.step > 12:
             raise ValueError("space.step must be within an octave")
         super().__init__(list(labels))
@@ -49,12 +49,13 @@ class Tones(Space):
 
     @classmethod
     def from_settings(cls, settings, read):
-        return cls(settings, read("text", settings.names).split()) if settings.names else cls(settings)
+        labels = read("text", settings.names).split() if settings.names else "CDEFGAB"
+        return cls(settings, labels)
 
     @property
     def distances(self):
         return self.step * np.abs(np.subtract.outer(range(self.size), range(self.size)))
-'''
+"""
 
 
 class Line(Space):
@@ -83,7 +84,10 @@ def test_a_grid_has_every_box_once_and_city_block_distances(shape):
     items = list(itertools.product(*map(range, shape)))
     intervals = [list(itertools.combinations_with_replacement(range(n), 2)) for n in shape]
     boxes = [
-        [all(low <= at <= high for at, (low, high) in zip(item, box, strict=True)) for item in items]
+        [
+            all(low <= at <= high for at, (low, high) in zip(item, box, strict=True))
+            for item in items
+        ]
         for box in itertools.product(*intervals)
     ]
     assert grid.labels == list(range(len(items)))
@@ -174,14 +178,23 @@ def test_runs_figures_and_the_report_work_on_any_space(space, tmp_path):
     results = run_experiment(config, tmp_path, workers=2)
     assert results.generations["success"].between(0, 1).all()
     assert (tmp_path / "figures" / "lineages.png").is_file()
-    assert "Agents named" in plots.report(tmp_path).read_text(encoding="utf-8")
+    assert "Agents named" in write_report(tmp_path).read_text(encoding="utf-8")
 
 
 def test_the_default_hypotheses_are_the_distinct_balls():
     check_space(Line)
     found = {"".join(str(int(held)) for held in row) for row in Line(None).sets()}
     single = {"10000", "01000", "00100", "00010", "00001"}
-    assert found == single | {"11000", "11100", "01110", "00111", "00011", "11110", "01111", "11111"}
+    assert found == single | {
+        "11000",
+        "11100",
+        "01110",
+        "00111",
+        "00011",
+        "11110",
+        "01111",
+        "11111",
+    }
 
 
 def broken(**parts):
@@ -197,13 +210,19 @@ def line(scale=1.0):
     [
         (Settings, "subclass `Space`"),
         (broken(__init__=lambda self, _: None), r"super\(\).__init__"),
-        (broken(__init__=lambda self, _: Space.__init__(self, list("aAbcd"))), "labels must differ"),
+        (
+            broken(__init__=lambda self, _: Space.__init__(self, list("aAbcd"))),
+            "labels must differ",
+        ),
         (broken(__init__=lambda self, _: Space.__init__(self, [1, "b"])), "all whole numbers"),
         (broken(distances=line().astype(int)), "array of floats"),
         (broken(distances=line(-1.0)), "not negative"),
         (broken(distances=line() + 1), "0 from an item to itself"),
         (broken(distances=np.triu(line())), "the same both ways"),
-        (broken(distances=cached_property(lambda _: line(np.random.default_rng().random()))), "seed"),
+        (
+            broken(distances=cached_property(lambda _: line(np.random.default_rng().random()))),
+            "seed",
+        ),
         (broken(sets=lambda _: np.ones((2, 4))), "a column for each item"),
         (broken(sets=lambda _: np.eye(6, 5)), "must hold an item"),
         (broken(sets=lambda _: np.eye(4, 5)), "each item must be in"),
