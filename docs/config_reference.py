@@ -10,9 +10,9 @@ from huechain.experiments.config.design import MAX_POINTS
 from huechain.experiments.config.keys import shown
 from huechain.experiments.config.schema import describe
 from huechain.experiments.readers.text import MAX_FILE_BYTES
-from huechain.learners.component import keys_of
 from huechain.learners.base import LearnerSettings
 from huechain.learners.bayes.settings import HypothesisSpace
+from huechain.learners.component import keys_of
 from huechain.learners.continuous.learner import MAX_DISTINCT_HUES
 from huechain.learners.registry import BUILT_IN, built_in
 from huechain.simulation import settings

@@ -38,7 +38,7 @@ class SetupChecker:
         for phase in phases:
             _check_transmission(phase)
             check_limits(setup, phase)
-            _check_parts(setup, phase)
+            _check_components(setup, phase)
             for group, choice in zip(phase.groups, setup.learners, strict=True):
                 self._check_network(setup, phase, group)
                 _check_learner(setup, phase, group, choice)
@@ -82,9 +82,9 @@ class SetupChecker:
 
     def _try_plugins(self, setup: Setup) -> None:
         """Run each plug-in's contract check, once for each set of its own settings."""
-        own = [part for part in setup.parts if part.name not in part.role.built_in]
-        if own and self._first_time(repr([(part.name, part.chosen.settings) for part in own])):
-            with on_trial(listing(part.name for part in own)):
+        own = [part for each in setup.components if each.name not in each.role.built_in]
+        if own and self._first_time(repr([(each.name, each.chosen.settings) for each in own])):
+            with on_trial(listing(each.name for each in own)):
                 check_world(setup.world)
         names = [measure.plugin for measure in setup.measures.extra if measure.plugin]
         if names and self._first_time(repr(names)):
@@ -110,7 +110,7 @@ def _check_transmission(phase: Phase) -> None:
         )
 
 
-def _check_parts(setup: Setup, phase: Phase) -> None:
+def _check_components(setup: Setup, phase: Phase) -> None:
     for chosen in (phase.scheme, phase.production, phase.game):
         name, refusal = setup.world.plugins.get(chosen.kind), None
         with on_trial(name or chosen.kind.__name__):

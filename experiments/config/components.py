@@ -89,7 +89,7 @@ def find_component(role: Role, name: str, inputs: Inputs) -> type[Component]:
     return plugin
 
 
-def choose_part(role: Role, settings: RunSettings, inputs: Inputs) -> ComponentChoice:
+def choose_component(role: Role, settings: RunSettings, inputs: Inputs) -> ComponentChoice:
     """Keys of other components are let through, since a sweep may hold one that takes them."""
     name = role.name_in(settings)
     kind = find_component(role, name, inputs)
@@ -130,7 +130,11 @@ def description_of(kind: type[Component]) -> Document:
 
 def _declared_keys(settings: type[BaseModel]) -> Document:
     """What a component's keys say of themselves, if any has a clause or can be scheduled."""
-    keys = {name: key._asdict() for name, key in keys_of(settings).items() if key.clause or key.can_be_scheduled}
+    keys = {
+        name: key._asdict()
+        for name, key in keys_of(settings).items()
+        if key.clause or key.can_be_scheduled
+    }
     return {"keys": keys} if keys else {}
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from huechain.experiments.config.checks import SetupChecker
-from huechain.experiments.config.components import SPACE, choose_part
+from huechain.experiments.config.components import SPACE, choose_component
 from huechain.experiments.config.design import Design, Point
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document, assigned, dotted, flatten, overlap
@@ -128,7 +128,7 @@ class Standalone:
         self.seed = design.seed
         self.settings = validated(RunSettings, design.base)
         self.inputs = Inputs(Path(), wcs=wcs, columns=design.headings | checked_columns(columns))
-        _, kind, chosen, idle = choose_part(SPACE, self.settings, self.inputs)
+        _, kind, chosen, idle = choose_component(SPACE, self.settings, self.inputs)
         idle |= chosen.kind.unused(chosen.settings) | self.settings.space.unused()
         for key, value in given.items():
             if key.split(".")[0] not in (*sections, "columns"):

@@ -15,8 +15,8 @@ from huechain.experiments.config.components import (
     SPACE,
     LearnerChoice,
     Role,
+    choose_component,
     choose_learner,
-    choose_part,
     described,
     description_of,
     find_component,
@@ -44,7 +44,13 @@ from huechain.learners.component import keys_of
 from huechain.learners.registry import BUILT_IN
 from huechain.learners.spaces.space import Space
 from huechain.simulation.networks import SHAPES, Shape
-from huechain.simulation.settings import NETWORKS, SECTIONS, GroupSettings, SpaceSettings, StartSettings
+from huechain.simulation.settings import (
+    NETWORKS,
+    SECTIONS,
+    GroupSettings,
+    SpaceSettings,
+    StartSettings,
+)
 from huechain.simulation.world import (
     AtRandom,
     Group,
@@ -80,8 +86,9 @@ class Setup:
         self.document, self._inputs = document, inputs
         self.timeline, self.dependent_defaults = resolve(document, self._describe)
         self.settings = settings = self.timeline[0]
-        self.parts = [choose_part(role, settings, inputs) for role in ROLES]
-        self.chosen_space = self.parts[ROLES.index(SPACE)].chosen
+        self.components = [choose_component(role, settings, inputs) for role in ROLES]
+        self.parts = self.components  # TRANSITIONAL
+        self.chosen_space = self.components[ROLES.index(SPACE)].chosen
         self.space = space = load_space(settings.space.kind, self.chosen_space, inputs)
         self.groups = groups_of(settings, space.size)
         self.learners = [self._learner(group) for group in self.groups]
@@ -104,7 +111,7 @@ class Setup:
     def resolved(self) -> Document:
         """Every setting by its dotted key, defaults included."""
         document = self.settings.model_dump(mode="json")
-        for role, _, chosen, _ in self.parts:
+        for role, _, chosen, _ in self.components:
             known = document[role.section].keys() - role.own_keys_in(self.settings).keys()
             common = {key: value for key, value in document[role.section].items() if key in known}
             document[role.section] = common | values_of(chosen.settings)
@@ -142,17 +149,17 @@ class Setup:
                 self.groups, sizes, self._blueprints_under(need), self._starts, strict=True
             )
         ]
-        parts = self.parts
+        components = self.components
         if settings is not self.settings:
             # A schedule can set `examples_per_term`, which replaces the production rule.
-            parts = [choose_part(role, settings, self._inputs) for role in ROLES]
+            components = [choose_component(role, settings, self._inputs) for role in ROLES]
         return Phase(
             tuple(groups),
             settings.population,
             settings.transmission,
             settings.noise,
             settings.communication,
-            **{part.role.key: part.chosen for part in parts if part.role is not SPACE},
+            **{each.role.key: each.chosen for each in components if each.role is not SPACE},
         )
 
     def _blueprints_under(self, need: Floats) -> list[Blueprint]:
@@ -174,7 +181,7 @@ class Setup:
         plugins: dict[type, str] = {
             each.learner: each.kind for each in self.learners if each.kind not in BUILT_IN
         }
-        for role, name, _, _ in self.parts:
+        for role, name, _, _ in self.components:
             if name not in role.built_in:
                 plugins[find_component(role, name, self._inputs)] = name
         return plugins

@@ -81,7 +81,7 @@ def _by_name(key: str, setup: Setup) -> str:
 def _defaults(setup: Setup) -> dict[str, list[object]]:
     """For each key, the values that mean the same as leaving it out."""
     defaults = DEFAULTS | setup.dependent_defaults
-    for role, _, chosen, _ in setup.parts:
+    for role, _, chosen, _ in setup.components:
         defaults |= dotted(defaults_of(type(chosen.settings)), f"{role.section}.")
     defaults |= dotted(setup.learners[0].defaults, "learner.")
     for group, choice in zip(setup.settings.population.groups, setup.learners, strict=False):
@@ -125,8 +125,8 @@ def _idle(setup: Setup, generation: int) -> dict[str, str]:
         idle |= section.unused()
     if all(group.takes_rewards for group in phase.groups):
         idle.setdefault("communication.feedback", "the learner takes each game's reward itself")
-    for part in setup.parts:
-        idle |= part.idle
+    for each in setup.components:
+        idle |= each.idle
     for measure in setup.measures.extra:
         idle = {key: why for key, why in idle.items() if key not in measure.reads}
     return idle

@@ -4,7 +4,6 @@ import re
 import tomllib
 
 import numpy as np
-import numpy as np
 import pytest
 from running import assert_same_tables, run
 
@@ -21,11 +20,11 @@ from huechain.experiments import (
 from huechain.experiments.analysis import catalogue
 from huechain.experiments.plots import plot_results
 from huechain.learners.component import setting
-from huechain.simulation import Production, Settings
 from huechain.simulation import (
     Game,
     Production,
     Scheme,
+    Settings,
     check_game,
     check_production,
     check_scheme,
