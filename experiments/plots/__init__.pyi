@@ -9,7 +9,9 @@ from .membership import membership_plot as membership_plot
 from .report import write_report as write_report
 from .style import paper_style as paper_style
 from .style import save_figure as save_figure
+from .survey import best_examples_plot as best_examples_plot
 from .survey import efficiency_plot as efficiency_plot
+from .survey import scorecard_plot as scorecard_plot
 from .typology import system_type_plot as system_type_plot
 from .typology import transition_plot as transition_plot
 from .typology import type_plot as type_plot

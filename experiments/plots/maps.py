@@ -24,7 +24,7 @@ from huechain.experiments.plots.modal_maps import NONE, ModalMaps, is_line, left
 from huechain.experiments.plots.panels import callout_inches
 from huechain.experiments.plots.style import COLOURS, axes_or_current, whole_numbers
 from huechain.learners.arrays import Floats, Ints
-from huechain.learners.spaces.space import EMPTY, Space
+from huechain.learners.spaces.space import EMPTY, Layout, Space
 
 NEWCOMER = "#c9c9c9"
 """The paint of a word that is not the founders'."""
@@ -188,9 +188,11 @@ def draw_mode_map(ax: Axes, maps: ModalMaps, row: int, legend: bool = True) -> A
     borders = draw_cells(ax, modal, painted, colours)
     halo = withStroke(linewidth=0.7, foreground="white")
     borders.set(color="black", linewidth=0.3, path_effects=[halo], clip_on=False, in_layout=False)
-    grid_axes(ax, maps.space)
+    grid_axes(ax, maps.space.layout)
+    if is_tiled := maps.space.layout.form == "tiles":
+        _name_tiles(ax, maps.space, points(ax)[0] / items.shape[1])
     # The middle of a tile holds its name.
-    callouts, lift = [], 0.35 if maps.space.layout.form == "tiles" else 0
+    callouts, lift = [], 0.35 if is_tiled else 0
     for term in maps.widest_first(row):
         depth = distance_transform_edt(np.pad(modal == term, 1))[1:-1, 1:-1]
         y, x = divmod(int(depth.argmax()), depth.shape[1])
@@ -200,9 +202,8 @@ def draw_mode_map(ax: Axes, maps: ModalMaps, row: int, legend: bool = True) -> A
     return ax
 
 
-def grid_axes(ax: Axes, space: Space) -> None:
-    """Name the rows and columns of a space's layout, or else each of its tiles."""
-    layout = space.layout
+def grid_axes(ax: Axes, layout: Layout) -> None:
+    """Name the rows and columns of a layout."""
     rows, columns = layout.items.shape
     ax.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))
     ax.set(xlabel=literal(layout.column_title), ylabel=literal(layout.row_title))
@@ -210,7 +211,6 @@ def grid_axes(ax: Axes, space: Space) -> None:
     width, height = points(ax)
     if layout.form == "tiles":
         ax.set(xticks=[], yticks=[])
-        _name_tiles(ax, space, width / columns)
         return
     widest = max((text_width(name, 7) for name in shortened(set(layout.column_names))), default=0)
     for axis, names, spacing in (

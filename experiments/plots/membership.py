@@ -191,7 +191,7 @@ def _draw_contours(
         interpolation="nearest",
         zorder=1.8,
     )
-    grid_axes(ax, space)
+    grid_axes(ax, space.layout)
     cells = space.layout.places[peaks]
     callouts = [Callout(term, x, y) for term, (y, x) in zip(terms, cells, strict=True)]
     if legend:

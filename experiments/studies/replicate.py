@@ -24,6 +24,8 @@ STUDIES = {
     "communication": "references:COMMUNICATION",
     "neural": "neural:STUDY",
     "likeness": "likeness:STUDY",
+    "scorecard": "scorecard:STUDY",
+    "foci": "foci:STUDY",
 }
 """Where each study is in this package."""
 _log = logging.getLogger("huechain")
