@@ -8,11 +8,12 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.config.design import Design
 from huechain.experiments.config.keys import Document
 from huechain.experiments.config.schema import RunSettings
@@ -21,11 +22,16 @@ from huechain.experiments.plots.modal_maps import ModalMaps
 from huechain.experiments.readers.wcs import Survey, SurveyMissingError, load_survey
 from huechain.experiments.store.results import Results
 from huechain.experiments.tables.wording import heading, setting_text
+from huechain.learners.arrays import Floats, Ints
 from huechain.learners.spaces.space import Space
+
+if TYPE_CHECKING:
+    from huechain.experiments.people.measurer import SystemMeasurer
 
 Item = TypeVar("Item")
 Setting = dict[str, Any]
 """A value for each of some columns."""
+_MOST_SERIES, _FEW_VALUES = 6, 3
 GROUP_MEASURES = ("agreement_between", "n_terms", "agreement", "complexity")
 """Those that `groups` has even if `generations` was not kept."""
 
@@ -76,6 +82,7 @@ class StoredExperiment:
 
     def __init__(self, results: Results, wcs: str | Path | None = None) -> None:
         self.results, self._wcs = results, wcs
+        self._measurers: dict[bytes, SystemMeasurer] = {}
         self.skipped: list[str] = []
         """A sentence on each thing that has been left out."""
         design, stored = Design(results.config), set(results.runs["run"])
@@ -146,6 +153,18 @@ class StoredExperiment:
             self.skip(f"{lacking} are left out, since this copy of it has other chips.")
             return None
         return survey
+
+    def measurer(self, chips: Ints) -> "SystemMeasurer":
+        """What measures a system on these of the survey's chips, as `compare` does by default."""
+        from huechain.experiments.people.measurer import SystemMeasurer
+
+        survey = self.survey
+        assert survey is not None
+        if chips.tobytes() not in self._measurers:
+            languages = {number: each.to_numpy() for number, each in survey.languages.items()}
+            measurer = SystemMeasurer(survey.palette, survey.need, languages, chips)
+            self._measurers[chips.tobytes()] = measurer
+        return self._measurers[chips.tobytes()]
 
     @cached_property
     def _last(self) -> dict[str, int]:
@@ -275,3 +294,44 @@ def sample_note(shown: int, total: int, what: str) -> str:
     if shown == total:
         return ""
     return f" Shown are {shown} of the {total:,} {what}, evenly spaced."
+
+
+def pooled_series(conditions: list[Condition]) -> tuple[dict[str, str], str]:
+    """Each run's series, and a note. A tally pools a long range of numbers, as WALS pools its languages."""
+    values = pd.DataFrame([each.values for each in conditions])
+    # Salience is what sets a control apart, so it is never pooled.
+    pooled = [
+        key
+        for key in values.select_dtypes("number")
+        if values[key].nunique() > _FEW_VALUES and "salien" not in key
+    ]
+    runs: dict[str, list[str]] = {}
+    for condition in conditions:
+        title = title_of(
+            {key: value for key, value in condition.values.items() if key not in pooled}
+        )
+        runs.setdefault(title or "Evolved", []).extend(condition.runs)
+    shown = evenly(list(runs), _MOST_SERIES)
+    note = sample_note(len(shown), len(runs), "conditions")
+    if pooled:
+        note = f" Runs are pooled over {listing(f'“{heading(key)}”' for key in pooled)}.{note}"
+    return {run: title for title in shown for run in runs[title]}, note
+
+
+def language_name(survey: Survey, number: int) -> str:
+    """Such as `Berik (survey language 16)`. Not every copy of the survey has the names."""
+    if number in survey.names:
+        return f"{survey.names[number]} (survey language {number})"
+    return f"Survey language {number}"
+
+
+def language_maps(survey: Survey, number: int) -> ModalMaps:
+    """A survey language's modal map, as generation 0."""
+    language, every_chip = survey.languages[number], np.arange(survey.palette.size)
+    return system_maps(survey.palette, every_chip, language.to_numpy(), list(language.columns))
+
+
+def system_maps(space: Space, shown: Ints, system: Floats, terms: Sequence[str]) -> ModalMaps:
+    """The map of a system that has a row for each colour `shown`. Other colours stay blank."""
+    modal = {"colour": np.take(space.labels, shown), "term": np.take(terms, modal_map(system))}
+    return ModalMaps.of(pd.DataFrame(modal).assign(generation=0, share=1.0), space, [0])

@@ -9,13 +9,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from huechain.experiments.errors import InputError
 from huechain.experiments.plots.experiment import StoredExperiment
 from huechain.experiments.plots.rendering import helpers, only_figures_collected, rendered
 from huechain.experiments.pools import Pool, count_workers
-from huechain.experiments.readers.wcs import Survey
+from huechain.experiments.readers.wcs import Survey, SurveyMissingError
 from huechain.experiments.store.files import sha256_of, user_path, writing
 from huechain.experiments.store.results import Results, opened
 
@@ -161,7 +162,15 @@ def _sources(experiment: StoredExperiment, run_plugins: bool) -> str:
 
 def _survey_content(survey: Survey) -> list[object]:
     languages = survey.languages.values()
-    return [survey.names, *([*each, _sha256(each.to_numpy().tobytes())] for each in languages)]
+    try:
+        chosen = int(pd.util.hash_pandas_object(survey.best_examples).sum())
+    except SurveyMissingError:
+        chosen = None
+    return [
+        survey.names,
+        chosen,
+        *([*each, _sha256(each.to_numpy().tobytes())] for each in languages),
+    ]
 
 
 def _sha256(content: bytes) -> str:

@@ -3,17 +3,14 @@
 from functools import cache
 
 import numpy as np
-import pandas as pd
 
-from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.people.measurer import SystemMeasurer
 from huechain.experiments.plots.experiment import Condition
-from huechain.experiments.plots.modal_maps import ModalMaps
+from huechain.experiments.plots.experiment import language_maps as language_maps
+from huechain.experiments.plots.experiment import language_name as language_name
 from huechain.experiments.readers.wcs import Survey
 from huechain.experiments.store.results import Results
 from huechain.experiments.store.systems import shown_colours
-from huechain.learners.arrays import Floats
-from huechain.learners.spaces.palette import Palette
 
 
 class Measurers:
@@ -39,22 +36,3 @@ class Measurers:
         if key not in self._made:
             self._made[key] = SystemMeasurer(self._palette, need, self._languages, shown)
         return self._made[key]
-
-
-def language_name(survey: Survey, number: int) -> str:
-    """Such as `Berik (survey language 16)`. Not every copy of the survey has the names."""
-    if number in survey.names:
-        return f"{survey.names[number]} (survey language {number})"
-    return f"Survey language {number}"
-
-
-def language_maps(survey: Survey, number: int) -> ModalMaps:
-    """A survey language's modal map, as generation 0."""
-    language = survey.languages[number]
-    return system_maps(survey.palette, survey.palette, language.to_numpy(), list(language.columns))
-
-
-def system_maps(palette: Palette, shown: Palette, system: Floats, terms: list[str]) -> ModalMaps:
-    """The map of a system that has a row for each chip `shown`. Other chips stay blank."""
-    modal = {"colour": shown.labels, "term": np.take(terms, modal_map(system))}
-    return ModalMaps.of(pd.DataFrame(modal).assign(generation=0, share=1.0), palette, [0])

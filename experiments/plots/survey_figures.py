@@ -1,32 +1,40 @@
 """A folder's figures that set runs on the survey's chips beside its languages."""
 
+import math
+import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from huechain.experiments.analysis.efficiency import accuracy, complexity, gaussian_meanings
 from huechain.experiments.analysis.intervals import mean_intervals
 from huechain.experiments.analysis.systems import count_modal_terms
-from huechain.experiments.errors import counted, listing
+from huechain.experiments.errors import InputWarning, counted, listing
+from huechain.experiments.people.answers import NamingSystem
+from huechain.experiments.people.best_examples import best_examples
+from huechain.experiments.people.interviews import SURVEY_SPEAKERS
 from huechain.experiments.people.measurer import SystemMeasurer
+from huechain.experiments.people.runs import run_systems
+from huechain.experiments.people.scorecard import scorecard_gaps
+from huechain.experiments.people.sources import survey_systems
 from huechain.experiments.plots.experiment import (
     Condition,
+    Setting,
     StoredExperiment,
+    language_maps,
+    language_name,
+    pooled_series,
     run_count,
     sample,
     sample_note,
-)
-from huechain.experiments.plots.languages import (
-    Measurers,
-    language_maps,
-    language_name,
     system_maps,
 )
-from huechain.experiments.plots.legends import levels_of, looks_of
 from huechain.experiments.plots.lettering import wrapped
-from huechain.experiments.plots.maps import draw_mode_map
+from huechain.experiments.plots.maps import draw_mode_map, map_inches
 from huechain.experiments.plots.measure_figures import line_figures
+from huechain.experiments.plots.modal_maps import places
 from huechain.experiments.plots.panels import (
     Drawn,
     callout_inches,
@@ -37,110 +45,161 @@ from huechain.experiments.plots.panels import (
     sheets,
 )
 from huechain.experiments.plots.style import INCHES, Width
-from huechain.experiments.plots.survey import draw_plane
-from huechain.experiments.readers.wcs import Survey
-from huechain.experiments.store.systems import stored_systems
-from huechain.learners.arrays import Floats
+from huechain.experiments.plots.survey import best_examples_plot, efficiency_plot, scorecard_plot
+from huechain.experiments.readers.wcs import Survey, SurveyMissingError
+from huechain.experiments.store.systems import shown_colours
 
-_MOST_CONDITIONS, _MOST_PATHS = 6, 20
-MOST_RUNS, MOST_GENERATIONS = 100, 30
+_MOST_CONDITIONS, _MOST_PATHS, _MOST_RUNS, _MOST_GENERATIONS = 6, 20, 100, 30
+_SERIES = "condition"
 
 
-class Chains(NamedTuple):
-    """One condition's runs, with a row of `measures` for each run and generation."""
+class _Ends(NamedTuple):
+    """A condition, and the last system of each of its first runs in which somebody had a word."""
 
     condition: Condition
-    measurer: SystemMeasurer
-    measures: pd.DataFrame
-    """`vi` and `gnid` are means over the `languages` that have the run's first `size`."""
-    last: tuple[Floats, list[str]] | None
-    """The first run's last system and its terms, unless nobody had a word."""
+    systems: dict[str, NamingSystem]
 
 
 def survey_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
-    """The efficiency plane, the nearest languages and, with fixed terms, the distance to them."""
+    """Runs are interviewed, and measured under the survey's need, as `compare` does by default."""
     conditions = [each for each in experiment.keeping("naming") if each.space.is_survey]
     if not conditions or not (survey := experiment.survey):
         return
-    shown = sample(conditions, _MOST_CONDITIONS)
-    measurers = Measurers(experiment.results, survey)
-    if measurers.chips_vary:
+    results, shown = experiment.results, sample(conditions, _MOST_CONDITIONS)
+    if len({chips.tobytes() for chips in shown_colours(results).values()}) > 1:
         experiment.skip(
             "The figures beside the survey's languages are left out, since the participants did "
             "not all see the same chips."
         )
         return
-    chains = []
-    for condition in shown:
-        run = condition.runs[0]
-        measurer = measurers.of(condition, run, experiment.generations(condition, run, 1)[-1])
-        chains.append(measure_chains(experiment, condition, measurer))
-    note = " Each condition is measured under the need of its last generation."
+    spaces = {run: each.space for each in shown for run in each.runs[:_MOST_RUNS]}
+    last = {run: system for run, _, system in run_systems(results, spaces) if system.terms}
+    ends = [_Ends(each, {run: last[run] for run in each.runs if run in last}) for each in shown]
+    ends = [each for each in ends if each.systems]
+    if not ends:
+        return
+    measurer = experiment.measurer(next(iter(last.values())).colours)
+    note = " Systems are measured under the survey's need."
+    if not results.imported:
+        note = f" Each run gives {SURVEY_SPEAKERS} interviews, as the survey's speakers did.{note}"
     if any(each.settings.population.groups for each in shown):
         note += " A run's groups are pooled."
     note += sample_note(len(shown), len(conditions), "conditions")
-    if chains := [each for each in chains if len(each.measures)]:
-        yield _planes(chains, width, note)
-        yield from _nearest_languages(chains, survey, width, note)
-    if fixed := [each for each in chains if each.condition.settings.transmission.fixed_terms]:
-        yield from _distances(experiment, fixed, width, note)
+    languages = survey_systems(survey, survey.languages).values()
+    cards = pd.DataFrame([measurer.card(each.on(measurer.shown)) for each in languages])
+    yield _plane(experiment, ends, measurer, cards, width, note)
+    yield _scorecard(ends, measurer, cards, width, note)
+    yield from _nearest_languages(ends, measurer, survey, width, note)
+    yield from _best_examples(experiment, conditions, survey, width)
+    if fixed := [
+        each.condition for each in ends if each.condition.settings.transmission.fixed_terms
+    ]:
+        yield from _distances(experiment, fixed, measurer, width, note)
 
 
-def _planes(chains: list[Chains], width: Width, note: str) -> Drawn:
-    """Complexity against accuracy. A frontier belongs to one need, so each need has a panel."""
-    names = pd.Series([each.condition.title or "Evolved" for each in chains])
-    # With one swept key, each condition keeps the look that it has in the other figures.
-    values = pd.DataFrame([each.condition.values for each in chains])
-    levels = values.iloc[:, 0] if values.shape[1] == 1 else names
-    looks = dict(zip(names, map(looks_of(levels_of(levels)).__getitem__, levels), strict=True))
-    by_need: dict[SystemMeasurer, dict[str, pd.DataFrame]] = {}
-    for each, title in zip(chains, looks, strict=True):
-        paths = each.measures[each.measures["run"].isin(each.condition.runs[:_MOST_PATHS])]
-        by_need.setdefault(each.measurer, {})[title] = paths.assign(series=title)
-    titles = ["\n".join(each) if len(by_need) > 1 else "" for each in by_need.values()]
-    height = 3.4 if len(titles) == 1 and width == "two" else 2.5
-    figure, axes = panels(titles, 2 if width == "two" else 1, width, height)
-    for ax, (measurer, series) in zip(axes, by_need.items(), strict=True):
-        own = {title: looks[title] for title in series}
-        draw_plane(
-            ax,
-            pd.concat(series.values()),
-            measurer.frontier,
-            measurer.measure_languages(),
-            "series",
-            own,
-        )
+def _histories(
+    experiment: StoredExperiment, conditions: list[Condition], most_runs: int
+) -> Iterator[tuple[Condition, str, int, NamingSystem]]:
+    """The systems of each condition's first runs at some generations, in no set order."""
+    results = experiment.results
+    owners = {run: each for each in conditions for run in each.runs[:most_runs]}
+    wanted = {
+        run: experiment.generations(each, run, _MOST_GENERATIONS) for run, each in owners.items()
+    }
+    named = results.read("naming", runs=list(owners), columns=["generation"])["generation"].unique()
+    generations = np.intersect1d(np.concatenate(list(wanted.values())), named).tolist()
+    if not generations:
+        return
+    spaces = {run: each.space for run, each in owners.items()}
+    # Runs may differ in length, which `compare` would warn of.
+    with warnings.catch_warnings(action="ignore", category=InputWarning):
+        for run, generation, system in run_systems(results, spaces, generations):
+            if system.terms and generation in wanted[run]:
+                yield owners[run], run, generation, system
+
+
+def _series(condition: Condition) -> Setting:
+    """A column and a value for a legend. A lone swept key keeps its look of the other figures."""
+    return condition.values if len(condition.values) == 1 else {_SERIES: condition.title}
+
+
+def _hue(condition: Condition) -> str | None:
+    return next(iter(_series(condition))) if condition.values else None
+
+
+def _plane(
+    experiment: StoredExperiment,
+    ends: list[_Ends],
+    measurer: SystemMeasurer,
+    languages: pd.DataFrame,
+    width: Width,
+    note: str,
+) -> Drawn:
+    """Each run's path on the plane of complexity and accuracy."""
+    conditions, meanings = [each.condition for each in ends], gaussian_meanings(measurer.palette)
+    rows = [
+        _series(condition)
+        | {
+            "run": run,
+            "generation": generation,
+            "complexity": complexity(system.shares, measurer.need),
+            "accuracy": accuracy(system.shares, measurer.need, meanings),
+        }
+        for condition, run, generation, system in _histories(experiment, conditions, _MOST_PATHS)
+    ]
+    place = {run: n for n, run in enumerate(run for each in conditions for run in each.runs)}
+    paths = pd.DataFrame(sorted(rows, key=lambda row: place[row["run"]]))
+    figure, (ax,) = panels([""], 1, width, 3.4 if width == "two" else 2.5)
+    hue = _hue(conditions[0])
+    efficiency_plot(paths, frontier=measurer.frontier, languages=languages, hue=hue, ax=ax)
     legend_on_top(figure)
-    runs = run_count(min(_MOST_PATHS, len(each.condition.runs)) for each in chains)
+    runs = run_count(min(_MOST_PATHS, len(each.runs)) for each in conditions)
     caption = (
         "Complexity and accuracy, with the frontier and the languages of the World Color Survey. "
-        f"It shows {runs} of each condition, at up to {MOST_GENERATIONS + 1} generations, "
+        f"It shows {runs} of each condition, at up to {_MOST_GENERATIONS + 1} generations, "
         f"each as a thin line that ends at its marker.{note}"
     )
     return Drawn("efficiency", figure, caption)
 
 
+def _scorecard(
+    ends: list[_Ends], measurer: SystemMeasurer, languages: pd.DataFrame, width: Width, note: str
+) -> Drawn:
+    table = pd.concat(
+        scorecard_gaps(pd.DataFrame(map(measurer.card, systems.values())), languages).assign(
+            **_series(condition)
+        )
+        for condition, systems in ends
+    )
+    row_inches = max(0.32, 0.075 * len(ends))
+    figure, (ax,) = panels([""], 1, width, 0.6 + row_inches * table["measure"].nunique())
+    scorecard_plot(table, hue=_hue(ends[0].condition), ax=ax)
+    legend_on_top(figure)
+    caption = (
+        f"The scorecard of the last generation: how far the mean over "
+        f"{run_count(len(each.systems) for each in ends)} of each condition is from that of "
+        f"{counted(len(languages), 'language')} of the World Color Survey, in their standard "
+        f"deviations. Bars are 95% jackknife intervals over both sets.{note}"
+    )
+    return Drawn("scorecard", figure, caption)
+
+
 def _nearest_languages(
-    chains: list[Chains], survey: Survey, width: Width, note: str
+    ends: list[_Ends], measurer: SystemMeasurer, survey: Survey, width: Width, note: str
 ) -> Iterator[Drawn]:
     shown = []
-    for condition, measurer, _, last in chains:
-        if last and (measures := measurer.measure(last[0]))["nearest_language"] is not None:
-            number = int(measures["nearest_language"] or 0)
-            title = f"{language_name(survey, number)}, at gNID {measures['gnid']:.2f}"
-            shown += [
-                (
-                    condition.title or "Evolved",
-                    system_maps(survey.palette, measurer.palette, *last),
-                ),
-                (title, language_maps(survey, number)),
-            ]
+    for condition, systems in ends:
+        system = systems.get(condition.runs[0])
+        if system and (nearest := measurer.nearest(system.shares))["nearest_language"] is not None:
+            number = int(nearest["nearest_language"] or 0)
+            title = f"{language_name(survey, number)}, at gNID {nearest['gnid']:.2f}"
+            ours = system_maps(survey.palette, system.colours, system.shares, system.terms)
+            shown += [(condition.title or "Evolved", ours), (title, language_maps(survey, number))]
     if not shown:
         return
     columns = 2 if width == "two" else 1
-    height = (
-        0.2 + INCHES[width] / columns / 4 + max(callout_inches(maps.terms) for _, maps in shown)
-    )
+    height = 0.2 + map_inches(survey.palette, INCHES[width] / columns)
+    height += max(callout_inches(maps.terms) for _, maps in shown)
     for name, part in sheets("nearest_languages", shown, 2, height * 2 / columns):
         figure, axes = panels([title for title, _ in part], columns, width, height)
         for ax, (_, maps) in zip(axes, part, strict=True):
@@ -154,12 +213,72 @@ def _nearest_languages(
         yield Drawn(name, figure, caption)
 
 
-def _distances(
-    experiment: StoredExperiment, chains: list[Chains], width: Width, note: str
+def _best_examples(
+    experiment: StoredExperiment, conditions: list[Condition], survey: Survey, width: Width
 ) -> Iterator[Drawn]:
-    measures = pd.concat([each.measures for each in chains], ignore_index=True)
+    """The histogram of each series of runs, after that of the survey."""
+    results, palette = experiment.results, survey.palette
+    if "adults" not in results.tables:
+        if not results.imported:
+            experiment.skip("The best examples are left out, since these runs did not keep them.")
+        return
+    if palette.layout.form != "grid":
+        return
+    series, note = pooled_series(conditions)
+    chosen = best_examples(results)
+    chosen = chosen.assign(series=chosen["run"].map(series)).dropna(subset="series")
+    chips = {title: rows["colour"] for title, rows in chosen.groupby("series", sort=False)}
+    if not chips:
+        return
+    try:
+        shown = [("The survey's speakers", survey.best_examples["chip"]), *chips.items()]
+        note = f" The survey's speakers could choose several chips for a word.{note}"
+    except SurveyMissingError as error:
+        shown = list(chips.items())
+        experiment.skip(
+            "The survey's best examples are left out, since this copy lacks them.", error
+        )
+    columns = 2 if width == "two" and len(shown) > 3 else 1
+    height = 0.3 + map_inches(palette, INCHES[width] / columns - 1)
+    figure, axes = panels([title for title, _ in shown], columns, width, height)
+    for ax, (_, labels) in zip(axes, shown, strict=True):
+        cells = np.take(palette.cells, places(labels, palette))
+        best_examples_plot(pd.DataFrame({"cell": cells}), ax=ax)
+    figure.set_figheight(figure.get_figheight() + 0.15 * math.ceil(len(shown) / columns))
+    runs = run_count(chosen.groupby("series")["run"].nunique())
+    caption = (
+        f"How often each chip is a word's best example, in the last generation of {runs} in each "
+        f"panel. Each of a run's {SURVEY_SPEAKERS} speakers chooses the peak of each word's "
+        f"membership. Each scale ends at the highest count among the hues.{note}"
+    )
+    yield Drawn("best_examples", figure, caption)
+
+
+def _distances(
+    experiment: StoredExperiment,
+    conditions: list[Condition],
+    measurer: SystemMeasurer,
+    width: Width,
+    note: str,
+) -> Iterator[Drawn]:
+    """The mean distance from each generation to the languages that have as many terms."""
+    found = [
+        (condition, run, generation, system.shares)
+        for condition, run, generation, system in _histories(experiment, conditions, _MOST_RUNS)
+    ]
+    # Fixed terms are the start's, even if one of them is later nowhere the commonest.
+    rows, first_sizes = [], dict[str, int]()
+    for condition, run, generation, shares in sorted(found, key=lambda each: each[2]):
+        size, pairs = first_sizes.setdefault(run, count_modal_terms(shares)), measurer.pair(shares)
+        alike = pairs["language_terms"] == size
+        origin = {**condition.values, "run": run, "generation": generation, "size": size}
+        means = {
+            name: pd.Series(pairs[name][alike]).mean() for name in ("vi", "gnid") if alike.any()
+        }
+        rows.append(origin | {"languages": alike.sum()} | means)
+    measures = pd.DataFrame(rows)
     counts = measures.groupby("size")["languages"].first()
-    keys = list(chains[0].condition.values)
+    keys = list(conditions[0].values)
     if not counts.any():
         experiment.skip(
             "The distance to the survey is left out, since no language has "
@@ -167,14 +286,16 @@ def _distances(
         )
         return
     compared = measures[measures["languages"] > 0]
-    layout = lay_out(compared[keys], [(_MOST_CONDITIONS, _MOST_CONDITIONS)])
+    values = pd.DataFrame([each.values for each in conditions])
+    drawn_values = values.merge(compared[keys].drop_duplicates()) if keys else values
+    layout = lay_out(drawn_values, [(_MOST_CONDITIONS, _MOST_CONDITIONS)])
     intervals = mean_intervals(compared, [*keys, "generation"], ["vi", "gnid"])
     sizes = listing((f"{count} with {size}" for size, count in counts.items()), most=20)
     when = (
         ", from each generation to the survey's languages that have as many modal terms as the run "
         "began with"
     )
-    note = f" The survey has {sizes}. At most {MOST_RUNS} runs of a condition are used.{note}"
+    note = f" The survey has {sizes}. At most {_MOST_RUNS} runs of a condition are used.{note}"
     heading = "Mean distance to the survey's languages with as many terms."
     if not counts.all():
         heading += f" None has {listing(counts.index[counts == 0])} terms."
@@ -183,31 +304,3 @@ def _distances(
         drawn.figure.supxlabel(wrapped(heading, INCHES[width] * 70))
         drawn.figure.set_figheight(drawn.figure.get_figheight() + 0.3)
         yield drawn
-
-
-def measure_chains(
-    experiment: StoredExperiment, condition: Condition, measurer: SystemMeasurer
-) -> Chains:
-    """Measure a condition's first runs, at some of their generations."""
-    runs, results = condition.runs[:MOST_RUNS], experiment.results
-    named = results.read("naming", runs=runs, columns=["generation"])["generation"].unique()
-    generations = np.intersect1d(condition.generations(MOST_GENERATIONS), named).tolist()
-    end = experiment.generations(condition, runs[0], 1)[-1]
-    spaces = dict.fromkeys(runs, condition.space)
-    systems = stored_systems(results, spaces, generations) if generations else ()
-    rows, last = [], None
-    sizes: dict[str, int] = {}
-    for run, generation, on_all_chips, terms in systems:
-        if not terms:
-            continue
-        system = on_all_chips[measurer.shown]
-        # Fixed terms are the start's, even if one of them is later nowhere the commonest.
-        size = sizes.setdefault(run, count_modal_terms(system))
-        pairs = pd.DataFrame(measurer.pair(system))
-        alike = pairs.loc[pairs["language_terms"] == size, ["vi", "gnid"]]
-        origin = {**condition.values, "run": run, "generation": generation, "size": size}
-        distances = {"languages": len(alike), **alike.mean()}
-        rows.append(origin | measurer.measure(system) | distances)
-        if (run, generation) == (runs[0], end):
-            last = system, terms
-    return Chains(condition, measurer, pd.DataFrame(rows), last)

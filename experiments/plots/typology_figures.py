@@ -7,16 +7,13 @@ import pandas as pd
 from huechain.experiments.analysis.chip_types import system_type, type_shares
 from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.analysis.typology import ATTESTED
-from huechain.experiments.errors import counted, listing
+from huechain.experiments.errors import counted
 from huechain.experiments.plots.experiment import (
     Condition,
     StoredExperiment,
-    evenly,
+    pooled_series,
     run_count,
-    sample_note,
-    title_of,
 )
-from huechain.experiments.plots.legends import is_numeric, levels_of
 from huechain.experiments.plots.panels import Drawn, legend_on_top, panels, sheets
 from huechain.experiments.plots.style import Width
 from huechain.experiments.plots.typology import (
@@ -26,9 +23,6 @@ from huechain.experiments.plots.typology import (
     transition_plot,
     type_plot,
 )
-from huechain.experiments.tables.wording import heading
-
-_MOST_SERIES, _FEW_VALUES = 6, 3
 
 
 def typology_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
@@ -49,7 +43,7 @@ def typology_figures(experiment: StoredExperiment, width: Width) -> Iterator[Dra
 def _term_types(
     experiment: StoredExperiment, conditions: list[Condition], width: Width
 ) -> Iterator[Drawn]:
-    series, note = _series(conditions)
+    series, note = pooled_series(conditions)
     terms = experiment.final("terms", ["run", "generation", "type", "basic"])
     terms = terms.assign(series=terms["run"].map(series)).dropna(subset="series")
     if terms.empty:
@@ -69,7 +63,7 @@ def _term_types(
 def _system_types(
     experiment: StoredExperiment, conditions: list[Condition], width: Width
 ) -> Iterator[Drawn]:
-    series, note = _series(conditions)
+    series, note = pooled_series(conditions)
     final = experiment.final("generations", ["run", "generation", "system_type"])
     final = final.assign(series=final["run"].map(series)).dropna(subset=["series", "system_type"])
     if final.empty:
@@ -106,7 +100,7 @@ def _survey_shares(experiment: StoredExperiment, conditions: list[Condition]) ->
 def _transitions(
     name: str, experiment: StoredExperiment, conditions: list[Condition], width: Width
 ) -> Iterator[Drawn]:
-    series, note = _series(conditions)
+    series, note = pooled_series(conditions)
     key = ["series", "from_type", "to_type"]
     counts = pd.concat(
         chunk.assign(series=chunk["run"].map(series)).groupby(key, sort=False)["transitions"].sum()
@@ -135,29 +129,6 @@ def _transitions(
             f"arrows are pale.{note}"
         )
         yield Drawn(sheet, figure, caption)
-
-
-def _series(conditions: list[Condition]) -> tuple[dict[str, str], str]:
-    """Each run's series. A tally pools a long range of numbers, as WALS pools its languages."""
-    values = pd.DataFrame([each.values for each in conditions])
-    levels = {key: levels_of(values[key]) for key in values}
-    # Salience is what sets a control apart, so it is never pooled.
-    pooled = [
-        key
-        for key, each in levels.items()
-        if is_numeric(each) and len(each) > _FEW_VALUES and "salien" not in key
-    ]
-    runs: dict[str, list[str]] = {}
-    for condition in conditions:
-        title = title_of(
-            {key: value for key, value in condition.values.items() if key not in pooled}
-        )
-        runs.setdefault(title or "Evolved", []).extend(condition.runs)
-    shown = evenly(list(runs), _MOST_SERIES)
-    note = sample_note(len(shown), len(runs), "conditions")
-    if pooled:
-        note = f" Runs are pooled over {listing(f'“{heading(key)}”' for key in pooled)}.{note}"
-    return {run: title for title in shown for run in runs[title]}, note
 
 
 def _without_control(conditions: list[Condition]) -> str:
