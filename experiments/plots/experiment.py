@@ -297,7 +297,7 @@ def sample_note(shown: int, total: int, what: str) -> str:
 
 
 def pooled_series(conditions: list[Condition]) -> tuple[dict[str, str], str]:
-    """Each run's series, and a note. A tally pools a long range of numbers, as WALS pools its languages."""
+    """Each run's series, and a note. A tally pools a long range of numbers, as WALS does."""
     values = pd.DataFrame([each.values for each in conditions])
     # Salience is what sets a control apart, so it is never pooled.
     pooled = [
