@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from huechain.experiments.analysis.systems import modal_map
+from huechain.experiments.analysis.wording import heading, setting_text
 from huechain.experiments.config.design import Design
 from huechain.experiments.config.keys import Document
 from huechain.experiments.config.schema import RunSettings
@@ -21,7 +22,6 @@ from huechain.experiments.errors import counted, listing
 from huechain.experiments.plots.modal_maps import ModalMaps
 from huechain.experiments.readers.wcs import Survey, SurveyMissingError, load_survey
 from huechain.experiments.store.results import Results
-from huechain.experiments.tables.wording import heading, setting_text
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.spaces.space import Space
 

@@ -16,10 +16,10 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from huechain.experiments.analysis.wording import heading, value_text
 from huechain.experiments.errors import InputError, listing
 from huechain.experiments.plots.lettering import literal, shortened, text_width
 from huechain.experiments.plots.style import COLOURS, Look
-from huechain.experiments.tables.wording import heading, value_text
 
 Looks = dict[Any, Look]
 """The colour, marker and dashes of each level: each value that a column takes."""

@@ -11,6 +11,7 @@ from matplotlib.patches import Patch
 
 from huechain.experiments.analysis.catalogue import ALWAYS
 from huechain.experiments.analysis.intervals import mean_intervals
+from huechain.experiments.analysis.wording import heading
 from huechain.experiments.errors import counted
 from huechain.experiments.plots.experiment import (
     Condition,
@@ -61,7 +62,6 @@ from huechain.experiments.plots.panels import (
 )
 from huechain.experiments.plots.style import INCHES, Width, blank_figure
 from huechain.experiments.store.results import ReplayError
-from huechain.experiments.tables.wording import heading
 from huechain.learners.spaces.space import Space
 
 _MOST_LINEAGES, _MOST_MAPPED, _MOST_GENERATIONS = 12, 6, 200

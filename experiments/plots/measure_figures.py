@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from huechain.experiments.analysis.intervals import mean_intervals
 from huechain.experiments.analysis.survival import tally_ages
+from huechain.experiments.analysis.wording import heading
 from huechain.experiments.plots.experiment import (
     GROUP_MEASURES,
     Condition,
@@ -28,7 +29,6 @@ from huechain.experiments.plots.panels import (
     pages,
 )
 from huechain.experiments.plots.style import INCHES, Width
-from huechain.experiments.tables.wording import heading
 
 LINES = (6, 12)
 _AXIS = (200, 16)

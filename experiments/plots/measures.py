@@ -11,6 +11,7 @@ from matplotlib.ticker import NullLocator
 
 from huechain.experiments.analysis.intervals import mean_intervals, run_columns
 from huechain.experiments.analysis.survival import survival, tally_ages
+from huechain.experiments.analysis.wording import heading, value_text
 from huechain.experiments.errors import InputError
 from huechain.experiments.plots.legends import (
     Looks,
@@ -23,7 +24,6 @@ from huechain.experiments.plots.legends import (
 )
 from huechain.experiments.plots.lettering import label_axes, points, text_width, with_unit
 from huechain.experiments.plots.style import axes_or_current, whole_numbers
-from huechain.experiments.tables.wording import heading, value_text
 
 _MARKERS_A_LINE = 5
 

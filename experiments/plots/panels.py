@@ -12,11 +12,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from huechain.experiments.analysis.wording import heading
 from huechain.experiments.plots.experiment import Setting, evenly, sample_note, thinned, title_of
 from huechain.experiments.plots.legends import is_numeric, levels_of, share_legend
 from huechain.experiments.plots.lettering import LONGEST, text_width, wrapped
 from huechain.experiments.plots.style import INCHES, Width, new_figure
-from huechain.experiments.tables.wording import heading
 
 Item = TypeVar("Item")
 _LINE_INCHES, _PAGE_INCHES = 0.15, 9.2

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from huechain.experiments.analysis.intervals import run_columns
+from huechain.experiments.analysis.wording import heading
 from huechain.experiments.errors import InputError
 from huechain.experiments.plots.legends import (
     labelled_legend,
@@ -21,7 +22,6 @@ from huechain.experiments.plots.lettering import label_axes, literal, points, wr
 from huechain.experiments.plots.maps import grid_axes
 from huechain.experiments.plots.measures import column_of, require_columns
 from huechain.experiments.plots.style import Look, axes_or_current, whole_numbers
-from huechain.experiments.tables.wording import heading
 from huechain.learners.spaces.space import Layout
 
 _PLANE = ["complexity", "accuracy"]

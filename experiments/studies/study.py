@@ -12,6 +12,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from huechain.experiments.analysis.wording import heading
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document
 from huechain.experiments.config.schema import MAX_GENERATIONS
@@ -20,7 +21,6 @@ from huechain.experiments.config.source import ConfigSource
 from huechain.experiments.plots.style import COLOURS, new_figure
 from huechain.experiments.pools import local_pool
 from huechain.experiments.runner.run import count_workers, run_experiment
-from huechain.experiments.tables.wording import heading
 from huechain.learners.arrays import Ints
 from huechain.learners.base import Blueprint, Learner
 from huechain.learners.examples import Examples
