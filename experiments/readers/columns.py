@@ -116,6 +116,11 @@ TIE_WEIGHT = Column("weight", ("weight", "weights value tie strength count n fre
 DIRECTION = Column("type", ("type",))
 
 
+def is_of_shares(heading: str) -> bool:
+    """Whether a heading is one of shares of a whole, and not of counts."""
+    return plain_heading(heading) in ("share", *_SHARES.split())
+
+
 def colour_column(space: Space) -> Column:
     """The column that says which colour of `space` a row is about."""
     column = COLOUR if space.palette is None else CHIP

@@ -17,6 +17,7 @@ from huechain.experiments.readers.answers import (
     is_answer,
     read_answers,
 )
+from huechain.experiments.readers.columns import is_of_shares
 from huechain.experiments.readers.table import GRID_CELL, warn_of_twins
 from huechain.experiments.readers.text import TextFile
 from huechain.experiments.readers.wording import named
@@ -34,7 +35,8 @@ class TableSystem(NamedTuple):
     origin: dict[str, Any]
     """Its value in each column that tells systems apart."""
     answers: pd.DataFrame | None
-    """If the table names speakers: `speaker`, `chip`, `term` (null for no answer) and `count`."""
+    """`speaker` (empty if unknown), `chip`, `term` (null for no answer) and `count`. It is None
+    where the table gives only shares."""
     exact: bool
     """Whether these are a model's own shares, from the exported table `naming`."""
 
@@ -49,7 +51,7 @@ def read_naming_systems(
     rows_of: dict[tuple[Any, ...], list[int]] = {}
     for row, key in enumerate(answers.systems.to_numpy().tolist()):
         rows_of.setdefault(tuple(key), []).append(row)
-    systems, by_speaker = [], _by_speaker(answers, palette)
+    systems, singles = [], _single_answers(answers, palette)
     doubts: list[str] = []
     for key, rows in rows_of.items():
         origin = dict(zip(answers.systems.columns, key, strict=True))
@@ -65,7 +67,7 @@ def read_naming_systems(
         if doubt := _doubts_about_chips(palette, shares.index, given["place"]):
             doubts.append(f"{file.name}: in {name}, {doubt}")
         shares = shares.rename(index=palette.labels.__getitem__)
-        own = None if by_speaker is None else by_speaker.iloc[rows].reset_index(drop=True)
+        own = None if singles is None else singles.iloc[rows].reset_index(drop=True)
         systems.append(TableSystem(name, shares, origin, own, exact))
     for doubt in doubts[:_MOST_WARNINGS]:
         warn(doubt)
@@ -74,14 +76,15 @@ def read_naming_systems(
     return systems
 
 
-def _by_speaker(answers: Answers, palette: Palette) -> pd.DataFrame | None:
-    """A folder leaves the participant empty where a generation is one person."""
+def _single_answers(answers: Answers, palette: Palette) -> pd.DataFrame | None:
     table, rows = answers.table, answers.rows
-    if "speaker" not in table or not (any(table["speaker"]) or answers.exported):
+    speakers = table.columns.get("speaker", "")
+    are_shares = is_of_shares(table.headings.get("count", "")) or (rows["count"] % 1).any()
+    if are_shares and not any(speakers):
         return None
     return pd.DataFrame(
         {
-            "speaker": table["speaker"],
+            "speaker": speakers,
             "chip": pd.Index(palette.labels)[rows["place"]],
             "term": rows["term"].where(is_answer(rows)),
             "count": rows["count"],

@@ -96,8 +96,7 @@ class Survey:
                 f"Put it beside {_ANSWERS}, or run `huechain fetch-wcs` for a whole copy."
             )
         file = self._files[_BEST_EXAMPLES]
-        types = {"language": int, "speaker": int, "choice": int}
-        types |= {"term": "category", "cell": "category"}
+        types = {"language": int, "speaker": int, "n": int, "term": "category", "cell": "category"}
         chosen = _read(file, names=list(types), dtype=types)
         chips = dict(zip(self.palette.cells, self.palette.labels, strict=True))
         # The survey's chart draws its white and its black right across the top and bottom rows.

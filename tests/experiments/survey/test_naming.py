@@ -111,8 +111,9 @@ def test_single_answers_are_kept_by_speaker(survey):
         return system.answers
 
     with warnings.catch_warnings(action="ignore"):
-        own, pooled = answers(TIDY + "x,01,3,*\n"), answers("chip,term\n1,a\n")
-    assert pooled is None
+        own, pooled = answers(TIDY + "x,01,3,*\n"), answers("chip,term,n\n1,a,3\n")
+        assert answers("chip,term,percent\n1,a,75\n1,b,25\n") is None
+    assert pooled.to_numpy().tolist() == [["", 1, "a", 3]]
     assert own.fillna("").to_numpy().tolist() == [
         ["1", 1, "NA", 1],
         ["2", 1, "NA", 1],
