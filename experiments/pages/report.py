@@ -15,6 +15,7 @@ from huechain.experiments.analysis.summaries import summarise
 from huechain.experiments.config.keys import flatten
 from huechain.experiments.errors import InputError
 from huechain.experiments.pages.explorer import explorer_data
+from huechain.experiments.people.interviews import SURVEY_SPEAKERS
 from huechain.experiments.plots.experiment import (
     GROUP_MEASURES,
     StoredExperiment,
@@ -114,6 +115,7 @@ def _templates() -> Environment:
     }
     templates.globals |= {
         "interval_method": INTERVAL_METHOD,
+        "speakers": SURVEY_SPEAKERS,
         "fewest_runs": FEWEST_RUNS,
         "most_settings": _MOST_SETTINGS,
         "most_letters": _MOST_LETTERS,

@@ -14,6 +14,7 @@ from huechain.experiments.config.keys import Document
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.errors import InputError
 from huechain.experiments.pages.live.settings import LiveConfig
+from huechain.experiments.people.interviews import SURVEY_SPEAKERS, adults_of, interview_adults
 from huechain.experiments.people.measurer import SystemMeasurer
 from huechain.experiments.plots.modal_maps import central
 from huechain.experiments.readers.wcs import Survey
@@ -44,7 +45,7 @@ class LiveRun:
         self.history: dict[str, list[Document]] = {name: [] for name in (EVERYONE, *config.groups)}
         self._first_words = set(self.model.measured().terms.tolist())
         self._measured: dict[str, Measured] = {}
-        self._measurers: dict[bytes, SystemMeasurer] = {}
+        self._measurer: SystemMeasurer | None = None
         self._observe()
 
     def step(self) -> None:
@@ -61,7 +62,7 @@ class LiveRun:
             "measures": [_about_measure(column, self.config.setup) for column in columns],
             "shares": measured.share.max(axis=0, initial=0).tolist(),
             "n_words": len(measured.terms),
-            "nearest": self._nearest_language(measured) if model.world.space.palette else None,
+            "nearest": None if model.world.space.palette is None else self._nearest_language(group),
             "agent": {
                 "place": place,
                 "of": len(living),
@@ -105,21 +106,24 @@ class LiveRun:
         modal = np.searchsorted(measured.terms[rows], measured.modal_map)
         return {"terms": terms, "modal": modal.tolist()}
 
-    def _nearest_language(self, measured: Measured) -> Document:
-        """Its name, gNID and map, as `huechain compare` finds them, or else what is `lacking`."""
+    def _nearest_language(self, group: str) -> Document:
+        """Its name, gNID and map, or else what is `lacking`.
+
+        The adults are interviewed as `huechain compare` would have them if the run ended here.
+        """
         try:
             survey = self.config.survey()
         except InputError as error:
             return {"lacking": str(error)}
-        if not len(measured.terms):
+        model, seed = self.model, self.config.run_seed
+        adults = adults_of(model, seed)
+        system = interview_adults(adults, seed, model.generation, SURVEY_SPEAKERS, group or None)
+        if not system.terms:
             return {"lacking": "No adult has a word yet."}
-        need = self.model.phase.need
-        if need.tobytes() not in self._measurers:
+        if self._measurer is None:
             languages = {number: each.to_numpy() for number, each in survey.languages.items()}
-            self._measurers[need.tobytes()] = SystemMeasurer(survey.palette, need, languages)
-        # Agents with no word add to no share, so the shares of a colour can sum to less than 1.
-        system = (measured.share / measured.share.sum(axis=0)).T
-        found = self._measurers[need.tobytes()].nearest(system)
+            self._measurer = SystemMeasurer(survey.palette, survey.need, languages)
+        found = self._measurer.nearest(system.shares)
         if found["nearest_language"] is None:
             return {"lacking": "This system shares nothing with any language, so none is nearest."}
         number = int(found["nearest_language"])

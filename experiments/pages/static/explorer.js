@@ -96,7 +96,7 @@ function showTerms({ modal, terms }, generation) {
 // Name the nearest survey language, and return its system, if there is one.
 function showLanguage() {
   element("nearest").hidden = !view().nearest;
-  const [number, gnid] = view().nearest?.[frame()] ?? [];
+  const [number, gnid] = view().nearest?.[run().generations[frame()]] ?? [];
   const language = languages[number];
   element("language").style.display = language ? "" : "none";
   const system = language && unpack(language.frame, language.terms);

@@ -92,7 +92,8 @@ export class Session {
     const { wanted } = this;
     const hasFailed = reply.problem || reply.stopped;
     // A refused change must not take with it whatever else the request asked for.
-    if (reply.problem && request.key) this.#isDue = true;
+    const isRefusal = Boolean(reply.problem && request.key);
+    this.#isDue ||= isRefusal;
     if (!hasFailed) {
       this.settings = reply.settings ?? this.settings;
       this.lesson = reply.lesson ?? null;
@@ -105,7 +106,7 @@ export class Session {
       wanted.goal = request.key === "experiment" ? 0 : wanted.goal;
       wanted.goal = Math.min(wanted.goal, this.settings.generations);
     }
-    if (request.view === "population" && (this.#isHalting || hasFailed)) {
+    if (request.view === "population" && (this.#isHalting || (hasFailed && !isRefusal))) {
       wanted.goal = this.generation;
     }
     this.#isHalting = false;

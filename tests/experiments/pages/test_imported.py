@@ -53,7 +53,7 @@ def test_each_participant_is_measured_on_their_own_chips(made_up_survey, figures
     for run, (chain, generations) in zip(condition["runs"], GENERATIONS.items(), strict=True):
         assert run["generations"] == generations
         rows = table[table["chain"] == chain].itertuples()
-        expected = [[row.nearest_language, f"{row.gnid:.3f}"] for row in rows]
+        expected = {row.generation: [row.nearest_language, f"{row.gnid:.3f}"] for row in rows}
         assert run["views"][0]["nearest"] == expected
 
 

@@ -403,13 +403,12 @@ def test_every_agent_is_shown_as_it_is_and_looking_changes_nothing(scheme):
 
 
 def test_the_nearest_language_is_that_of_compare(made_up_survey):
-    schedule = [{"generation": 2, "space": {"need": "wcs"}}]
-    tab = Tab({"generations": 3, "space": {"kind": "chips"}, "schedule": schedule}, made_up_survey)
-    tab.set("start.system", '"wcs:7"')
-    assert (tab.present["nearest"]["number"], tab.present["nearest"]["gnid"]) == (7, 0)
-    results = simulate(tab.config, wcs=made_up_survey)
-    for row in compare(results, generations=[1, 2, 3], wcs=made_up_survey).itertuples():
-        tab.go(row.generation)
+    tab = Tab({"space": {"kind": "chips"}, "start": {"system": "wcs:7"}}, made_up_survey)
+    assert tab.present["nearest"]["number"] == 7
+    for generations in (1, 3):
+        tab.go(generations)
+        results = simulate(tab.config, overrides={"generations": generations}, wcs=made_up_survey)
+        (row,) = compare(results, wcs=made_up_survey).itertuples()
         assert tab.present["nearest"]["name"] == f"Language {row.nearest_language}"
         assert math.isclose(tab.present["nearest"]["gnid"], row.gnid)
 

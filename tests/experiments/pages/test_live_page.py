@@ -277,6 +277,7 @@ def test_stability_opens_where_english_lasts_with_kept_in_sight_and_new_words_ma
         assert {is_new[hue] for hue in within} == {True, False}
 
 
+@pytest.mark.slow
 def test_teaching_reaches_the_neural_learner(live, made_up_survey):
     with live() as page:
         page.click("#show-lesson")
@@ -297,6 +298,7 @@ def test_teaching_reaches_the_neural_learner(live, made_up_survey):
         assert "fixed_terms" in page.text("#refusal")
 
 
+@pytest.mark.slow
 def test_teaching_does_not_wait_for_the_population_and_loses_no_click_when_that_stops(live):
     with live() as page:
         page.step()
@@ -342,25 +344,22 @@ def test_a_hidden_or_greyed_value_blocks_no_change(live):
         assert (page.problem("learner.kind"), page.value("learner.reliability")) == ("", "0.8")
 
         page.set("population.size", 3)
-        page.set("population.network", "ring")
+        page.set("population.network", "small_world")
         assert "degree" in page.problem("population.network")
         assert "No effect" in page.texts("[data-key='population.degree'] .remark")[0]
         page.set("population.degree", 2)
-        page.set("population.network", "ring")
+        page.set("population.network", "small_world")
         assert (page.problem("population.network"), page.value("population.degree")) == ("", "2")
 
 
 def test_arrow_keys_step_past_a_refused_option(live):
     with live() as page:
-        kinds = page.texts(f"{control('learner.kind')} option")
-        place = kinds.index("neural")
-        way, back = (Keys.ARROW_DOWN, -1) if place + 1 < len(kinds) else (Keys.ARROW_UP, 1)
-        page.set("learner.kind", kinds[place + back])
-        page.reveal(control("learner.kind")).send_keys(way)
-        page.wait_until(lambda: page.problem("learner.kind"))
-        page.press(way)
+        page.set("space.kind", "taxonomy")
+        page.reveal(control("learner.kind")).send_keys(Keys.ARROW_DOWN)
+        page.wait_until(lambda: "continuous" in page.problem("learner.kind"))
+        page.press(Keys.ARROW_DOWN)
         page.settle()
-        assert page.chosen(control("learner.kind")) == kinds[place - back]
+        assert page.chosen(control("learner.kind")) == "weak_bayes"
         assert page.problem("learner.kind") == ""
 
 
