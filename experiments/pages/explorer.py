@@ -83,7 +83,8 @@ def _note(experiment: StoredExperiment, conditions: list[Document]) -> str:
         which = "condition"
         if len(conditions) < len(experiment.conditions):
             which = f"of {len(conditions)} of the {len(experiment.conditions):,} conditions"
-        note = f"It holds a sample of {len(runs)} of the {stored:,} {noun}s: the first in each {which}."
+        note = f"It holds a sample of {len(runs)} of the {stored:,} {noun}s: "
+        note += f"the first in each {which}."
     if any(run["is_thinned"] for run in runs):
         note += " Only some of the stored generations are included."
     return note

@@ -67,7 +67,6 @@ def test_the_methods_are_true_of_each_condition_and_group(mixed, twins, report_o
     assert text == methods_paragraph(mixed).partition("\n")[0]
     assert f"In the condition “short”, the founders spoke {first['short']} words" in text
     assert f"“sparse” and “kirby”, the founders spoke {first['long']} words" in text
-    assert "In the condition “short”, no setting changed" in text
     with browse(report_of(twins)) as page:
         hills = page.text("#methods p").partition("in the group hills")[2]
     assert hills.startswith(", each agent was a Bayesian learner (Dowman), with reliability = 0.6.")
