@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from huechain.experiments.analysis.wording import rounded
 from huechain.experiments.config.keys import Document
 from huechain.experiments.config.schema import MAX_GENERATIONS
 from huechain.experiments.pages.picture import shown_space
@@ -25,7 +26,6 @@ from huechain.experiments.plots.experiment import (
 from huechain.experiments.plots.languages import language_maps, language_name
 from huechain.experiments.plots.modal_maps import ModalMaps
 from huechain.experiments.readers.wcs import Survey
-from huechain.experiments.tables.wording import rounded
 
 _MOST_CONDITIONS, _MOST_RUNS, _MOST_GENERATIONS = 40, 200, 100
 _MOST_REPLICATES = 20

@@ -12,9 +12,11 @@ from huechain.experiments.analysis.catalogue import definition
 from huechain.experiments.analysis.convergence import FEWEST_RUNS, verdict
 from huechain.experiments.analysis.intervals import INTERVAL_METHOD
 from huechain.experiments.analysis.summaries import summarise
+from huechain.experiments.analysis.wording import heading, rounded
 from huechain.experiments.config.keys import flatten
 from huechain.experiments.errors import InputError
 from huechain.experiments.pages.explorer import explorer_data
+from huechain.experiments.pages.methods import methods
 from huechain.experiments.people.interviews import SURVEY_SPEAKERS
 from huechain.experiments.plots.experiment import (
     GROUP_MEASURES,
@@ -24,10 +26,8 @@ from huechain.experiments.plots.experiment import (
     title_of,
 )
 from huechain.experiments.plots.folder import Image, destination, figure_images
-from huechain.experiments.report.methods import methods
 from huechain.experiments.store.files import replacing, writing
 from huechain.experiments.store.results import Results, opened
-from huechain.experiments.tables.wording import heading, rounded
 
 # These keep a report under 10 MB. In the page, a figure takes a third more than its own bytes.
 _FIGURE_BYTES, _EXPLORER_BYTES = 3_750_000, 3_000_000

@@ -14,12 +14,11 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from huechain.experiments.analysis import catalogue
+from huechain.experiments.config.components import ROLES
 from huechain.experiments.config.inputs import SURVEY
 from huechain.experiments.config.keys import Document, flatten, shown
-from huechain.experiments.config.messages import Schema, describe
-from huechain.experiments.config.parts import ROLES
-from huechain.experiments.config.schedule import changes_by_generation
-from huechain.experiments.config.schema import ExperimentSettings
+from huechain.experiments.config.schema import ExperimentSettings, Schema, describe
+from huechain.experiments.config.setup import changes_by_generation
 from huechain.experiments.errors import InputError
 from huechain.experiments.pages.live.settings import (
     NOT_RECORDED,

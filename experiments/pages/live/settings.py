@@ -16,8 +16,7 @@ from huechain.experiments.config.checks import SetupChecker
 from huechain.experiments.config.design import Design
 from huechain.experiments.config.inputs import SURVEY, Inputs
 from huechain.experiments.config.keys import Document, assigned, flatten, overlap, without
-from huechain.experiments.config.messages import validated
-from huechain.experiments.config.schema import RunSettings
+from huechain.experiments.config.schema import RunSettings, validated
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import list_experiments, show_experiment
 from huechain.experiments.config.unused import idle_keys

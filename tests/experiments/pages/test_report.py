@@ -12,11 +12,11 @@ from selenium.webdriver import Keys
 
 from huechain.experiments import InputError, InputWarning, methods_paragraph, simulate, summarise
 from huechain.experiments.analysis.catalogue import definition
+from huechain.experiments.analysis.wording import heading
 from huechain.experiments.pages import report
 from huechain.experiments.pages.explorer import explorer_data
 from huechain.experiments.plots import plot_results, write_report
 from huechain.experiments.plots.experiment import StoredExperiment
-from huechain.experiments.tables.wording import heading
 
 SMALL = {"replicates": 2, "generations": 8, "space": {"hues": 12}, "population": {"size": 2}}
 
