@@ -1,27 +1,78 @@
-"""The interface that every learner has, built in or plugged in."""
+"""What a learner is told, and the interface that every learner has, built in or plugged in."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
-from huechain.learners.arrays import TIE, Floats, Ints, read_only
-from huechain.learners.component import Component, Section, Share
-from huechain.learners.examples import NO_EXAMPLES, Examples
+from huechain.learners.arrays import Bools, Floats, Ints, read_only
+from huechain.learners.component import Component, Section, Share, setting
+from huechain.learners.fast import plain_only
 from huechain.learners.spaces.space import Label, Space
+
+if TYPE_CHECKING:
+    from huechain.learners.fast.twins import Twin
+
+_UNSTATED = {"reliability": np.nan, "positive": True, "cue": ""}
+
+
+class Examples(NamedTuple):
+    """Pairings of a term with a colour, as columns, in the order in which they were heard.
+
+    Terms are numbers, lowest for the oldest word. Colours are indices into the space, or real
+    hues for a learner that takes them. The last three columns are `None` unless they were given.
+    """
+
+    term: Ints
+    colour: NDArray[Any]
+    reliability: Floats | None = None
+    positive: Bools | None = None
+    cue: NDArray[np.str_] | None = None
+
+    @property
+    def plain(self) -> bool:
+        """Whether there is nothing but terms and colours."""
+        return self.reliability is None and self.positive is None and self.cue is None
+
+    def column(self, name: str) -> NDArray[Any]:
+        """A column, with NaN, true or no cue standing in for one that was not given."""
+        values: NDArray[Any] | None = getattr(self, name)
+        return np.full(len(self.term), _UNSTATED[name]) if values is None else values
+
+    def where(self, rows: Bools | Ints) -> "Examples":
+        """Some of the examples."""
+        return Examples._make(None if column is None else column[rows] for column in self)
+
+    @staticmethod
+    def joined(batches: Sequence["Examples"]) -> "Examples":
+        """One batch after another."""
+        if all(batch.plain for batch in batches):
+            terms, colours, *_ = zip(*batches, strict=True)
+            return Examples(np.concatenate(terms), np.concatenate(colours))
+        return Examples._make(
+            np.concatenate([batch.column(name) for batch in batches])
+            if any(getattr(batch, name) is not None for batch in batches)
+            else None
+            for name in Examples._fields
+        )
+
+
+NO_EXAMPLES = Examples(np.zeros(0, dtype=np.int64), np.zeros(0, dtype=np.int64))
 
 
 class LearnerSettings(Section):
     """The `[learner]` keys that every learner has. Subclass it to add your own."""
 
     salient_hues: list[Label] = Field(default=[], description="Colours that are always remembered.")
-    background_salience: Share = Field(
-        default=0.05,
-        description="The chance of remembering any other colour, once some are salient.",
+    background_salience: Share = setting(
+        0.05,
+        "Background salience",
+        "The chance of remembering any other colour, once some are salient.",
+        always_stated=True,
     )
 
     function_keys: ClassVar[tuple[str, ...]] = ()
@@ -30,7 +81,9 @@ class LearnerSettings(Section):
     @classmethod
     def defaults_on(cls, space: Space) -> dict[str, Any]:
         """Defaults that differ on this space."""
-        return {}
+        return {
+            key: value for key, value in space.learner_defaults.items() if key in cls.model_fields
+        }
 
     def unused(self, space: Space) -> dict[str, str]:
         """Keys that have no effect beside the other settings, each with the reason."""
@@ -60,7 +113,7 @@ class Blueprint:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "need", read_only(np.asarray(self.need)))
-        if self.space.kind not in self.learner.spaces:
+        if not self.learner.fits(self.space):
             raise ValueError(
                 f"this learner does not fit the {self.space.kind} space. "
                 f"Set space.kind to {' or '.join(self.learner.spaces)}, or choose another learner"
@@ -97,6 +150,13 @@ class Blueprint:
         """What the learner's `prepare` computed."""
         return self.learner.prepare(self)
 
+    @cached_property
+    def twin(self) -> "Twin | None":
+        """The compiled stand-in for the learner's `fit`. It is the core's one way into `fast/`."""
+        from huechain.learners.fast.twins import twin_of
+
+        return twin_of(self)
+
 
 class Learner(Component):
     """Remembers examples, and turns them into the membership of each colour in each term.
@@ -107,8 +167,8 @@ class Learner(Component):
     """
 
     Settings: ClassVar[type[LearnerSettings]] = LearnerSettings
-    spaces: ClassVar[tuple[str, ...]] = ("hue", "chips", "taxonomy")
-    """The kinds of space that it fits."""
+    spaces: ClassVar[tuple[str, ...]] = ()
+    """The kinds of space that it fits. Empty means every kind, a user's included."""
     reads: ClassVar[tuple[str, ...]] = ()
     """Which of the columns `reliability`, `positive` and `cue` it understands."""
     real_hues: ClassVar[bool] = False
@@ -121,10 +181,10 @@ class Learner(Component):
         self.seed = seed
         self._known = known
         self._examples = NO_EXAMPLES
-        self._singly: list[Any] = []
-        """Terms and colours by turns: pairs would give the garbage collector much to do."""
+        self._unstored: list[Any] = []
+        """Examples not yet stored, flat: term, colour, term, ..."""
         self._lexicon: Lexicon | None = None
-        self._learned_a_batch = False
+        """`None` whenever it has heard something since it was last fitted."""
 
     def __init_subclass__(cls) -> None:
         """A changed learner is no longer the one that its parent's phrase describes."""
@@ -146,6 +206,11 @@ class Learner(Component):
             if len(colours):
                 membership[row] = self._checked(self.curve(colours), (self.space.size,))
         return membership
+
+    @classmethod
+    def fits(cls, space: Space) -> bool:
+        """Whether it can learn on this space."""
+        return not cls.spaces or space.kind in cls.spaces
 
     @classmethod
     def phrase_on(cls, space_kind: str) -> str:
@@ -184,26 +249,27 @@ class Learner(Component):
         self._examples = (
             examples if earlier is NO_EXAMPLES else Examples.joined([earlier, examples])
         )
-        self._learned_a_batch = True
         self._lexicon = None
 
     def hear(self, term: int, colour: Any) -> None:
         """Remember one example."""
-        self._singly += term, colour
+        self._unstored += term, colour
         self._lexicon = None
 
     @property
     def examples(self) -> Examples:
         """All that it remembers."""
-        if self._singly:
-            terms, colours = self._singly[::2], self._singly[1::2]
-            self._singly = []
+        if self._unstored:
+            terms, colours = self._unstored[::2], self._unstored[1::2]
+            self._unstored = []
             batch = Examples(np.array(terms), np.array(colours))
             self._examples = Examples.joined([self._examples, batch])
         return self._examples
 
     def lexicon(self) -> Lexicon:
         """Every term that it knows, with its memberships."""
+        if self._lexicon is None and (twin := self._twin()):
+            twin.fit([self])
         if self._lexicon is None:
             examples = self.examples
             terms = np.array(sorted({*examples.term.tolist(), *self._known}), dtype=np.int64)
@@ -212,20 +278,16 @@ class Learner(Component):
             self._lexicon = Lexicon(terms, self._checked(membership, shape))
         return self._lexicon
 
-    def candidates(self, colour: int) -> dict[int, float]:
-        """The membership of one colour in each of its terms."""
-        terms, membership = self.lexicon()
-        return dict(zip(terms.tolist(), membership[:, colour].tolist(), strict=True))
+    def log_membership(self) -> Floats:
+        """The log of the lexicon's memberships. Override it if one can be too small for a float."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.lexicon().membership)
 
-    def best_terms(self, colour: int) -> list[int]:
-        """The terms that tie for the highest membership of one colour."""
-        candidates = self.candidates(colour)
-        enough = max(candidates.values(), default=0) * TIE
-        return [term for term, membership in candidates.items() if membership >= enough]
-
-    def tie_order(self) -> Ints:
-        """The rows of `lexicon()`, in the order in which a single conversation lists tied terms."""
-        return np.arange(len(self.lexicon().terms))
+    def _twin(self) -> "Twin | None":
+        """The twin that may fit it, which is declared for an exact class."""
+        if plain_only() or type(self) is not self.blueprint.learner:
+            return None
+        return self.blueprint.twin
 
     def _checked(self, membership: Floats, shape: tuple[int, ...]) -> Floats:
         membership = np.ascontiguousarray(membership, dtype=float)
@@ -234,3 +296,18 @@ class Learner(Component):
                 f"memberships have the shape {membership.shape}, and must have {shape}"
             )
         return membership
+
+
+def private_draw(seed: ArrayLike, first: ArrayLike, second: ArrayLike) -> Floats:
+    """A number in [0, 1) that is fixed by a learner's seed and two whole numbers.
+
+    It is the mix of SplitMix64 (Steele, Lea & Flood, 2014). Arrays broadcast.
+    """
+    state = np.asarray(seed).astype(np.uint64)
+    with np.errstate(over="ignore"):
+        for part in (first, second):
+            state = state + (np.asarray(part) + 1).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+            state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+            state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+            state = state ^ (state >> np.uint64(31))
+    return np.asarray((state >> np.uint64(11)) / 2.0**53)

@@ -2,19 +2,27 @@
 
 import copy
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from huechain.learners.base import Blueprint, Learner
-from huechain.learners.examples import Examples
-from huechain.learners.rewarded import RewardedLearner
-from huechain.learners.rewarded_contract import check_rewarded
+from huechain.learners.arrays import Floats
+from huechain.learners.base import Blueprint, Examples, Learner
+from huechain.learners.bayes.prior import weights_from
+from huechain.learners.spaces.grid import Grid
 from huechain.learners.spaces.hue_circle import HueCircle
 from huechain.learners.spaces.palette import Palette
 from huechain.learners.spaces.space import Space
 from huechain.learners.spaces.taxonomy import Node, Taxonomy
-from huechain.learners.stepwise import StepwiseLearner
+from huechain.learners.stateful import (
+    GuessingGame,
+    RewardedLearner,
+    StepwiseLearner,
+    Turns,
+    checked_guesses,
+)
+
+_KINDS = "hue, chips, taxonomy or grid"
 
 
 def check_learner(learner: type[Learner], **settings: Any) -> None:
@@ -28,8 +36,8 @@ def check_learner(learner: type[Learner], **settings: Any) -> None:
     _require(
         isinstance(learner, type) and issubclass(learner, Learner), "it must subclass `Learner`"
     )
-    spaces = [space for space in _small_spaces() if space.kind in learner.spaces]
-    _require(bool(spaces), "`spaces` must name hue, chips or taxonomy")
+    spaces = [space for space in _small_spaces() if learner.fits(space)]
+    _require(bool(spaces), f"`spaces` must name {_KINDS}, or be empty")
     for space in spaces:
         need = np.full(space.size, 1 / space.size)
         check_blueprint(Blueprint(learner, learner.Settings(**settings), space, need))
@@ -61,29 +69,20 @@ def check_blueprint(blueprint: Blueprint) -> None:
         np.allclose(watched.lexicon().membership, membership, rtol=1e-9, atol=0),
         f"the same examples and seed must give the same memberships. {_remedy(new)}",
     )
-    offered = watched.candidates(0)
-    _require(
-        np.allclose([offered[term] for term in known], membership[:, 0], rtol=1e-9, atol=0),
-        "`candidates` must agree with `lexicon`",
-    )
     if issubclass(new, StepwiseLearner):
         _check_state(blueprint, given)
     if issubclass(new, RewardedLearner):
-        check_rewarded(blueprint, given)
+        _check_rewarded(blueprint, given)
 
 
 def check_prior(prior: Callable[..., Any], *spaces: str) -> None:
     """Raise `AssertionError` if a function cannot serve as `learner.prior`.
 
     `prior(sizes, members)` must give each hypothesis a finite weight of 0 or more, not all 0, and
-    the same at each call. It is tried on the kinds of space that are named, or else on all three.
+    the same at each call. It is tried on the kinds of space that are named, or else on all of them.
     """
-    from huechain.learners.bayes.prior import weights_from
-
     chosen = [space for space in _small_spaces() if not spaces or space.kind in spaces]
-    _require(
-        set(spaces) <= {space.kind for space in chosen}, "`spaces` must be hue, chips or taxonomy"
-    )
+    _require(set(spaces) <= {space.kind for space in chosen}, f"`spaces` must be {_KINDS}")
     name = getattr(prior, "__name__", repr(prior))
     for space in chosen:
         try:
@@ -123,6 +122,7 @@ def _small_spaces() -> Iterator[Space]:
     yield HueCircle(100)
     axes = np.meshgrid([5.0, 35, 65, 95], [-50.0, 0, 50], [-50.0, 0, 50])
     yield Palette(range(1, 37), np.column_stack([axis.ravel() for axis in axes]))
+    yield Grid(Grid.Settings(shape=[4, 3]))
     yield Taxonomy(
         [
             Node("all", 1.0, ("left", "right")),
@@ -131,3 +131,60 @@ def _small_spaces() -> Iterator[Space]:
             Node("right", 0.5, ("5", "6", "7", "8")),
         ]
     )
+
+
+def _check_rewarded(blueprint: Blueprint, examples: Examples) -> None:
+    """Raise `AssertionError` unless games change it alike, whether it is looked at or copied."""
+    distances = blueprint.space.distances
+    game = GuessingGame(blueprint.need, (1 - distances / distances.max()).astype(np.float32))
+    learners = [cast(RewardedLearner, blueprint.learner(blueprint, 1)) for _ in range(3)]
+    for learner in learners:
+        learner.learn(examples)
+    left_alone, watched, idle = learners
+    before = _look(idle, game)
+    _look(watched, game)
+    for learner in (left_alone, watched):
+        learner.begin_games(game)
+    for spoken, heard in _rounds(examples, game, with_new_word=not watched.fixed_vocabulary):
+        left_alone.take_rewards(spoken, heard)
+        watched.take_rewards(spoken, heard)
+        _look(watched, game)
+        watched = copy.deepcopy(watched)
+    idle._lexicon = None
+    if not _alike(_look(idle, game), before):
+        raise AssertionError(
+            "neither being looked at nor another agent's games may change it. Make its state in "
+            "`__init__`, and change it in `begin_games` and `reinforce` alone"
+        )
+    if not _alike(_look(watched, game), _look(left_alone, game)):
+        raise AssertionError(
+            "the same games and seed must give the same memberships and guesses. Change its state "
+            "in `begin_games` and `reinforce` alone, and draw only from `self.seed`"
+        )
+
+
+def _rounds(
+    examples: Examples, game: GuessingGame, with_new_word: bool
+) -> list[tuple[Turns, Turns]]:
+    """Rounds in which it has both roles, one, and none."""
+    topics, guesses = examples.colour, np.roll(examples.colour, 1)
+    spoken = Turns(examples.term, topics, guesses, game.reward[topics, guesses].astype(float))
+    heard = spoken._replace(term=examples.term[::-1].copy())
+    if with_new_word:
+        heard.term[0] = examples.term.max() + 1
+    none = Turns._make(column[:0] for column in spoken)
+    return [(spoken, heard), (spoken, none), (none, none), (none, heard)]
+
+
+def _look(learner: RewardedLearner, game: GuessingGame) -> Floats:
+    membership = learner.lexicon().membership
+    if not ((membership >= 0) & (membership <= 1)).all():
+        raise AssertionError("memberships must lie from 0 to 1, also after games")
+    try:
+        return np.stack([membership, checked_guesses(learner, game)])
+    except ValueError as error:
+        raise AssertionError(str(error)) from error
+
+
+def _alike(one: Floats, other: Floats) -> bool:
+    return one.shape == other.shape and np.allclose(one, other, rtol=1e-9, atol=0)

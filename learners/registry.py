@@ -1,4 +1,4 @@
-"""The built-in values of `learner.kind`. A new learner is one file, and one line here."""
+"""The built-in values of `learner.kind`. A new learner is one class, and one line here."""
 
 from pkgutil import resolve_name
 
@@ -9,13 +9,13 @@ BUILT_IN = {
     "continuous": "continuous.learner:Continuous",
     "weak_bayes": "bayes.learner:WeakBayes",
     "map": "bayes.learner:MapBayes",
-    "average_similarity": "rivals.similarity:AverageSimilarity",
-    "max_similarity": "rivals.similarity:MaxSimilarity",
-    "hebb": "rivals.hebb:Hebb",
-    "subset": "rivals.subset:Subset",
-    "prototype": "rivals.prototype:Prototype",
-    "som": "rivals.som:SelfOrganisingMap",
-    "opponent": "rivals.opponent:Opponent",
+    "average_similarity": "rivals.word_learning:AverageSimilarity",
+    "max_similarity": "rivals.word_learning:MaxSimilarity",
+    "hebb": "rivals.word_learning:Hebb",
+    "subset": "rivals.word_learning:Subset",
+    "prototype": "rivals.colour_naming:Prototype",
+    "som": "rivals.colour_naming:SelfOrganisingMap",
+    "opponent": "rivals.colour_naming:Opponent",
     "neural": "neural.learner:Neural",
 }
 

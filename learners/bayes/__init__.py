@@ -1,5 +1,1 @@
-"""The Bayesian learner: its likelihood, its posterior, and the fast paths to them."""
-
-from huechain.learners.bayes.learner import Bayes
-
-__all__ = ["Bayes"]
+"""Dowman's learner as the paper gives it: a prior, a likelihood and a posterior."""

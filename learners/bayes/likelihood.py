@@ -1,16 +1,20 @@
-"""How well each hypothesis explains a term's examples."""
+"""How well each hypothesis explains a term's examples: Dowman's equation 9, and its extensions.
+
+Every chance is relative to that of a random colour, which is his 1/100, and a size is a part of the
+whole space. So his equation 8 reads p/size + (1 − p), and his equation 7 reads 1 − p.
+"""
 
 from typing import Any
 
 import numpy as np
 
 from huechain.learners.arrays import Floats
-from huechain.learners.bayes.settings import CommonSettings
-from huechain.learners.examples import Examples
+from huechain.learners.base import Blueprint, Examples
+from huechain.learners.bayes.prior import colour_weights
 from huechain.learners.spaces.hypotheses import Hypotheses
-from huechain.learners.spaces.space import Space
 
 RELIABILITY_GRID = np.arange(0.025, 1, 0.05)
+"""The values of p that a learner weighs under `reliability = "infer"`."""
 
 
 class Evidence:
@@ -25,64 +29,71 @@ class Evidence:
         self.misses = np.zeros(shape[1])
 
     def multiply(self, chance: Floats, times: Any) -> None:
-        """Multiply by `chance ** times`. A chance that is 0 for one p is 0 for all."""
+        """Multiply by `chance ** times`. A chance that is 0 for one p counts as 0 for all."""
         impossible = chance == 0
         self.log += times * np.log(chance + impossible)
         self.misses += times * impossible[0]
 
 
 class Likelihood:
-    """Dowman's equation 9 and its extensions, with every chance relative to a random colour's."""
+    """The chance of some examples under each hypothesis."""
 
-    def __init__(
-        self, settings: CommonSettings, space: Space, hypotheses: Hypotheses, weights: Floats
-    ) -> None:
+    def __init__(self, blueprint: Blueprint, hypotheses: Hypotheses) -> None:
+        self._settings = settings = blueprint.settings
         self._hypotheses = hypotheses
-        self._weights = weights
-        self._weak = settings.sampling == "weak"
-        self._strays = space.blur(settings.near_miss) if settings.near_miss else None
+        weights = colour_weights(blueprint)
+        self._shares = weights / weights.sum()
+        self._strays = blueprint.space.blur(settings.near_miss) if settings.near_miss else None
         sizes = hypotheses.sizes(weights)
         self.sizes = np.where(sizes > 0, sizes, 1)
         """A hypothesis of no size has no prior, so any size will do for it."""
         infer = settings.reliability == "infer"
         self.reliabilities = RELIABILITY_GRID if infer else np.array([settings.reliability])
 
-    def chances(self, p: Any, positive: bool = True) -> tuple[Floats, Floats]:
+    def of(self, own: Examples, rivals: Examples) -> Evidence:
+        """Weigh a term's `own` examples, and those of its `rivals` as negative ones."""
+        evidence = Evidence((len(self.reliabilities), len(self._hypotheses)))
+        positive = own.column("positive")
+        self._weigh(evidence, own.where(positive), positive=True)
+        self._weigh(evidence, own.where(~positive), positive=False)
+        self._weigh(evidence, rivals, positive=False, power=self._settings.exclusivity)
+        return evidence
+
+    def chances(self, p: Any, positive: bool) -> tuple[Floats, Floats]:
         """The chance of an example inside a hypothesis, and of one outside it."""
         if not positive:
             return (1 - p) / 2, (1 + p) / 2
-        if self._weak:
+        if self._settings.sampling == "weak":
             return (1 + p) / 2, (1 - p) / 2
-        return p / self.sizes + (1 - p), 1 - p
+        return p / self.sizes + (1 - p), 1 - p  # Dowman, equations 8 and 7.
 
-    def of(self, own: Examples, rivals: Examples, exclusivity: float) -> Evidence:
-        """Weigh a term's `own` examples, and those of `rivals` as negative ones."""
-        evidence = Evidence((len(self.reliabilities), len(self._hypotheses)))
-        positive = own.column("positive")
-        for examples, sign, power in (
-            (own.where(positive), True, 1.0),
-            (own.where(~positive), False, 1.0),
-            (rivals, False, exclusivity),
-        ):
-            stated = examples.column("reliability")
-            for value in np.unique(stated):
-                unstated = np.isnan(value)
-                colours = examples.colour[np.isnan(stated) if unstated else stated == value]
-                p = self.reliabilities[:, None] if unstated else np.full((1, 1), value)
-                if sign and self._strays is not None:
-                    for colour, times in zip(*np.unique(colours, return_counts=True), strict=True):
-                        evidence.multiply(self.near_miss_chance(colour, p), times)
-                    continue
-                inside = self._hypotheses.counts(colours)
-                within, beyond = self.chances(p, sign)
-                evidence.multiply(within, power * inside)
-                evidence.multiply(beyond, power * (len(colours) - inside))
-        return evidence
+    def origins(self, colour: int) -> tuple[Floats, Floats]:
+        """For each colour, the chance that it is meant and gives an example at `colour`.
 
-    def near_miss_chance(self, colour: int, p: Any) -> Floats:
-        """The chance of an example under each hypothesis, if wrong ones stray from it."""
+        The first is for an example that is right, and the second for a near miss.
+        """
         assert self._strays is not None
-        share = self._weights / self._weights.sum()
-        right = self._hypotheses.counts(np.array([colour])) * share[colour]
-        wrong = self._hypotheses.totals(share * self._strays[:, colour])
-        return np.asarray((p * right + (1 - p) * wrong) / self.sizes)
+        is_it = np.arange(len(self._shares)) == colour
+        return self._shares * is_it, self._shares * self._strays[:, colour]
+
+    def _weigh(
+        self, evidence: Evidence, examples: Examples, positive: bool, power: float = 1.0
+    ) -> None:
+        """Multiply by the chance of each example, under its own p if it states one."""
+        stated = examples.column("reliability")
+        for value in np.unique(stated):
+            if np.isnan(value):
+                colours, p = examples.colour[np.isnan(stated)], self.reliabilities[:, None]
+            else:
+                colours, p = examples.colour[stated == value], np.array([[value]])
+            if positive and self._settings.near_miss:
+                for colour, times in zip(*np.unique(colours, return_counts=True), strict=True):
+                    right, wrong = map(self._hypotheses.totals, self.origins(colour))
+                    evidence.multiply((p * right + (1 - p) * wrong) / self.sizes, times)
+            else:
+                # Dowman, equation 9: n examples lie inside a hypothesis, and m outside it.
+                n = self._hypotheses.counts(colours)
+                m = len(colours) - n
+                inside, outside = self.chances(p, positive)
+                evidence.multiply(inside, power * n)
+                evidence.multiply(outside, power * m)

@@ -1,74 +1,79 @@
-"""The Bayesian learner's general sum, in logarithms, with every extension."""
+"""From prior and likelihood to memberships: Dowman's equations 11 and 16, in logarithms."""
 
 import numpy as np
 
-from huechain.learners.arrays import Floats, Ints
-from huechain.learners.base import Blueprint
+from huechain.learners.arrays import TIE, Bools, Floats, Ints
+from huechain.learners.base import NO_EXAMPLES, Blueprint, Examples, private_draw
 from huechain.learners.bayes.likelihood import Evidence, Likelihood
-from huechain.learners.bayes.prior import colour_weights, hypotheses_of
+from huechain.learners.bayes.prior import hypotheses_of
 from huechain.learners.bayes.settings import CommonSettings
-from huechain.learners.examples import NO_EXAMPLES, Examples
-from huechain.learners.spaces import set_kernels
+
+SAME_MISSES = 1e-9
+"""Exclusivity makes misses fractions. Two totals of them that are this close are equal."""
 
 
 class Posterior:
-    """Turns any examples into memberships. `shortcuts` has faster ways for the plain cases."""
+    """What all the Bayesian learners of one blueprint share. It keeps nothing about any of them."""
 
     def __init__(self, blueprint: Blueprint) -> None:
         self._settings: CommonSettings = blueprint.settings
         self._space = blueprint.space
-        self.secondary = secondary_terms(blueprint)
+        self.secondary = [blueprint.words.index(term) for term in self._settings.secondary]
         self.hypotheses = hypotheses_of(blueprint)
-        self.likelihood = Likelihood(
-            self._settings, self._space, self.hypotheses, colour_weights(blueprint)
-        )
-        self.prior = self.hypotheses.prior
-        self.decision = set_kernels.DECISIONS[self._settings.decision]
+        self.likelihood = Likelihood(blueprint, self.hypotheses)
 
     def fit(self, examples: Examples, terms: Ints, seed: int) -> Floats:
-        belief = self._belief_in_reliability(examples)
-        curves = np.empty((len(terms), self._space.size))
-        contrast = np.ones(len(self.hypotheses))
-        in_order_heard = dict.fromkeys([*examples.term.tolist(), *terms.tolist()])
-        for term in in_order_heard:
-            evidence, heard = self._evidence(examples, term)
-            # Contrast at full strength could rule out every hypothesis; then it has no say.
-            prior = self.prior * contrast if (self.prior * contrast).any() else self.prior
-            joint = _log_joint(evidence, prior)
-            mass = _log_sum(belief[:, None] + joint - _log_sum(joint, axis=1)[:, None], axis=0)
-            mass = np.exp((mass - mass.max()) * self._settings.exponent)
-            if self.decision != set_kernels.AVERAGE:
-                draw = set_kernels.private_draw(seed, term, heard)
-                chosen = set_kernels.choose(mass, self.decision, draw)
-                mass = (np.arange(len(mass)) == chosen).astype(float)
-            curve = curves[np.searchsorted(terms, term)] = self.hypotheses.average(mass)
-            if self._settings.contrast and heard:
-                contrast = np.minimum(contrast, 1 - self._settings.contrast * self._jaccard(curve))
-        return curves
+        """A row of memberships for each of `terms`."""
+        if ((examples.colour < 0) | (examples.colour >= self._space.size)).any():
+            raise ValueError("an example's colour is not in the space")
+        belief = self.log_belief_in_reliability(examples)
+        prior, overlap = self.hypotheses.prior, np.zeros(len(self.hypotheses))
+        # Under contrast a term's prior depends on the terms that were heard before it.
+        heard_first = examples.term.tolist() if self._settings.contrast else []
+        curves = {}
+        for term in dict.fromkeys(heard_first + terms.tolist()):
+            evidence, n_examples = self._evidence(examples, term)
+            posterior = _log_posterior(evidence, prior, belief)
+            weights = self._decide(posterior, (seed, term, n_examples))
+            curves[term] = self.hypotheses.average(weights)
+            if self._settings.contrast and n_examples:
+                overlap = np.maximum(overlap, self._jaccard(meaning_of(curves[term])))
+                prior = self.hypotheses.prior * (1 - self._settings.contrast * overlap)
+                # Contrast at full strength could rule out every hypothesis. Then it has no say.
+                prior = prior if prior.any() else self.hypotheses.prior
+        return np.array([curves[term] for term in terms.tolist()]).reshape(-1, self._space.size)
 
-    def mean_reliability(self, examples: Examples) -> float:
-        return float(np.exp(self._belief_in_reliability(examples)) @ self.likelihood.reliabilities)
-
-    def _belief_in_reliability(self, examples: Examples) -> Floats:
-        """The log posterior of the one p that all terms share."""
+    def log_belief_in_reliability(self, examples: Examples) -> Floats:
+        """The log posterior of the one p that all terms share. A fixed p has it all."""
         belief = np.zeros(len(self.likelihood.reliabilities))
         if len(belief) > 1:
             for term in np.unique(examples.term):
                 evidence, _ = self._evidence(examples, term)
-                belief += _log_sum(_log_joint(evidence, self.prior), axis=1)
-        return belief - _log_sum(belief, axis=0)
+                belief += log_sum(_log_joint(evidence, self.hypotheses.prior), axis=1)
+        return belief - log_sum(belief, axis=0)
 
     def _evidence(self, examples: Examples, term: int) -> tuple[Evidence, int]:
-        """Weigh what bears on one term. Also count its own examples."""
+        """Weigh all that bears on one term. Also count its own examples."""
         own, rivals = examples.where(examples.term == term), NO_EXAMPLES
         if self._settings.exclusivity and term not in self.secondary:
             others = ~np.isin(examples.term, [term, *self.secondary])
             rivals = self._counted(examples.where(others & examples.column("positive")))
         counted = self._counted(own)
-        evidence = self.likelihood.of(counted, rivals, self._settings.exclusivity)
+        evidence = self.likelihood.of(counted, rivals)
         for cue in filter(None, own.column("cue").tolist()):
             evidence.log += np.log(self._cue_chances(cue))[self.hypotheses.source]
         return evidence, len(counted.term)
+
+    def _decide(self, log_posterior: Floats, key: tuple[int, int, int]) -> Floats:
+        """The weight of each hypothesis in the membership. `key` fixes a draw, if there is one."""
+        mass = np.exp((log_posterior - log_posterior.max()) * self._settings.exponent)
+        if self._settings.decision == "average":
+            return np.asarray(mass)
+        if self._settings.decision == "map":
+            mass = mass >= TIE
+        running = mass.cumsum()
+        chosen = running.searchsorted(private_draw(*key) * running[-1], side="right")
+        return np.asarray(np.arange(len(mass)) == chosen, dtype=float)
 
     def _counted(self, examples: Examples) -> Examples:
         """Where repeats do not count, keep the most reliable labelling of each object."""
@@ -79,31 +84,40 @@ class Posterior:
         return examples.where(np.unique(labellings, axis=0, return_index=True)[1])
 
     def _cue_chances(self, cue: str) -> list[float]:
+        """The chance of a cue in each member of the union of hypothesis spaces."""
         parts = self._settings.hypotheses
         cues = [{name.casefold(): chance for name, chance in part.cues.items()} for part in parts]
         if not cues or cue.casefold() not in cues[0]:
             raise ValueError(f"the cue {cue!r} is not among the `cues` of learner.hypotheses")
         return [chances[cue.casefold()] for chances in cues]
 
-    def _jaccard(self, curve: Floats) -> Floats:
-        held = curve > 0.5
-        return self.hypotheses.totals(held) / (self.hypotheses.totals(~held) + int(held.sum()))
+    def _jaccard(self, meaning: Bools) -> Floats:
+        """The colours that each hypothesis shares with `meaning`, over those that either has."""
+        either = self.hypotheses.totals(~meaning) + meaning.sum()
+        return np.asarray(self.hypotheses.totals(meaning) / np.maximum(either, 1))
 
 
-def secondary_terms(blueprint: Blueprint) -> list[int]:
-    return [blueprint.words.index(term) for term in blueprint.settings.secondary]
+def meaning_of(membership: Floats) -> Bools:
+    """The colours whose membership is above a half, and does not tie with it."""
+    return membership * TIE > 0.5
 
 
-def _log_joint(evidence: Evidence, prior: Floats) -> Floats:
-    allowed = prior > 0
-    allowed &= evidence.misses <= evidence.misses[allowed].min() + 1e-9
-    return np.where(allowed, evidence.log + np.log(np.where(allowed, prior, 1)), -np.inf)
-
-
-def _log_sum(logs: Floats, axis: int) -> Floats:
-    """Several times faster than SciPy's `logsumexp`, which this would otherwise be."""
-    if logs.shape[axis] == 1:
-        return logs.squeeze(axis)
+def log_sum(logs: Floats, axis: int) -> Floats:
+    """The logarithm of the sum of exp(logs), without overflow."""
     top = np.nan_to_num(logs.max(axis=axis, keepdims=True), neginf=0)
     with np.errstate(divide="ignore"):
         return np.asarray(np.log(np.exp(logs - top).sum(axis=axis)) + top.squeeze(axis))
+
+
+def _log_joint(evidence: Evidence, prior: Floats) -> Floats:
+    """log P(d | h) P(h), for each p and hypothesis."""
+    allowed = prior > 0
+    allowed &= evidence.misses <= evidence.misses[allowed].min() + SAME_MISSES
+    return np.where(allowed, evidence.log + np.log(np.where(allowed, prior, 1)), -np.inf)
+
+
+def _log_posterior(evidence: Evidence, prior: Floats, log_belief: Floats) -> Floats:
+    """log P(h | d) by Dowman's equation 11, averaged over the belief in p."""
+    joint = _log_joint(evidence, prior)
+    given_p = joint - log_sum(joint, axis=1)[:, None]
+    return given_p[0] if len(log_belief) == 1 else log_sum(log_belief[:, None] + given_p, axis=0)

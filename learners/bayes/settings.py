@@ -1,11 +1,11 @@
 """The settings of the Bayesian learner. Every extension is off by default."""
 
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from pydantic import Field
 
 from huechain.learners.base import LearnerSettings
-from huechain.learners.component import Section, Share
+from huechain.learners.component import Section, Share, setting
 from huechain.learners.spaces.space import Label, Space
 
 Decision = Literal["average", "sample", "map"]
@@ -42,10 +42,13 @@ class CommonSettings(LearnerSettings):
         @property
         def sampling(self) -> Sampling: ...
 
-    reliability: Share | Literal["infer"] = Field(
-        default=0.8,
-        description="The paper's p: what the learner assumes of its input, whatever the noise "
+    reliability: Share | Literal["infer"] = setting(
+        0.8,
+        "Assumed reliability",
+        "The paper's p: what the learner assumes of its input, whatever the noise "
         'really is. `"infer"` sums it out. On a taxonomy the default is 1.',
+        always_stated=True,
+        slider=(0, 1, 0.01),
     )
     knows_need: bool = Field(default=False, description="Whether sizes are sums of the need.")
     exponent: float = Field(
@@ -91,10 +94,6 @@ class CommonSettings(LearnerSettings):
 
     function_keys: ClassVar[tuple[str, ...]] = ("prior",)
 
-    @classmethod
-    def defaults_on(cls, space: Space) -> dict[str, Any]:
-        return {"reliability": 1.0} if space.kind == "taxonomy" else {}
-
     def unused(self, space: Space) -> dict[str, str]:
         unused = super().unused(space)
         if not self.exclusivity:
@@ -109,7 +108,7 @@ class CommonSettings(LearnerSettings):
             unused["basic_bias"] = "no space in learner.hypotheses is the tree's own"
         if self.sampling == "weak":
             unused["knows_need"] = "weak sampling ignores sizes"
-        elif space.kind == "taxonomy" and not self.hypotheses and not self.near_miss:
+        elif space.has_fixed_sizes and not self.hypotheses and not self.near_miss:
             unused["knows_need"] = "a node's size is its height"
         return unused
 

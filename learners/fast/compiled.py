@@ -22,12 +22,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parents[2]
 _IMPORTS_A_COMPILER = re.compile(
-    rb"^(from|import) (numba|huechain\.learners\.(fast\.)?compiled)\b", re.MULTILINE
+    rb"^(from|import) (numba|huechain\.learners\.fast\.(compiled|lanes))\b", re.MULTILINE
 )
 
 
 def kernel_sources() -> list[Path]:
-    """Every file that imports Numba or this module, and `arrays.py` for its constants."""
+    """Every file that imports Numba, this module or `lanes`, and `arrays.py` for its constants."""
     packages = ("learners", "simulation", "experiments")
     files = sorted(file for package in packages for file in (_ROOT / package).rglob("*.py"))
     compiling = [file for file in files if _IMPORTS_A_COMPILER.search(file.read_bytes())]

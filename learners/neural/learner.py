@@ -10,13 +10,12 @@ import numpy as np
 from pydantic import Field
 
 from huechain.learners.arrays import Floats, Ints, Singles
-from huechain.learners.base import Blueprint, LearnerSettings
-from huechain.learners.examples import Examples
+from huechain.learners.base import Blueprint, Examples, LearnerSettings
 from huechain.learners.references import CARLSSON_DUBHASHI_REGIER
-from huechain.learners.rewarded import Fixtures, GuessingGame, RewardedLearner, Turns
+from huechain.learners.stateful import Fixtures, GuessingGame, RewardedLearner, Turns
 
 if TYPE_CHECKING:
-    from huechain.learners.neural.networks import Networks
+    from huechain.learners.neural.training import Networks
 
 
 class NeuralSettings(LearnerSettings):
@@ -91,7 +90,7 @@ class Neural(RewardedLearner):
 
     @classmethod
     def _play_together(cls, learners: Sequence[Self], fixtures: Fixtures, reward: Singles) -> bool:
-        from huechain.learners.neural.networks import play_together
+        from huechain.learners.neural.training import play_together
 
         everyone = [learner._played for learner in learners if learner._played is not None]
         if cls is not Neural or not all(map(everyone[0].is_like, everyone)):
@@ -102,7 +101,7 @@ class Neural(RewardedLearner):
         return True
 
     def _networks(self, examples: Examples, terms: Ints) -> "Networks":
-        from huechain.learners.neural.networks import Networks
+        from huechain.learners.neural.training import Networks
 
         latest = self._latest
         if latest is None or not latest.has_learned(examples, terms):

@@ -1,121 +1,150 @@
-"""Finite hypothesis spaces: the sets of colours that a word might mean, with a prior."""
+"""Finite hypothesis spaces: the sets of colours that a word might mean, with a prior.
+
+Any list of sets will do: see `Hypotheses.from_sets`. The sums here only ever add, so that tiny
+memberships keep their relative accuracy. They avoid BLAS, whose last digits vary by processor.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from huechain.learners.arrays import Bools, Floats, Ints
-from huechain.learners.spaces import set_kernels
+
+
+class ListedSets:
+    """Sets as a matrix, with a row for each set and a column for each colour."""
+
+    def __init__(self, holds: Bools) -> None:
+        self.holds = holds
+        self.n_sets, self.n_colours = holds.shape
+
+    def members(self) -> Bools:
+        return self.holds
+
+    def totals(self, values: Floats) -> Floats:
+        used = np.flatnonzero(values)
+        return np.asarray(np.einsum("sc,c->s", self.holds[:, used], values[used]))
+
+    def spread(self, weights: Floats) -> Floats:
+        used = np.flatnonzero(weights)
+        return np.asarray(np.einsum("sc,s->c", self.holds[used], weights[used]))
+
+
+class Arcs:
+    """Every arc of a circle, by width and then by start. A matrix of them would be too large."""
+
+    def __init__(self, hues: int) -> None:
+        self.n_sets, self.n_colours = hues * hues, hues
+        self.last_hue = np.add.outer(np.arange(hues), np.arange(hues)) % hues
+        """A row for each width from 1 up, and a column for each start."""
+
+    def members(self) -> Bools:
+        hues = np.arange(self.n_colours)
+        past_start = (hues - hues[:, None]) % self.n_colours
+        return np.asarray(past_start <= hues[:, None, None]).reshape(self.n_sets, self.n_colours)
+
+    def totals(self, values: Floats) -> Floats:
+        return values[self.last_hue].cumsum(axis=0).ravel()
+
+    def spread(self, weights: Floats) -> Floats:
+        # An arc's last hue is held by that arc, and by every wider one with the same start.
+        so_wide_or_wider = weights.reshape(self.last_hue.shape)[::-1].cumsum(axis=0)[::-1]
+        return np.asarray(np.bincount(self.last_hue.ravel(), so_wide_or_wider.ravel()), dtype=float)
 
 
 @dataclass(frozen=True, eq=False)
 class Hypotheses:
-    """Each set is stored as an earlier set, its parent, and the colours that it adds to it.
+    """Sets of colours, each with a prior. Make them by `from_sets`, `arcs` or `union`."""
 
-    Sums over sets and over colours then cost one addition for each added colour, and add only
-    positive terms, so that tiny memberships keep their relative accuracy.
-    """
-
-    parent: NDArray[np.uint32]
-    """A set with no parent points one past the last set."""
-    adders: NDArray[np.uint32]
-    """The sets that add colour c are `adders[offsets[c] : offsets[c + 1]]`."""
-    offsets: NDArray[np.uint32]
+    parts: tuple[ListedSets | Arcs, ...]
+    """The sets, one part after another."""
     prior: Floats
     """Not normalised."""
     fixed_size: Floats
     """A set's size as a part of the whole space, or NaN where it is the weight of its colours."""
     source: Ints
-    """Which of the sets or spaces that it was built from each one is."""
-
-    @classmethod
-    def _build(
-        cls, parent: Ints, sets: Ints, colours: Ints, n_colours: int, *columns: NDArray[np.generic]
-    ) -> "Hypotheses":
-        offsets = np.concatenate([[0], np.bincount(colours, minlength=n_colours).cumsum()])
-        prior, fixed_size, source = columns
-        return cls(
-            np.where(parent < 0, len(parent), parent).astype(np.uint32),
-            sets[np.argsort(colours, kind="stable")].astype(np.uint32),
-            offsets.astype(np.uint32),
-            prior.astype(float),
-            fixed_size.astype(float),
-            source.astype(np.int64),
-        )
-
-    @classmethod
-    def arcs(cls, hues: int) -> "Hypotheses":
-        """Every start with every width from 1 to `hues`, all equally likely."""
-        arcs = np.arange(hues * hues)
-        last = (arcs % hues + arcs // hues) % hues
-        unfixed = np.full(len(arcs), np.nan)
-        return cls._build(arcs - hues, arcs, last, hues, np.ones(len(arcs)), unfixed, arcs)
+    """The row of `from_sets`, or the part of a `union`, that each set comes from."""
+    kept: dict[str, Any] = field(default_factory=dict)
+    """What the compiled twins have worked out about these sets. It holds under any prior."""
 
     @classmethod
     def from_sets(
-        cls, holds: Bools, prior: Floats | None = None, fixed_size: Floats | None = None
+        cls, holds: ArrayLike, prior: ArrayLike | None = None, fixed_size: ArrayLike | None = None
     ) -> "Hypotheses":
-        """Take any sets, as a matrix with a row for each set and a column for each colour."""
+        """Take any sets, as a true-or-false matrix with a row a set and a column a colour.
+
+        `prior` has a weight for each set, and by default all are equal. A set's size is its part
+        of the colours, unless `fixed_size` gives one for each. The sets are kept smallest first.
+        """
+        holds = np.asarray(holds, dtype=bool)
+        if holds.ndim != 2 or not (len(holds) and holds.any(axis=1).all()):
+            raise ValueError("the sets must be a matrix of sets by colours, and none may be empty")
+        weights = np.ones(len(holds)) if prior is None else np.asarray(prior, dtype=float)
+        if weights.shape != (len(holds),) or not (
+            0 < weights.sum() < np.inf and weights.min() >= 0
+        ):
+            raise ValueError("the prior must have a weight of 0 or more for each set, not all 0")
+        sizes = np.full(len(holds), np.nan) if fixed_size is None else np.asarray(fixed_size, float)
+        if sizes.shape != (len(holds),) or ((sizes <= 0) | (sizes > 1)).any():
+            raise ValueError("`fixed_size` must have a number above 0 and up to 1 for each set")
         order = np.argsort(holds.sum(axis=1), kind="stable")
-        holds = holds[order]
-        words = np.packbits(np.pad(holds, ((0, 0), (0, -holds.shape[1] % 64))), axis=1)
-        parent = set_kernels.largest_subsets(np.ascontiguousarray(words).view(np.uint64))
-        sets, colours = np.nonzero(holds & ~(holds[parent] & (parent >= 0)[:, None]))
-        prior = np.ones(len(holds)) if prior is None else prior[order]
-        fixed_size = np.full(len(holds), np.nan) if fixed_size is None else fixed_size[order]
-        return cls._build(parent, sets, colours, holds.shape[1], prior, fixed_size, order)
+        return cls((ListedSets(holds[order]),), weights[order], sizes[order], order)
 
     @classmethod
-    def union(cls, parts: Sequence["Hypotheses"], weights: Sequence[float]) -> "Hypotheses":
+    def arcs(cls, hues: int) -> "Hypotheses":
+        """Every start with every width from 1 to `hues`, all equally likely (Dowman, 4.2.1)."""
+        count = hues * hues
+        return cls((Arcs(hues),), np.ones(count), np.full(count, np.nan), np.arange(count))
+
+    @classmethod
+    def union(cls, spaces: Sequence["Hypotheses"], weights: Sequence[float]) -> "Hypotheses":
         """Join spaces over the same colours, giving each its weight of the prior."""
-        n_colours = parts[0].n_colours
-        columns, first = [], 0
-        for index, (part, weight) in enumerate(zip(parts, weights, strict=True)):
-            columns.append(
-                (
-                    np.where(part.parent == len(part), -1, part.parent.astype(int) + first),
-                    part.adders.astype(int) + first,
-                    np.repeat(np.arange(n_colours), np.diff(part.offsets)),
-                    part.prior * weight / part.prior.sum(),
-                    part.fixed_size,
-                    np.full(len(part), index),
-                )
-            )
-            first += len(part)
-        parent, sets, colours, *rest = map(np.concatenate, zip(*columns, strict=True))
-        return cls._build(parent, sets, colours, n_colours, *rest)
+        weighted = zip(spaces, weights, strict=True)
+        return cls(
+            tuple(part for space in spaces for part in space.parts),
+            np.concatenate(
+                [space.prior * weight / space.prior.sum() for space, weight in weighted]
+            ),
+            np.concatenate([space.fixed_size for space in spaces]),
+            np.arange(len(spaces)).repeat([len(space) for space in spaces]),
+        )
 
     def __len__(self) -> int:
-        return len(self.parent)
+        return len(self.prior)
 
     @property
     def n_colours(self) -> int:
-        return len(self.offsets) - 1
+        return self.parts[0].n_colours
 
-    def totals(self, values: NDArray[np.generic]) -> Floats:
+    def members(self) -> Bools:
+        """Whether each row's set holds each column's colour."""
+        return np.concatenate([part.members() for part in self.parts])
+
+    def totals(self, values: NDArray[Any]) -> Floats:
         """For each set, the sum of `values` over its colours."""
-        return set_kernels.totals(values.astype(float), self.parent, self.adders, self.offsets)
+        return np.concatenate([part.totals(values.astype(float)) for part in self.parts])
 
     def counts(self, colours: Ints) -> Floats:
         """For each set, how many of `colours` it holds, repeats included."""
         return self.totals(np.bincount(colours, minlength=self.n_colours))
-
-    def members(self) -> Bools:
-        """Whether each row's set holds each column's colour."""
-        members = np.zeros((len(self) + 1, self.n_colours), dtype=bool)
-        members[self.adders, np.arange(self.n_colours).repeat(np.diff(self.offsets))] = True
-        set_kernels.inherit(members, self.parent)
-        return members[:-1]
 
     def sizes(self, weights: Floats) -> Floats:
         """Each set's size as a part of the whole, where colours count by `weights`."""
         summed = self.totals(weights) / weights.sum()
         return np.where(np.isnan(self.fixed_size), summed, self.fixed_size)
 
+    def spread(self, weights: Floats) -> Floats:
+        """For each colour, the sum of `weights` over the sets that hold it."""
+        ends = accumulate(part.n_sets for part in self.parts)
+        spread = np.zeros(self.n_colours)
+        for part, end in zip(self.parts, ends, strict=True):
+            spread += part.spread(weights[end - part.n_sets : end])
+        return spread
+
     def average(self, weights: Floats) -> Floats:
-        """For each colour, the part of `weights` that lies on the sets that hold it."""
-        curve = np.empty(self.n_colours)
-        set_kernels.spread(np.append(weights, 0.0), self.parent, self.adders, self.offsets, curve)
-        return curve
+        """For each colour, the part of `weights` on the sets that hold it (Dowman, equation 16)."""
+        return np.asarray(np.minimum(self.spread(weights) / weights.sum(), 1))

@@ -36,7 +36,7 @@ def test_the_contract_catches_a_broken_learner(body, complaint):
         check_learner(type("Broken", (Learner,), {"curve": body}))
 
 
-@pytest.mark.parametrize("kind", [kind for kind in BUILT_IN if "hue" in built_in(kind).spaces])
+@pytest.mark.parametrize("kind", [kind for kind in BUILT_IN if built_in(kind).fits(HueCircle())])
 def test_every_learner_tells_two_clear_terms_apart(kind):
     hues = [20, 21, 22, 23, 63, 64, 65, 66]
     yellow, blue = trained(kind, [0] * 4 + [1] * 4, hues).lexicon().membership
@@ -71,6 +71,20 @@ def test_a_prototype_stays_put_and_only_its_size_is_learned():
     assert near.argmax() == far.argmax() == 10
     assert near[15] == pytest.approx(np.exp(-25 / (2 * 12.5)))
     assert far[15] > near[15]
+
+
+def test_a_prototypes_log_membership_goes_on_where_the_membership_underflows():
+    learner = trained("prototype", [0], [10], prototypes=[10])
+    assert learner.lexicon().membership[0, 60] == 0
+    np.testing.assert_allclose(learner.log_membership()[0, [10, 13, 60]], [0, -4.5, -1250])
+
+
+def test_the_map_tells_apart_colours_that_a_screen_would_clip_alike():
+    # The last two are brighter than a screen's white.
+    greys = Palette([1, 2, 3], np.array([[0.0, 0, 0], [110, 0, 0], [200, 0, 0]]))
+    assert greys.hex[1] == greys.hex[2]
+    membership = trained("som", [0, 1, 2], [0, 1, 2], space=greys).lexicon().membership
+    np.testing.assert_allclose(membership, np.eye(3), atol=0.01)
 
 
 def test_opponent_sets_join_by_union_and_intersection():

@@ -9,12 +9,11 @@ from plain_learners import curve, trained
 
 from huechain.learners import Examples, Learner, StepwiseLearner, check_learner
 from huechain.learners.base import Blueprint
-from huechain.learners.bayes import Bayes
+from huechain.learners.bayes.learner import Bayes
 from huechain.learners.lexicons import lexicons_of
 from huechain.learners.registry import BUILT_IN, built_in
 from huechain.learners.spaces.hue_circle import HueCircle
-from huechain.learners.spaces.palette import Palette
-from huechain.learners.spaces.perception import Perception
+from huechain.learners.spaces.palette import Palette, Perception
 
 TERMS, COLOURS = np.array([3, 1, 3, 3, 1, 7]), np.array([2, 8, 3, 2, 9, 5])
 LAB = np.random.default_rng(0).uniform(-60, 90, (40, 3)) * (np.arange(40) > 0)[:, None]
@@ -121,7 +120,7 @@ def test_a_subclass_of_bayes_keeps_its_own_methods(cls, look):
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
 @pytest.mark.parametrize(
-    "cls", [c for c in (*map(built_in, BUILT_IN), Drifting) if "hue" in c.spaces]
+    "cls", [c for c in (*map(built_in, BUILT_IN), Drifting) if c.fits(HueCircle(12))]
 )
 def test_a_copy_goes_on_identically_and_carries_no_tables(cls, duplicate):
     learners = [blank(cls, 5)]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from huechain.learners.spaces.perception import Perception
+from huechain.learners.spaces.palette import Perception
 
 
 def ring(degrees, chroma=40):

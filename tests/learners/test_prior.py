@@ -6,7 +6,7 @@ from plain_learners import arcs, average, curve
 
 from huechain.learners import check_prior
 from huechain.learners.base import Blueprint
-from huechain.learners.bayes import Bayes
+from huechain.learners.bayes.learner import Bayes
 from huechain.learners.spaces.hue_circle import HueCircle
 from huechain.learners.spaces.palette import Palette
 from huechain.learners.spaces.taxonomy import Node, Taxonomy

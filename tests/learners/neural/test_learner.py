@@ -6,9 +6,8 @@ import pytest
 from huechain.learners import Examples
 from huechain.learners.base import Blueprint
 from huechain.learners.neural.learner import Neural
-from huechain.learners.rewarded import GuessingGame, Turns
-from huechain.learners.spaces.palette import Palette
-from huechain.learners.spaces.perception import Perception
+from huechain.learners.spaces.palette import Palette, Perception
+from huechain.learners.stateful import GuessingGame, Turns
 
 LAB = np.array([[20.0, 0, 0], [90, 0, 0], [50, 70, 40], [50, -50, 30]])
 NEED = np.full(4, 0.25)

@@ -5,27 +5,25 @@ import plain_neural as plain
 import pytest
 
 from huechain.learners import Examples
-from huechain.learners.neural import networks as module
-from huechain.learners.neural.draws import columns_for, running_totals, words_for
-from huechain.learners.neural.layers import sigmoid
-from huechain.learners.neural.learner import NeuralSettings
-from huechain.learners.neural.listener import (
+from huechain.learners.neural import training as module
+from huechain.learners.neural.layers import (
+    Hearing,
+    Sizes,
     listen,
     listener_gradient,
     listener_layers,
-    new_listener,
-)
-from huechain.learners.neural.networks import Networks, play_together
-from huechain.learners.neural.sizes import Sizes
-from huechain.learners.neural.speaker import (
     log_chance_slopes,
+    new_listener,
     new_speaker,
     regularising_slopes,
+    sigmoid,
     speak,
     speaker_gradient,
     speaker_layers,
 )
-from huechain.learners.rewarded import Fixtures, GuessingGame
+from huechain.learners.neural.learner import NeuralSettings
+from huechain.learners.neural.training import Networks, guesses_for, play_together, words_for
+from huechain.learners.stateful import Fixtures, GuessingGame
 
 COLOURS = 21
 LAB = np.random.default_rng(0).uniform(-6, 6, (COLOURS, 3)).astype(np.float32)
@@ -116,9 +114,10 @@ def test_layers_start_as_the_authors_do():
 
 def test_a_draw_picks_in_proportion_and_never_a_chance_of_0():
     chances = np.float32([[0, 1, 0, 3, 0], [2, 0, 0, 0, 0], [0, 0, 0, 0, 5]])
+    hearing = Hearing(np.arange(3), chances, chances)
     draws = np.array([0, 0.2499, 0.25, np.nextafter(1, 0)])
     for row, expected in enumerate([[1, 1, 3, 3], [0] * 4, [4] * 4]):
-        assert columns_for(running_totals(chances), np.full(4, row), draws).tolist() == expected
+        assert guesses_for(hearing, np.full(4, row), draws).tolist() == expected
         assert words_for(np.tile(chances[row][:, None], 4), draws).tolist() == expected
 
 

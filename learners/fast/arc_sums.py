@@ -1,9 +1,9 @@
-"""A fast path on the hue circle, in time that grows as hues × examples and not as the arcs.
+"""The fast paths on the hue circle, in time that grows as hues × examples and not as the arcs.
 
-It applies to an averaging learner with a fixed p, and with no near misses, exclusivity or contrast.
-An arc's mass is then prior × ratio^n, so all the arcs with the same first and last example are
-summed at once, as differences of `arc_tables`. The differences keep relative accuracy: what is
-taken away is never more than the mass of longer arcs that count towards the same membership.
+An arc that holds n examples has the mass prior × ratio^n. So all the arcs with the same first and
+last example are summed at once, as differences of `arc_tables`. The differences keep relative
+accuracy: what is taken away is never more than the mass of longer arcs that count towards the same
+membership.
 """
 
 import math
@@ -13,26 +13,30 @@ from functools import partial
 import numpy as np
 
 from huechain.learners.arrays import Bools, Counts, Floats, Ints
-from huechain.learners.batch import Batch, Results
-from huechain.learners.bayes.arc_tables import ArcTables, arc_tables, floats_for_each_n
-from huechain.learners.bayes.masses import LARGEST_TOTAL, LEAST_TOTAL, Masses
+from huechain.learners.base import Blueprint
+from huechain.learners.bayes.likelihood import RELIABILITY_GRID
+from huechain.learners.fast.arc_tables import (
+    ArcTables,
+    arc_tables,
+    floats_for_each_n,
+    real_arc_tables,
+)
+from huechain.learners.fast.batch import Batch, log_of_prior, log_ratios
 from huechain.learners.fast.compiled import inlined, kernel
-from huechain.learners.lanes import LANES, load, load_one, repeat, store
+from huechain.learners.fast.lanes import LANES, load, load_one, store
+from huechain.learners.fast.twins import on_even_arcs
 
 _MOST_FLOATS = 4_000_000
 _FIRST_DEPTH = 16
-_SCALE_STEP = np.log(LARGEST_TOTAL) - 10
+_LEAST_TOTAL, _LARGEST_TOTAL = 1e-10, 1e300
+"""The sums use no logarithms, and pass on a term whose mass is outside these."""
+_SCALE_STEP = math.log(_LARGEST_TOTAL) - 10
 _MOST_SCALES = 8
 
 # The rows of `marks`. Distinct hues are listed for two turns, after the last of the turn before.
 _AT, _HEARD, _FROM, _TO = range(4)
 # The rows of `sums`.
 _CROSSING, _OVERCOUNT, _STARTING, _LINE = range(4)
-
-
-def has_room(hues: int) -> bool:
-    """Whether tables for uneven arcs could hold enough examples to be of use."""
-    return floats_for_each_n(hues, even=False) * _FIRST_DEPTH <= _MOST_FLOATS
 
 
 class ArcSums:
@@ -47,12 +51,6 @@ class ArcSums:
         self._scales = _MOST_SCALES if even else 1
         self._tables: dict[int, ArcTables] = {}
 
-    @classmethod
-    def of(cls, masses: Masses, hues: int) -> "ArcSums":
-        log_prior, log_ratio = masses.by_width_and_start(hues)
-        build = partial(arc_tables, log_prior, log_ratio, masses.reliable)
-        return cls(build, hues, even=log_ratio.shape[1] == 1)
-
     def tables(self, examples: int, scale: int = 0) -> ArcTables:
         """Tables for so many examples, or for as many as fit. Each `scale` has smaller masses."""
         tables, examples = self._tables.get(scale), min(examples, self.most_examples)
@@ -61,43 +59,82 @@ class ArcSums:
             tables = self._tables[scale] = self._build(depth, scale * _SCALE_STEP)
         return tables
 
-    def fill(self, batch: Batch, results: Results) -> int:
-        tables = self._tables.get(0) or self.tables(0)
-        left = _fill_rows(*tables, 0.0, batch.counts, *results)
+    def fill(self, batch: Batch, log_totals: Floats | None = None) -> int:
+        """It can also note the log of each row's total mass."""
+        log_totals = np.empty(len(batch.terms)) if log_totals is None else log_totals
+        marks, sums = scratch_for(batch.counts.shape[1])
+        rest = (marks, sums, batch.counts, batch.wanted, batch.curves, log_totals)
+        left = _fill_rows(self.tables(0), 0.0, *rest)
         for scale in range(self._scales):
             if not left:
                 break
-            within_reach = batch.heard[results.wanted & (batch.heard <= self.most_examples)]
+            within_reach = batch.heard[batch.wanted & (batch.heard <= self.most_examples)]
             if len(within_reach):
                 tables = self.tables(int(within_reach.max()), scale)
-                left = _fill_rows(*tables, scale * _SCALE_STEP, batch.counts, *results)
+                left = _fill_rows(tables, scale * _SCALE_STEP, *rest)
         return left
 
 
-@inlined
+def for_bayes(blueprint: Blueprint, p: float | None = None) -> ArcSums:
+    """The sums of a Bayesian learner, at its own reliability or at `p`."""
+    settings, hues = blueprint.settings, blueprint.space.size
+    p = settings.reliability if p is None else p
+    if on_even_arcs(blueprint):
+        # One arc of each width stands for all, which spares listing them.
+        sizes = np.arange(1, hues + 1) / hues
+        prior = sizes**settings.width_bias
+    else:
+        prior, sizes = blueprint.shared.hypotheses.prior, blueprint.shared.likelihood.sizes
+    logs = np.array([log_of_prior(prior), log_ratios(settings, sizes, p)]).reshape(2, hues, -1)
+    even = bool((logs == logs[:, :, :1]).all())
+    log_prior, log_ratio = settings.exponent * (logs[:, :, :1] if even else logs)
+    return ArcSums(partial(arc_tables, log_prior, log_ratio, p == 1), hues, even)
+
+
+def for_continuous(blueprint: Blueprint) -> ArcSums:
+    """The sums of the learner on real arcs."""
+    settings, hues = blueprint.settings, blueprint.space.size
+    build = partial(real_arc_tables, hues, settings.reliability, settings.min_width / hues)
+    return ArcSums(build, hues, even=True)
+
+
+class ArcMixture:
+    """For `reliability = "infer"`: the mean of the curves for each p, by the belief in that p."""
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        self._sums = [for_bayes(blueprint, p) for p in RELIABILITY_GRID.tolist()]
+
+    def fill(self, batch: Batch) -> int:
+        log_totals = np.zeros((len(self._sums), len(batch.terms)))
+        curves = np.zeros((len(self._sums), *batch.counts.shape))
+        wanted = np.tile(batch.wanted, (len(self._sums), 1))
+        for index, sums in enumerate(self._sums):
+            sums.fill(batch._replace(wanted=wanted[index], curves=curves[index]), log_totals[index])
+        belief = np.exp(batch.log_belief(np.where(wanted, 0, log_totals).T))
+        # The belief rests on all of a learner's terms, so one that is left leaves them all.
+        done = batch.wanted & (batch.summed_by_learner(wanted.sum(axis=0)) == 0)
+        batch.curves[done] = np.minimum(np.einsum("rp,prc->rc", belief, curves)[done], 1)
+        batch.wanted[done] = False
+        return int(np.count_nonzero(batch.wanted))
+
+
 def scratch_for(hues: int) -> tuple[Ints, Floats]:
     """The `marks` and `sums` that the kernels work in."""
     length = 2 * hues + 2 + LANES
-    return np.empty((4, length), np.int64), np.empty((4, length), np.float64)
+    return np.empty((4, length), np.int64), np.empty((4, length))
 
 
 @kernel
 def _fill_rows(
-    cover: Floats,
-    at_hue: Floats,
-    between: Floats,
-    row_step: int,
-    n_step: int,
-    depth: int,
-    reliable: bool,
+    tables: ArcTables,
     log_scale: float,
+    marks: Ints,
+    sums: Floats,
     counts: Counts,
     wanted: Bools,
     curves: Floats,
     log_totals: Floats,
 ) -> int:
-    tables = ArcTables(cover, at_hue, between, row_step, n_step, depth, reliable)
-    marks, sums = scratch_for(counts.shape[1])
     left = 0
     for row in range(len(counts)):
         if wanted[row]:
@@ -113,7 +150,7 @@ def fill_arc_curve(
 ) -> float:
     """Dowman's equations 9 and 16 for one term. Give its total mass, or 0 if the tables cannot."""
     hues = len(counts)
-    k = mark_examples(counts, tables.row_step, tables.n_step, marks)
+    k = _mark_examples(counts, tables.row_step, tables.n_step, marks)
     if k == 0:
         # Every arc either holds hue 0 or lies between its two ends.
         total = tables.at_hue[0] + tables.between[hues]
@@ -123,7 +160,7 @@ def fill_arc_curve(
     if marks[_HEARD, k] > tables.depth * tables.n_step:
         return 0.0
     total = _sum_blocks(tables, marks, k, sums)
-    if not LEAST_TOTAL < total < LARGEST_TOTAL:
+    if not _LEAST_TOTAL < total < _LARGEST_TOTAL:
         return 0.0
     for gap in range(1, k + 1):
         _fill_gap(tables, marks, k, gap, hues, sums)
@@ -136,7 +173,7 @@ def fill_arc_curve(
 
 
 @inlined
-def mark_examples(counts: Counts, row_step: int, n_step: int, marks: Ints) -> int:
+def _mark_examples(counts: Counts, row_step: int, n_step: int, marks: Ints) -> int:
     """List the distinct hues that were heard, and give their number, k.
 
     For each, `marks` gets its place on the unrolled circle, the examples so far times `n_step`, and
@@ -224,5 +261,5 @@ def _fill_gap(tables: ArcTables, marks: Ints, k: int, gap: int, hues: int, sums:
             # Arcs that hold no example.
             starting += load(tables.at_hue, hue) - load(cover, hue + end[gap])
             ending = ending - load(cover, hue + start[gap - 1])
-        store(line, hue, repeat(level) + (starting + ending))
+        store(line, hue, level + (starting + ending))
     line[at[gap]] = crossed + sums[_STARTING, gap]

@@ -5,6 +5,7 @@ each of them held n examples. Where the arcs of one width are all alike ("even" 
 only on `end − start`, and one row of a table serves every hue.
 """
 
+import math
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from huechain.learners.arrays import Floats
-from huechain.learners.lanes import LANES
+from huechain.learners.continuous.integrals import NEAR_0, Integrals
+from huechain.learners.fast.lanes import LANES
 
 _FLOATS_IN_A_BLOCK = 50_000
 
@@ -55,10 +57,22 @@ def arc_tables(
     with np.errstate(over="ignore"):
         masses = (np.exp(log_prior[:, :, None] + ns * log_ratio[:, :, None]) for ns in blocks)
         covers = (np.moveaxis(_containing(mass), 2, 0) for mass in masses)
-        return laid_out(covers, _contained(np.exp(log_prior)), depth, reliable)
+        return _laid_out(covers, _contained(np.exp(log_prior)), depth, reliable)
 
 
-def laid_out(covers: Iterable[Floats], contained: Floats, depth: int, reliable: bool) -> ArcTables:
+def real_arc_tables(hues: int, p: float, least: float, depth: int, log_scale: float) -> ArcTables:
+    """The same from Dowman's integrals, for real arcs whose examples are all at whole hues."""
+    # Masses are in squares of the width that `least` leaves, so that the total is at least about 1.
+    log_scale += 2 * math.log(1 - least)
+    spans, n = np.arange(hues + 1) / hues, np.arange(depth + 1)[:, None]
+    # Take out a factor of 1 − p for each example, so that one outside an arc counts as 1.
+    scales = log_scale + (n * math.log(1 - p) if p < 1 else 0)
+    covers = Integrals(p, max(least, NEAR_0), n, scales).tail(n, spans[:-1])
+    empty = np.maximum(spans[1:] - least, 0) ** 2 / 2 * math.exp(-log_scale)
+    return _laid_out([covers[:, :, None]], empty[:, None], depth, reliable=p == 1)
+
+
+def _laid_out(covers: Iterable[Floats], contained: Floats, depth: int, reliable: bool) -> ArcTables:
     """Tables from the mass of the arcs that contain each arc, for each n, and that it contains.
 
     The arrays have a column for each start or one for all, and a row for each width: from 1 hue up

@@ -1,0 +1,170 @@
+"""What every fast path starts from: many learners' examples, counted by term and colour."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from huechain.learners.arrays import Bools, Counts, Floats, Ints
+from huechain.learners.base import Examples, Learner
+from huechain.learners.bayes.likelihood import RELIABILITY_GRID
+from huechain.learners.bayes.posterior import log_sum
+from huechain.learners.bayes.settings import CommonSettings
+from huechain.learners.fast.compiled import inlined, kernel
+
+_SLOTS = 64
+"""A term's remainder by this picks a slot of a small table, which spares most searches for it."""
+
+
+class Batch(NamedTuple):
+    """A row for each term of each learner. Learner i has rows `first[i]` to `first[i + 1]`."""
+
+    learners: Sequence[Learner]
+    first: Ints
+    terms: Ints
+    counts: Counts
+    """The examples of each row's term at each colour."""
+    heard: Ints
+    """The sum of each row of `counts`."""
+    earliest: Ints
+    """Where the term first comes among all the examples, or -1 if it was never heard."""
+    wanted: Bools
+    """Whether the row's curve is still to do."""
+    curves: Floats
+
+    def owners(self) -> Ints:
+        """The learner of each row."""
+        return np.arange(len(self.learners)).repeat(np.diff(self.first))
+
+    def summed_by_learner(self, values: NDArray[Any]) -> NDArray[Any]:
+        """For each row, the sum of `values` over all the rows of its learner."""
+        lengths = np.diff(self.first)
+        sums = np.add.reduceat(values, self.first[:-1][lengths > 0])
+        return sums.repeat(lengths[lengths > 0], axis=0)
+
+    def log_belief(self, log_totals: Floats) -> Floats:
+        """For each row, its learner's log posterior over the grid of p.
+
+        `log_totals` has each row's mass under each p, where an example outside a set counts as 1.
+        """
+        logs = self.summed_by_learner(
+            log_totals + np.outer(self.heard, np.log1p(-RELIABILITY_GRID))
+        )
+        return np.asarray(logs - log_sum(logs, axis=1)[:, None])
+
+
+def batch_of(learners: Sequence[Learner], examples: Sequence[Examples]) -> Batch:
+    """Count each learner's examples. It gets a row for each term that it heard or knows."""
+    space, known = learners[0].space, [learner._known for learner in learners]
+    terms = [each.term for each in examples]
+    lengths = np.array([*map(len, terms), *map(len, known)])
+    if any(map(len, known)):
+        terms.append(np.array([term for each in known for term in each], dtype=np.int64))
+    every_term = np.concatenate(terms, dtype=np.int64)
+    colours = np.concatenate([each.colour for each in examples], dtype=np.int64)
+
+    first, rows = np.empty(len(learners) + 1, np.int64), np.empty(len(every_term), np.int64)
+    row_terms, slots = np.empty_like(rows), np.empty(_SLOTS, np.int64)
+    if _list_terms(lengths, every_term, slots, first, row_terms, rows) != len(colours):
+        raise ValueError("each example needs one term and one colour")
+    n_rows = first[-1]
+    counts = np.zeros((n_rows, space.size), np.int32)
+    heard, earliest, wanted = *np.empty((2, n_rows), np.int64), np.empty(n_rows, bool)
+    if not _count(rows, colours, space.counts_repeats, counts, heard, earliest, wanted):
+        raise ValueError("an example's colour is not in the space")
+    curves = np.empty(counts.shape)
+    return Batch(learners, first, row_terms[:n_rows], counts, heard, earliest, wanted, curves)
+
+
+def log_ratios(settings: CommonSettings, sizes: Floats, p: float) -> Floats:
+    """The log of how much likelier an example is inside a set than outside it.
+
+    With plain examples, a set that holds n of them has the mass prior × ratio^n. At p = 1 a miss
+    rules a set out, so the ratio is to a random colour.
+    """
+    if p < 1:
+        return np.asarray(np.log1p(p / (1 - p) * gains(settings, sizes)))
+    return np.zeros(len(sizes)) if settings.sampling == "weak" else -np.log(sizes)
+
+
+def gains(settings: CommonSettings, sizes: Floats) -> Floats:
+    """For each set, the g for which its ratio is 1 + g × p/(1 − p)."""
+    return np.full(len(sizes), 2.0) if settings.sampling == "weak" else 1 / sizes
+
+
+def log_of_prior(prior: Floats) -> Floats:
+    """Its largest value is 0."""
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(prior / prior.max()))
+
+
+@kernel
+def _list_terms(
+    lengths: Ints, terms: Ints, slots: Ints, first: Ints, row_terms: Ints, rows: Ints
+) -> int:
+    """List each learner's terms in rising order, and note each example's row. Count the examples.
+
+    `lengths` and `terms` give every learner's examples, and then every learner's known terms.
+    """
+    learners = len(first) - 1
+    example = known = first[0] = 0
+    for learner in range(learners):
+        known += lengths[learner]
+    for learner in range(learners):
+        low = high = first[learner]
+        heard = terms[example : example + lengths[learner]]
+        for slot in range(_SLOTS):
+            slots[slot] = slot + 1  # No term has this slot and this value.
+        for turn in range(len(heard) + lengths[learners + learner]):
+            term = heard[turn] if turn < len(heard) else terms[known + turn - len(heard)]
+            if slots[term % _SLOTS] != term:
+                slots[term % _SLOTS] = term
+                high = _insert(row_terms, low, high, term)
+        for row in range(low, high):
+            slots[row_terms[row] % _SLOTS] = row
+        for turn in range(len(heard)):
+            row = slots[heard[turn] % _SLOTS]
+            if row_terms[row] != heard[turn]:
+                row = low + np.searchsorted(row_terms[low:high], heard[turn])
+            rows[example + turn] = row
+        example += len(heard)
+        known += lengths[learners + learner]
+        first[learner + 1] = high
+    return example
+
+
+@inlined
+def _insert(rising: Ints, low: int, high: int, value: int) -> int:
+    """Put `value` among `rising[low:high]` unless it is there, and give their new end."""
+    place = low + np.searchsorted(rising[low:high], value)
+    if place < high and rising[place] == value:
+        return high
+    for later in range(high, place, -1):
+        rising[later] = rising[later - 1]
+    rising[place] = value
+    return high + 1
+
+
+@kernel
+def _count(
+    rows: Ints,
+    colours: Ints,
+    repeats: bool,
+    counts: Counts,
+    heard: Ints,
+    earliest: Ints,
+    wanted: Bools,
+) -> bool:
+    """Fill in the columns of a batch. False if a colour is not in the space."""
+    for row in range(len(counts)):
+        heard[row], earliest[row], wanted[row] = 0, -1, True
+    for example in range(len(colours) - 1, -1, -1):
+        row, colour = rows[example], colours[example]
+        if colour < 0 or colour >= counts.shape[1]:
+            return False
+        if repeats or counts[row, colour] == 0:
+            counts[row, colour] += 1
+            heard[row] += 1
+        earliest[row] = example
+    return True
