@@ -82,7 +82,7 @@ class SetupChecker:
 
     def _try_plugins(self, setup: Setup) -> None:
         """Run each plug-in's contract check, once for each set of its own settings."""
-        own = [part for each in setup.components if each.name not in each.role.built_in]
+        own = [each for each in setup.components if each.name not in each.role.built_in]
         if own and self._first_time(repr([(each.name, each.chosen.settings) for each in own])):
             with on_trial(listing(each.name for each in own)):
                 check_world(setup.world)
