@@ -8,7 +8,7 @@ from huechain.experiments.config.components import LearnerChoice
 from huechain.experiments.config.plugins import on_trial
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.errors import InputError, listing, warn
-from huechain.learners.rewarded import RewardedLearner
+from huechain.learners.stateful import RewardedLearner
 from huechain.simulation.contract import check_needs, check_world
 from huechain.simulation.networks import Complete, shape_of
 from huechain.simulation.settings import MAX_AGENTS

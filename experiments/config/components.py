@@ -30,9 +30,9 @@ from huechain.learners.base import Blueprint, Learner, LearnerSettings
 from huechain.learners.component import Component, Section, keys_of
 from huechain.learners.contract import check_blueprint
 from huechain.learners.registry import BUILT_IN, built_in
-from huechain.learners.rewarded import RewardedLearner
 from huechain.learners.spaces import SPACES
 from huechain.learners.spaces.space import Space
+from huechain.learners.stateful import RewardedLearner
 from huechain.simulation import Game, Production, Scheme, registry
 from huechain.simulation.production import EachWord
 from huechain.simulation.world import Chosen
