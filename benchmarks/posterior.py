@@ -1,10 +1,11 @@
-"""How often the 90% intervals of `huechain fit --posterior` cover the truth.
+"""How often the 90% intervals of `huechain fit --posterior` hold the truth, over simulated labs.
 
-    python benchmarks/posterior.py --targets 200
-    python benchmarks/posterior.py --targets 200 --distance
+    python benchmarks/posterior.py --labs 100
+    python benchmarks/posterior.py --labs 100 --by complexity change
 
-Each target is simulated at a bottleneck and a noise drawn from the prior, and is then fitted. To
-save time, twenty targets in a row share a seed for their trials, whose runs are made only once.
+Each lab's people are the model, at a bottleneck and a sharpness drawn from the prior. The lab asks
+about some of the hues, and gets one answer for each. To save time, twenty labs in a row share a
+seed for their trials, whose runs are made only once.
 """
 
 import argparse
@@ -17,64 +18,80 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from huechain.experiments import InputWarning, fit, run_experiment
+from huechain.experiments import InputWarning, fit, import_chains, simulate
 
-MODEL = {"replicates": 6, "generations": 3, "space": {"hues": 24}, "population": {"size": 3}}
-RANGES = {
-    "transmission.bottleneck": {"low": 5, "high": 80},
-    "noise.colour": {"low": 0.0, "high": 0.6},
+HUES, CHAINS = 24, 12
+MODEL = {
+    "replicates": CHAINS,
+    "generations": 2,
+    "space": {"hues": HUES},
+    "population": {"size": 1},
+    "start": {"system": "english"},
+    "transmission": {"production": "match"},
 }
-MEASURES = ["agreement", "complexity", "change", "overlap"]
-TRIALS, TARGETS_A_SEED = 200, 20
+RANGES = {
+    "transmission.bottleneck": {"low": 8, "high": 120, "log": True},
+    "transmission.sharpness": {"low": 0.5, "high": 20, "log": True},
+}
+LABS_A_SEED = 20
 
 
 class Remembering(Executor):
-    """Does each run once, however many fits ask for it."""
+    """Does each task once, however many fits ask for it."""
 
     def __init__(self):
         self._outcomes = {}
 
-    def submit(self, perform, work, runs):
-        for run in runs:
-            if run not in self._outcomes:
-                (self._outcomes[run],) = perform(work, [run])
+    def submit(self, perform, task):
+        key = tuple((recipe.settings, run) for recipe, run in task)
+        if key not in self._outcomes:
+            self._outcomes[key] = perform(task)
         future = Future()
-        future.set_result([self._outcomes[run] for run in runs])
+        future.set_result(self._outcomes[key])
         return future
 
 
-def intervals(targets, by, folder):
-    """A row for each target and key, with the truth and its interval."""
+def lab_table(config, rng, fewest_hues=8):
+    """One answer for each of some hues, from each run and generation, drawn from their shares."""
+    naming = simulate(config, progress=False).naming
+    hues = rng.choice(naming["colour"].unique(), rng.integers(fewest_hues, HUES + 1), replace=False)
+    naming = naming[naming["colour"].isin(hues)]
+    luck = np.log(naming["share"]) + rng.gumbel(size=len(naming))
+    answers = naming.loc[
+        luck.groupby([naming[c] for c in ("run", "generation", "colour")]).idxmax()
+    ]
+    answers = answers.rename(columns={"run": "chain", "colour": "hue"})
+    return answers[["chain", "generation", "hue", "term"]]
+
+
+def intervals(labs, by, folder, trials=200):
+    """A row for each lab and key, with the truth and its interval."""
     rng, executor, rows = np.random.default_rng(0), Remembering(), []
     quiet = {"workers": 1, "figures": False, "progress": False}
-    for number in range(targets):
-        truth = dict(zip(RANGES, [int(rng.integers(5, 81)), rng.uniform(0, 0.6)], strict=True))
-        target = folder / f"target{number}"
-        runs = run_experiment(MODEL | {"seed": 1000 + number}, target, overrides=truth, **quiet)
-        last = runs.generations.groupby("run").tail(1)
-        # `fit` refuses a target in which a measure does not vary.
-        if by != "distance" and (last[by].std() < 1e-9).any():
-            continue
-        aim = {"target": str(target), "by": by, "trials": TRIALS, "finalists": 1, "repeats": 2}
-        config = MODEL | {"seed": number // TARGETS_A_SEED, "fit": aim, "ranges": RANGES}
+    for number in range(labs):
+        bottleneck, sharpness = np.exp(rng.uniform(*np.log([[7.5, 0.5], [120.5, 20]])))
+        truth = dict(zip(RANGES, [round(bottleneck), sharpness], strict=True))
+        table = lab_table(MODEL | truth | {"seed": 1000 + number}, rng)
         with warnings.catch_warnings(action="ignore", category=InputWarning):
+            lab = import_chains(table, folder / f"lab{number}", overrides={"space.hues": HUES})
+            aim = {"target": lab, "by": by, "trials": trials, "finalists": 1, "repeats": 2}
+            config = MODEL | {"seed": number // LABS_A_SEED, "fit": aim, "ranges": RANGES}
             found = fit(config, folder / f"fit{number}", posterior=True, executor=executor, **quiet)
         rows.append(found.estimates.assign(truth=list(truth.values())))
     table = pd.concat(rows, ignore_index=True)
     return table.assign(
         covered=table["truth"].between(table["lower"], table["upper"]),
-        width=(table["upper"] - table["lower"]) / (table["high"] - table["low"]),
+        width=np.log(table["upper"] / table["lower"]) / np.log(table["high"] / table["low"]),
     )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--targets", type=int, default=200)
-    parser.add_argument("--distance", action="store_true", help="in place of four measures")
+    parser.add_argument("--labs", type=int, default=100)
+    parser.add_argument("--by", nargs="+", default="energy", help="measures, in place of energy")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        by = "distance" if options.distance else MEASURES
-        table = intervals(options.targets, by, Path(folder))
+        table = intervals(options.labs, options.by, Path(folder))
     for key, rows in table.groupby("key", sort=False):
         low, high = binomtest(int(rows["covered"].sum()), len(rows)).proportion_ci()
         print(

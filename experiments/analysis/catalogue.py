@@ -77,7 +77,7 @@ _WHERE_THEY_APPLY = {
     ),
 }
 RESERVED = frozenset(
-    {*ALWAYS, *_WHERE_THEY_APPLY, "system_type", "n_agents"}
+    {*ALWAYS, *BUILT_IN, *_WHERE_THEY_APPLY, "system_type", "n_agents"}
     | {"folder", "run", "replicate", "condition", "generation", "group"}
     | {"burn_in", "last_generation", "measure", "part", "runs", "value"}
 )
@@ -134,8 +134,8 @@ def about(column: str) -> About:
     if column not in BUILT_IN:
         return _STANDARD.get(column) or _WHERE_THEY_APPLY.get(column) or About()
     found = built_in(column)
-    described = vars(found.function)
-    return About(described["label"], described["limits"], found.definition, described["drifts"])
+    described = {key: value for key, value in vars(found.function).items() if key in About._fields}
+    return About(**described, definition=found.definition)
 
 
 def label(column: str) -> str:

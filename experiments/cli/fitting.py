@@ -51,6 +51,42 @@ def fit(
     tell(f"Wrote {found.path}. To run the best settings: huechain run {found.path / 'best.toml'}")
 
 
+def rank(
+    configs: Annotated[
+        list[str], typer.Argument(help="A TOML file for each model, or one with [[conditions]].")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Default: results/NAME-rank.")
+    ] = None,
+    recover: Annotated[
+        int,
+        typer.Option(metavar="N", help="Also rank on N data sets made by each fitted model."),
+    ] = 0,
+    overrides: Overrides = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    figures: Figures = True,
+    wcs: Survey = None,
+    columns: Columns = None,
+) -> None:
+    """Fit rival models alike, and rank them on data that they were not fitted to."""
+    found = experiments.rank(
+        configs,
+        out,
+        recover=recover,
+        overrides=[*(overrides or ()), *column_overrides(columns)],
+        workers=workers,
+        scheduler=scheduler,
+        figures=figures,
+        wcs=wcs,
+    )
+    print_table(found.scores)
+    if found.confusion is not None:
+        tell("\nThe share of each model's simulated data sets on which a model came first:")
+        tell(found.confusion.to_string(float_format="{:.0%}".format))
+    tell(f"Wrote {found.path}.")
+
+
 def sensitivity(
     config: Config,
     out: Annotated[
@@ -124,6 +160,7 @@ def likelihood(
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "fit": fit,
+    "rank": rank,
     "sensitivity": sensitivity,
     "import": import_chains,
     "likelihood": likelihood,

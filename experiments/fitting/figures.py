@@ -1,4 +1,4 @@
-"""The figures of a fit, a posterior and a sensitivity analysis."""
+"""The figures of a fit, a posterior, a ranking and a sensitivity analysis."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,24 +9,23 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from huechain.experiments.analysis.distance import Distances
 from huechain.experiments.analysis.systems import modal_map
-from huechain.experiments.fitting.objectives import Objective
+from huechain.experiments.analysis.wording import heading
+from huechain.experiments.errors import counted
+from huechain.experiments.fitting.objectives import Distance, Objective
 from huechain.experiments.fitting.ranges import Range, Ranges
 from huechain.experiments.fitting.searches import POSTERIOR_LEVEL, effective_trials
-from huechain.experiments.fitting.targets import Target
+from huechain.experiments.fitting.targets import Ending
 from huechain.experiments.fitting.trials import SCORE
-from huechain.experiments.gallery.conditions import evenly
 from huechain.experiments.plots import paper_style, save_figure
-from huechain.experiments.plots.lettering import label_axes, wrapped
-from huechain.experiments.plots.modal import ModalMaps, draw_cells
-from huechain.experiments.plots.munsell import draw_mode_map, has_grid
-from huechain.experiments.plots.paint import colour_axis
+from huechain.experiments.plots.lettering import label_axes, literal, shortened, wrapped
+from huechain.experiments.plots.maps import draw_mode_map
+from huechain.experiments.plots.modal_maps import ModalMaps, is_line
 from huechain.experiments.plots.panels import Drawn, legend_on_top, panels, share_labels, sheets
 from huechain.experiments.plots.style import COLOURS
-from huechain.experiments.store.output import writing
-from huechain.experiments.tables.wording import heading
-from huechain.learners.arrays import Floats
+from huechain.experiments.store.files import writing
+from huechain.learners.arrays import Floats, Ints
+from huechain.learners.spaces.space import Space
 
 _BLUE, _ORANGE = COLOURS[:2]
 _COLUMNS, _HEIGHT, _BINS = 3, 1.8, 16
@@ -62,8 +61,9 @@ def fit_figures(
     else:
         yield _progress(trials, objective.label)
     yield from _scores(trials, estimates, ranges, objective.label)
-    if not objective.is_likelihood:
-        yield from nearest_figures(objective.systems_of(outcomes), objective.target)
+    target = objective.target
+    if not objective.is_likelihood and target.need[target.common_colours].any():
+        yield _nearest(Distance(target, target.common_colours), outcomes)
 
 
 def _progress(trials: pd.DataFrame, label: str) -> Drawn:
@@ -187,49 +187,41 @@ def _name_y_once_a_row(axes: list[Axes]) -> None:
             ax.set_ylabel("")
 
 
-def nearest_figures(systems: list[Floats], target: Target) -> Iterator[Drawn]:
+def _nearest(distance: Distance, endings: list[Ending]) -> Drawn:
     """Pairs at even steps from the best to the worst, so that the figure does not flatter."""
-    fitted = [system for system in systems if system.shape[1]]
-    aims = {place: system for place, system in enumerate(target.systems) if system.shape[1]}
-    if not (fitted and aims):
-        return
-    distances = Distances(list(aims.values()), target.need)
-    gnids = np.nan_to_num([distances.gnid(system) for system in fitted])
+    target = distance.target
+    runs = target.as_members(endings)
+    gnids = distance.gnids(runs)[0]
     order = gnids.min(axis=1).argsort(kind="stable")
     titles, shown = [], []
-    for rank in evenly(range(len(order)), _MOST_PAIRS):
+    for rank in np.linspace(0, len(order) - 1, min(_MOST_PAIRS, len(order))).round().astype(int):
         row = gnids[order[rank]]
-        nearest = list(aims)[row.argmin()]
+        nearest = target.members[row.argmin()]
         titles += [
             f"Fitted system, rank {rank + 1} of {len(order)}",
-            f"{target.names[nearest]}, at gNID {row.min():.2f}",
+            f"{nearest.name}, at gNID {row.min():.2f}",
         ]
-        shown += [fitted[order[rank]], aims[nearest]]
-    figure, axes = panels(titles, 2, "two", 1.1 if has_grid(target.space) else 0.65)
-    for ax, system in zip(axes, shown, strict=True):
-        _draw_system(ax, system, target)
+        shown += [runs[order[rank]], nearest]
+    figure, axes = panels(titles, 2, "two", 0.65 if is_line(target.space) else 1.1)
+    for ax, system in zip(axes, distance.systems(shown), strict=True):
+        # Where nobody has a word, all colours are painted alike.
+        system = system if system.size else np.ones((len(system), 1))
+        _draw_system(ax, system, target.space, distance.colours)
     share_labels(figure)
     caption = (
         "Last systems of the best settings on fresh seeds (left), each beside the nearest of the "
-        f"target's {len(target.systems)} (right). They are ranked by that gNID, and shown at even "
+        f"target's {len(target.members)} (right). They are ranked by that gNID, and shown at even "
         "steps from the best to the worst. Each term is painted as its most central colour."
     )
-    yield Drawn("nearest_languages", figure, caption)
+    return Drawn("nearest_languages", figure, caption)
 
 
-def _draw_system(ax: Axes, system: Floats, target: Target) -> None:
-    space = target.space
-    labels = [space.labels[colour] for colour in target.colours]
+def _draw_system(ax: Axes, system: Floats, space: Space, colours: Ints) -> None:
+    labels = [space.labels[colour] for colour in colours]
     naming = pd.DataFrame(
         {"colour": labels, "term": modal_map(system), "generation": 0, "share": 1}
     )
-    maps = ModalMaps.of(naming, space, [0])
-    if has_grid(space):
-        draw_mode_map(ax, maps, 0, legend=False)
-    else:
-        draw_cells(ax, maps.modal, maps.prototype, space.hex).set(color="black", linewidth=0.4)
-        colour_axis(ax, space)
-        ax.set_yticks([])
+    draw_mode_map(ax, ModalMaps.of(naming, space, [0]), 0, legend=False)
 
 
 def index_figures(table: pd.DataFrame, ranges: Ranges, chance: str) -> Iterator[Drawn]:
@@ -273,3 +265,60 @@ def _intervals(
     y = rows.index + shift
     ax.hlines(y, rows[f"{index}_low"], rows[f"{index}_high"], color=colour, linewidth=0.8)
     ax.plot(rows[index], y, marker, color=colour, label=label)
+
+
+def ranking_figures(
+    scores: pd.DataFrame, control: str, label: str, confusion: pd.DataFrame | None, data_sets: int
+) -> Iterator[Drawn]:
+    """The figures of a ranking. `control` is the `note` of the rows that are no model's."""
+    yield _ranked_scores(scores, control, label)
+    if confusion is not None:
+        yield _confusion(confusion, data_sets)
+
+
+def _ranked_scores(scores: pd.DataFrame, control: str, label: str) -> Drawn:
+    names = [literal(name) for name in shortened(scores["model"])]
+    figure, axes = panels(["", ""], 2, "two", 0.6 + _ROW_INCHES * len(names))
+    is_control, has_score = scores["note"] == control, np.isfinite(scores["score"])
+    scores = scores.rename(columns={"low": "score_low", "high": "score_high"})
+    axes[1].axvline(0, color="0.7", linewidth=0.5)
+    for ax, column, title in zip(
+        axes, ("score", "difference"), (label, "Difference from the best model"), strict=True
+    ):
+        _intervals(ax, scores[has_score & ~is_control], column, 0, "Model", _BLUE, "o")
+        _intervals(ax, scores[has_score & is_control], column, 0, "Control", "black", "D")
+        ax.set_yticks(np.arange(len(names)), names)
+        ax.set(ylim=(len(names) - 0.5, -0.5), xlabel=title)
+        ax.xaxis.set_major_locator(MaxNLocator(5))
+        ax.legend()
+    for row in np.flatnonzero(~has_score):
+        axes[0].text(0.03, row, "No score", va="center", transform=axes[0].get_yaxis_transform())
+    axes[1].tick_params(labelleft=False)
+    legend_on_top(figure)
+    caption = (
+        "Each model's score on data that it was not fitted to (left), and its paired difference "
+        "from the best model (right). Lower is better. Bars are 95% jackknife intervals, over the "
+        "target's languages or chains and each model's own runs. Controls have no fitted number."
+    )
+    return Drawn("scores", figure, caption)
+
+
+def _confusion(shares: pd.DataFrame, data_sets: int) -> Drawn:
+    names = [literal(name) for name in shortened(shares.index)]
+    height = 0.8 + 0.4 * len(names) + 0.045 * max(map(len, names))
+    figure, (ax,) = panels([""], 1, "one" if len(names) <= _MOST_PAIRS else "two", height)
+    ax.pcolormesh(shares, vmin=0, vmax=1, cmap="Blues", edgecolors="white")
+    for (row, column), share in np.ndenumerate(shares.to_numpy()):
+        colour = "white" if share > 0.6 else "black"
+        ax.text(column + 0.5, row + 0.5, f"{share:.0%}", ha="center", va="center", color=colour)
+    middles = np.arange(len(names)) + 0.5
+    ax.set_xticks(middles, names, rotation=40, ha="right", rotation_mode="anchor")
+    ax.set_yticks(middles, names)
+    ax.set(ylim=(len(names), 0), xlabel="Ranked first", ylabel="Made the data")
+    ax.spines[:].set_visible(False)
+    caption = (
+        f"Each fitted model (rows) made {counted(data_sets, 'data set')} of the target's design. "
+        "A cell is the share of them on which a model (columns) was ranked first. Data of this "
+        "size tell the models apart where the diagonal is dark."
+    )
+    return Drawn("confusion", figure, caption)

@@ -1,26 +1,32 @@
 """`fit`: the settings under which the model comes nearest to a target."""
 
+import logging
 from collections import Counter
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from huechain.experiments.config.design import Design
 from huechain.experiments.config.keys import without
 from huechain.experiments.config.source import ConfigSource, Overrides
-from huechain.experiments.errors import counted, listing, warn
+from huechain.experiments.errors import InputError, counted, listing, warn
 from huechain.experiments.fitting import searches
 from huechain.experiments.fitting.folder import TrialFolder, describe, open_folder
-from huechain.experiments.fitting.objectives import Objective, objective_for, trials_table
-from huechain.experiments.fitting.plan import Plan, load_plan
+from huechain.experiments.fitting.objectives import (
+    Objective,
+    objective_for,
+    spread_evenly,
+    trials_table,
+)
+from huechain.experiments.fitting.plan import Plan, plan_of, read_fit_config
 from huechain.experiments.fitting.ranges import Values
-from huechain.experiments.fitting.targets import load_targets
-from huechain.experiments.fitting.trials import Trial, TrialRunner, pool_for
+from huechain.experiments.fitting.targets import Target, leaks, load_targets
+from huechain.experiments.fitting.trials import Scores, Trial, TrialRunner
+from huechain.experiments.pools import choose_pool
 from huechain.experiments.runner.progress import progress_bar
-from huechain.experiments.store.output import user_path
+from huechain.experiments.store.files import user_path
 
 
 @dataclass(frozen=True)
@@ -59,31 +65,48 @@ def fit(
 
     Raises `InputError` before any run, or `RunError` if so many trials fail that none can win.
     """
-    plan = load_plan(config, overrides, wcs)
+    plan = _load(config, overrides, wcs, posterior)
     target, held_out = load_targets(plan)
-    objective = objective_for(plan, target, posterior)
-    held_out_objective = objective_for(plan, held_out, posterior) if held_out else None
-    _check_method(plan, posterior, objective)
+    objective = objective_for(plan, target)
+    held_out_objective = objective_for(plan, held_out) if held_out else None
+    _check(plan, posterior, objective, held_out)
     method = "posterior" if posterior else "fit"
     path = Path("results", f"{plan.source.name}-{method}") if out is None else user_path(out)
-    total = _count_trials(plan, posterior)
+    total = searches.count_trials(plan, posterior) + bool(held_out)
+
+    def judge(outcomes: list[Any]) -> Scores:
+        # More runs than the target has members would vary less than it, and narrow a posterior.
+        if posterior and not objective.is_likelihood:
+            outcomes = spread_evenly(outcomes, len(target.members))
+        return objective.scores(outcomes)
+
     with (
-        pool_for(workers, scheduler, executor) as pool,
-        open_folder(path, describe(plan, method, objective.digest)) as folder,
+        choose_pool(workers, scheduler, executor) as pool,
+        open_folder(path, describe(plan, method, target.content)) as folder,
     ):
         with progress_bar(plan.source.name, 0, total, progress, "trials") as advance:
-            runner = TrialRunner(plan, objective.work, objective.scores, folder, pool, advance)
-            best, estimates, weights = _find_best(runner, objective, posterior)
+            runner = TrialRunner(plan, objective.work, judge, folder, pool, advance)
+            try:
+                best, estimates, weights = _search(runner, objective, posterior)
+            except searches.NoWinnerError:
+                runner.report_failures(fatal=True)
             last, outcomes = runner.run_and_keep("best", best)
-        runner.report_failures(fatal=last.failure is not None)
-        scores = _score_best(plan, folder, last, outcomes, objective, held_out_objective)
+            runner.report_failures(fatal=last.failure is not None)
+            rows = [{"set": "target", "source": plan.settings.target} | objective.report(outcomes)]
+            if held_out_objective:
+                # The same runs again, now asked what the held-out people were.
+                again = TrialRunner(
+                    plan, held_out_objective.work, lambda _: {}, folder, pool, advance
+                )
+                rows.append(_held_out_row(again, folder, best, held_out_objective))
         trials = trials_table(runner.trials, plan.ranges).join(weights)
-        found = Fit(path, best, scores, estimates, trials)
-        _save(found, folder, runner, last, outcomes)
+        found = Fit(path, best, pd.DataFrame(rows), estimates, trials)
+        _save_tables(found, folder, outcomes)
+        save_best(folder, runner, last)
         if figures:
             from huechain.experiments.fitting.figures import fit_figures, save_figures
 
-            drawn = fit_figures(found.trials, estimates, plan.ranges, objective, outcomes)
+            drawn = fit_figures(trials, estimates, plan.ranges, objective, outcomes)
             save_figures(drawn, path / "figures")
         else:
             folder.warn_of_old_figures()
@@ -91,69 +114,73 @@ def fit(
     return found
 
 
-def _check_method(plan: Plan, posterior: bool, objective: Objective) -> None:
+def _load(
+    config: ConfigSource, overrides: Overrides, wcs: str | Path | None, posterior: bool
+) -> Plan:
+    read = read_fit_config(config, overrides)
+    if read.has_rivals:
+        raise InputError(
+            f"{read.source.label}: has [[conditions]]. If they are rival models, compare them with "
+            "`huechain rank`. If their runs are to be scored as one set, set fit.pool = true."
+        )
+    plan, log = plan_of(read, wcs), logging.getLogger("huechain")
+    if plan.settings.folds:
+        log.info("fit.folds is for `huechain rank`. This fit is to the whole target.")
+    if posterior and plan.settings.by == "distance":
+        log.info("A posterior goes by `energy`, since `distance` favours sets that vary little.")
+        plan = replace(plan, settings=plan.settings.model_copy(update={"by": "energy"}))
+    return plan
+
+
+def _check(plan: Plan, posterior: bool, objective: Objective, held_out: Target | None) -> None:
+    settings = plan.settings
     if not posterior:
         searches.require_optuna()
-    elif not objective.is_likelihood:
-        searches.check_posterior(plan, len(objective.target.systems))
+    elif not objective.is_likelihood and settings.trials < 2 * settings.keep:
+        raise InputError(
+            f"{plan.source.label}: a posterior is the nearest {settings.keep} trials, and there "
+            f"are only {settings.trials}. Raise fit.trials to many times that, or lower fit.keep."
+        )
+    for leak in leaks(plan, held_out) if held_out else ():
+        warn(
+            f"{leak} is taken from the data of fit.held_out, which flatters the held-out score. "
+            "Take it from the target alone."
+        )
 
 
-def _count_trials(plan: Plan, posterior: bool) -> int:
-    settings = plan.settings
-    finalists = min(settings.finalists, settings.trials) + 1
-    total = settings.trials + finalists * settings.repeats + 1
-    if not posterior:
-        total += 2 * len(plan.ranges.each)
-    return total
-
-
-def _find_best(
+def _search(
     runner: TrialRunner, objective: Objective, posterior: bool
 ) -> tuple[Values, pd.DataFrame, pd.DataFrame]:
     """The best values, the table of estimates, and any columns to add to the first trials."""
-    ranges = runner.plan.ranges
     if not posterior:
-        winner, ends = searches.try_ends(runner, searches.choose(runner, searches.search(runner)))
-        estimates = searches.estimates_at(ranges, winner, ends, objective.is_likelihood)
-        return winner.values, estimates, pd.DataFrame()
+        return *searches.find_best(runner, objective.is_likelihood), pd.DataFrame()
     trials = searches.draw_from_prior(runner)
     winner = searches.choose(runner, trials)
     weights = searches.weigh(trials, runner.plan.settings.keep, objective.is_likelihood)
-    estimates = searches.posterior_intervals(ranges, trials, weights)
+    estimates = searches.posterior_intervals(runner.plan.ranges, trials, weights)
     estimates.insert(1, "best", list(winner.values.values()))
     return winner.values, estimates, pd.DataFrame({"weight": weights})
 
 
-def _score_best(
-    plan: Plan,
-    folder: TrialFolder,
-    last: Trial,
-    outcomes: list[Any],
-    objective: Objective,
-    held_out: Objective | None,
-) -> pd.DataFrame:
+def _held_out_row(
+    runner: TrialRunner, folder: TrialFolder, best: Values, held_out: Objective
+) -> dict[str, Any]:
     """The one place where the held-out set is scored. By now the settings are chosen."""
-    rows = [{"set": "target", "source": plan.settings.target} | objective.report(outcomes)]
-    if held_out:
-        if held_out.is_likelihood:
-            (setup,) = plan.setups_at(last.values)
-            runs = Design(plan.document_at(last.values) | {"seed": last.seed}).runs()
-            outcomes = [held_out.work(setup, run.seed) for run in runs]
-        scores = held_out.report(outcomes)
-        rows.append({"set": "held_out", "source": plan.settings.held_out} | scores)
-        if folder.recall(["held out", held_out.digest]) not in (None, last.values):
-            warn(
-                "this folder's held-out set was scored before, for other settings. If that score "
-                "led you to search on, the set is no longer held out."
-            )
-        else:
-            folder.remember(["held out", held_out.digest], last.values)
-    return pd.DataFrame(rows)
+    trial, outcomes = runner.run_and_keep("best", best)
+    if trial.failure:
+        runner.report_failures(fatal=True)
+    key = ["held out", held_out.target.digest]
+    if folder.recall(key) not in (None, best):
+        warn(
+            "this folder's held-out set was scored before, for other settings. If that score "
+            "led you to search on, the set is no longer held out."
+        )
+    else:
+        folder.remember(key, best)
+    return {"set": "held_out", "source": runner.plan.settings.held_out} | held_out.report(outcomes)
 
 
-def _save(
-    found: Fit, folder: TrialFolder, runner: TrialRunner, last: Trial, outcomes: list[Any]
-) -> None:
+def _save_tables(found: Fit, folder: TrialFolder, outcomes: list[Any]) -> None:
     folder.save_table("trials.parquet", found.trials)
     folder.save_table("estimates.csv", found.estimates)
     folder.save_table("scores.csv", found.scores)
@@ -162,13 +189,15 @@ def _save(
     if types:
         table = pd.DataFrame(types.most_common(), columns=["system_type", "n_systems"])
         folder.save_table("types.csv", table.assign(share=table["n_systems"] / len(outcomes)))
-    # A key holds the name of a group or a condition, in which a line break would end the comment.
-    keys = ", ".join(repr(key)[1:-1] for key in found.best)
-    fitted = f"{counted(len(found.best), 'number')} fitted: {keys}"
-    comment = f"The best settings of `huechain fit`, with {fitted}."
-    document = runner.document_of(last)
-    for key in runner.plan.unused_at(last.values):
+
+
+def save_best(folder: TrialFolder, runner: TrialRunner, trial: Trial) -> None:
+    """Write `best.toml`, whose runs are that trial's."""
+    document = runner.document_of(trial)
+    for key in runner.plan.unused_at(trial.values):
         document = without(document, key)
+    fitted = f"{counted(len(trial.values), 'number')} fitted: {', '.join(trial.values) or 'none'}"
+    comment = f"The best settings of `huechain fit`, with {fitted}."
     folder.save_config("best.toml", runner.plan, document, comment)
 
 

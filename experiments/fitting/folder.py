@@ -5,8 +5,9 @@ Its trials are kept as an experiment's runs are, in a journal with checksums.
 
 import json
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ from huechain.experiments.store.differences import (
     may_have_other_code,
     what_changed,
 )
+from huechain.experiments.store.export import as_csv
 from huechain.experiments.store.files import locked, safe_name, save
 from huechain.experiments.store.folder import FORMAT_VERSION, environment
 from huechain.experiments.store.journal import Inspection, Journal, pack
@@ -85,7 +87,7 @@ class TrialFolder:
     def __init__(self, path: Path, description: Document, open_files: ExitStack) -> None:
         self.path, self._description, self._open_files = path, description, open_files
         if not (path / DESCRIPTION).exists():
-            self._save_description([environment()])
+            self._save_description([_environment()])
         self._stored = self._read_description()
         self._found = Inspection(set(), damaged=False)
         self._scores: dict[str, dict[str, float]] = {}
@@ -127,7 +129,7 @@ class TrialFolder:
         if name.endswith(".parquet"):
             self.save(name, table.to_parquet(index=False))
         else:
-            self.save(name, table.to_csv(index=False, lineterminator="\n").encode())
+            self.save(name, as_csv(table).encode())
 
     def warn_of_old_figures(self) -> None:
         """For a call that writes the tables and draws nothing."""
@@ -161,9 +163,9 @@ class TrialFolder:
 
     def _bring_up_to_date(self) -> None:
         environments = self._stored.environments
-        if environment() not in environments:
+        if _environment() not in environments:
             warn(f"the stored trials came from other package versions. {DESCRIPTION} lists both.")
-            environments.append(environment())
+            environments.append(_environment())
         self._save_description(environments)
 
     def _save_description(self, environments: list[dict[str, str]]) -> None:
@@ -191,6 +193,15 @@ class TrialFolder:
             listed = "".join(f"\n  {key}: {_change(there, here, key)}" for key in changed[:10])
             raise InputError(f"{self.path}: holds another search:{listed}\nUse another --out.")
         return stored
+
+
+def _environment() -> dict[str, str]:
+    """With the versions of the packages that choose a fit's points, if they are installed."""
+    versions = dict(environment())
+    for name in ("optuna", "cmaes"):
+        with suppress(PackageNotFoundError):
+            versions[name] = version(name)
+    return versions
 
 
 def _change(there: Document, here: Document, key: str) -> str:

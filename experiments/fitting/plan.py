@@ -1,29 +1,41 @@
 """A config with `[fit]` and `[ranges]`, checked before any run."""
 
+import copy
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
 from huechain.experiments.config.checks import SetupChecker
 from huechain.experiments.config.design import Design
 from huechain.experiments.config.inputs import Inputs
-from huechain.experiments.config.keys import Document, assigned, dotted, overlap, without
-from huechain.experiments.config.messages import validated
+from huechain.experiments.config.keys import Document, assigned, dotted, is_need, overlap, without
 from huechain.experiments.config.objects import ObjectFiles
+from huechain.experiments.config.schema import validated
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import ConfigSource, Overrides, ReadConfig, read_source
 from huechain.experiments.config.unused import Usage
 from huechain.experiments.errors import InputError, errors_about, listing
-from huechain.experiments.fitting.ranges import Range, Ranges, Values, range_entries, read_ranges
-from huechain.experiments.readers.text import TextFile
+from huechain.experiments.fitting.ranges import (
+    RANGE_FORM,
+    Range,
+    Ranges,
+    Values,
+    range_entries,
+    read_ranges,
+)
+from huechain.experiments.people.sources import is_survey
+from huechain.experiments.readers.text import SURVEY, TextFile
 from huechain.experiments.store.results import Results
 from huechain.learners.component import Section
 
 MAX_TRIALS = 1_000_000
+NEED_OF_TARGET = f"{SURVEY}target"
+"""As `space.need`, the need of those survey languages that the model is being fitted to."""
 
 
 class FitSettings(Section):
@@ -32,12 +44,34 @@ class FitSettings(Section):
     target: str = Field(default="", description="Survey languages, a naming table or a folder.")
     held_out: str = Field(default="", description="Scored once, for the best settings.")
     by: str | list[str] = Field(
-        default="distance", description="`distance`, `likelihood`, or a list of measures."
+        default="energy", description="`energy`, `distance`, `likelihood`, or a list of measures."
     )
     trials: int = Field(default=200, ge=1, le=MAX_TRIALS, description="Points to try.")
     finalists: int = Field(default=5, ge=1, description="The best trials, which are run again.")
     repeats: int = Field(default=3, ge=2, le=1000, description="Fresh seeds for each finalist.")
     keep: int = Field(default=30, ge=2, description="The nearest trials, which form a posterior.")
+    pool: bool = Field(default=False, description="Score all the conditions' runs as one set.")
+    folds: int | None = Field(default=None, ge=2, description="The parts that `rank` scores.")
+
+
+class FitConfig(NamedTuple):
+    """A config as it was read. All its ranges are in `[ranges]`, by their dotted keys."""
+
+    source: ReadConfig
+    objects: Mapping[str, TextFile]
+    """The files that stand for Python objects of the model."""
+    aims: Mapping[str, TextFile | Results]
+    """Targets that were given as Python objects, by the names that `[fit]` now has for them."""
+
+    @property
+    def settings(self) -> FitSettings:
+        with errors_about(self.source.label):
+            return validated(FitSettings, self.source.document.get("fit", {}), "fit.")
+
+    @property
+    def has_rivals(self) -> bool:
+        """Whether it has conditions, each of which is a model of its own."""
+        return bool(self.source.document.get("conditions")) and not self.settings.pool
 
 
 @dataclass(frozen=True)
@@ -45,14 +79,47 @@ class Plan:
     """An experiment whose settings lack the numbers that are to be varied."""
 
     source: ReadConfig
-    document: Document
-    """The config without `[fit]` and `[ranges]`."""
     inputs: Inputs
     """The files that the model reads. A target is among them only if the model reads it too."""
     ranges: Ranges
     settings: FitSettings
     aims: Mapping[str, TextFile | Results]
-    """Targets that were given as Python objects, by the names that `settings` has for them."""
+    fitted_languages: str
+    """What `wcs:target` stands for."""
+    sampler_seed: int | None = None
+    """Chooses the points to try, if the config's seed is not to."""
+
+    @cached_property
+    def document(self) -> Document:
+        """The config without `[fit]` and `[ranges]`."""
+        document = dict(_with_need(self.source.document, self.fitted_languages))
+        document.pop("fit", None)
+        del document["ranges"]
+        if "sweep" in document:
+            document["sweep"] = dotted(document["sweep"])
+        for spread in self.ranges.spreads:
+            document = without(document, spread.key)
+        return document
+
+    @property
+    def n_runs(self) -> int:
+        """How many runs a trial has."""
+        return Design(self.document_at(self.middle)).n_runs
+
+    def changed(self, **keys: Any) -> "Plan":
+        """The same plan with another `seed` or other `replicates`."""
+        return replace(self, source=self.source._replace(document=self.source.document | keys))
+
+    def fitted_to(self, languages: Sequence[int]) -> "Plan":
+        """The same plan, with `wcs:target` standing for these languages of the survey."""
+        if not languages:
+            return self
+        inputs = copy.copy(self.inputs)
+        inputs.files = dict(inputs.files)
+        plan = replace(self, inputs=inputs, fitted_languages=SURVEY + ",".join(map(str, languages)))
+        # This reads the new need, which the workers can then be sent.
+        plan.setups_at(plan.middle)
+        return plan
 
     @property
     def middle(self) -> Values:
@@ -107,36 +174,82 @@ class _Objects(ObjectFiles):
 
 
 def load_plan(config: ConfigSource, overrides: Overrides, wcs: str | Path | None) -> Plan:
-    """Read a config, and check the model at the middle and at both ends of every range."""
+    """Read and check a config whose conditions, if it has any, make one set of runs."""
+    return plan_of(read_fit_config(config, overrides), wcs)
+
+
+def read_fit_config(config: ConfigSource, overrides: Overrides) -> FitConfig:
+    """Read a config. Fixing a key with `--set` takes it out of the ranges, as out of a sweep."""
     objects = _Objects()
     overrides = objects.named(overrides)
     source = read_source(objects.named(config), overrides)
     with errors_about(source.label):
-        fixed = dotted(read_source({}, overrides).document)
-        source = source._replace(document=_without_ranges_of(fixed, source.document))
-        design = Design(source.document)
-        settings = validated(FitSettings, source.document.get("fit", {}), "fit.")
-        ranges = read_ranges(source.document["ranges"])
+        document = dict(source.document)
+        ranges = range_entries(document.get("ranges", {}))
+        own_keys = {key: key for key in ranges}
+        if Design(document).conditions:
+            # As nested tables, so that a range can replace a key that was typed in quotes.
+            document["conditions"] = [assigned({}, each) for each in document["conditions"]]
+            for condition in document["conditions"]:
+                for key, entry in range_entries(condition.pop("ranges", {})).items():
+                    name = f"conditions.{condition['name']}.{key}"
+                    ranges[name], own_keys[name] = entry, key
+        typed = dotted(read_source({}, overrides).document)
+    fixed = [
+        name
+        for name, key in own_keys.items()
+        if any(overlap(name, each) or overlap(key, each) for each in typed)
+    ]
+    if fixed:
+        logging.getLogger("huechain").info("%s is now fixed, and has no range.", listing(fixed))
+    document["ranges"] = {name: ranges[name] for name in ranges if name not in fixed}
+    return FitConfig(source._replace(document=document), objects.files, objects.aims)
+
+
+def plan_of(config: FitConfig, wcs: str | Path | None) -> Plan:
+    """Check a model that has something to vary, and that uses every key that is set."""
+    with errors_about(config.source.label):
+        if not config.source.document["ranges"]:
+            raise InputError(
+                "there is nothing to vary. Add [ranges], with a line such as "
+                f'"noise.colour" = {RANGE_FORM}.'
+            )
+    plan, usage = checked_plan(config, wcs)
+    with errors_about(config.source.label):
+        usage.check()
+    return plan
+
+
+def checked_plan(config: FitConfig, wcs: str | Path | None) -> tuple[Plan, Usage]:
+    """Check the model at the middle and at both ends of every range, and note the keys it uses."""
+    source, settings = config.source, config.settings
+    with errors_about(source.label):
+        design, ranges = Design(source.document), read_ranges(source.document["ranges"])
         for key in ranges.keys:
             _check_free(key, design)
         inputs = Inputs(
             source.folder, design.stored_inputs, source.from_shell, wcs, design.headings
         )
-        for name, file in objects.files.items():
+        for name, file in config.objects.items():
             headings = tuple(design.headings.items()) if name.endswith(".csv") else ()
             inputs.files[name] = replace(file, columns=headings)
-        document = _model_part(source.document, ranges)
-        plan = _with_units(Plan(source, document, inputs, ranges, settings, objects.aims))
-        _check_middle_and_ends(plan)
-    return plan
+        plan = _with_units(Plan(source, inputs, ranges, settings, config.aims, settings.target))
+        return plan, _check_middle_and_ends(plan)
 
 
-def _without_ranges_of(fixed: Collection[str], document: Document) -> Document:
-    """Fixing a key with `--set` takes it out of `[ranges]`, as it does out of a sweep."""
-    ranges = range_entries(document.get("ranges", {}))
-    if gone := [key for key in ranges if any(overlap(key, each) for each in fixed)]:
-        logging.getLogger("huechain").info("%s is now fixed, and has no range.", listing(gone))
-    return document | {"ranges": {key: ranges[key] for key in ranges if key not in gone}}
+def _with_need(value: Any, languages: str, key: str = "") -> Any:
+    """A copy of a config, or of a key's value, with these languages in place of `wcs:target`."""
+    if isinstance(value, dict):
+        return {inner: _with_need(item, languages, inner) for inner, item in value.items()}
+    if isinstance(value, list):
+        return [_with_need(item, languages, key) for item in value]
+    if not (is_need(key) and value == NEED_OF_TARGET):
+        return value
+    if not is_survey(languages):
+        raise InputError(
+            f'space.need = "{NEED_OF_TARGET}" needs survey languages as fit.target, as in wcs:odd.'
+        )
+    return languages
 
 
 def _check_free(key: str, design: Design) -> None:
@@ -156,18 +269,6 @@ def _check_free(key: str, design: Design) -> None:
                 f"{key} is both in [ranges] and set by the condition {name!r}. Keep one, or fit "
                 f"that condition's own value as conditions.{name}.{key}."
             )
-
-
-def _model_part(document: Document, ranges: Ranges) -> Document:
-    document = {key: value for key, value in document.items() if key not in ("fit", "ranges")}
-    if "sweep" in document:
-        document["sweep"] = dotted(document["sweep"])
-    if "conditions" in document:
-        # As nested tables, so that a range can replace a key that was typed in quotes.
-        document["conditions"] = [assigned({}, each) for each in document["conditions"]]
-    for spread in ranges.spreads:
-        document = without(document, spread.key)
-    return document
 
 
 def _with_units(plan: Plan) -> Plan:
@@ -203,7 +304,7 @@ def _as_typed(value: float) -> Any:
     return int(value) if value.is_integer() else value
 
 
-def _check_middle_and_ends(plan: Plan) -> None:
+def _check_middle_and_ends(plan: Plan) -> Usage:
     design = Design(plan.document_at(plan.middle))
     usage, checker = Usage(design.base), SetupChecker(design.columns)
 
@@ -221,4 +322,4 @@ def _check_middle_and_ends(plan: Plan) -> None:
         for end, position in (("low", 0), ("high", 1)):
             with errors_about(f"at the {end} end of the range of {one.name}"):
                 check(plan.middle | {one.name: one.value_at(position)})
-    usage.check()
+    return usage

@@ -7,16 +7,16 @@ from typing import Any
 
 from pydantic import Field
 
+from huechain.experiments.analysis.wording import heading
 from huechain.experiments.config.keys import Document, assigned
-from huechain.experiments.config.messages import validated
+from huechain.experiments.config.schema import validated
 from huechain.experiments.errors import InputError, errors_about
-from huechain.experiments.tables.wording import heading
 from huechain.learners.component import Section
 
 Values = dict[str, float]
 """A number for each range, by the range's name."""
 _DIGITS = 6
-_FORM = "{low = 0.1, high = 0.9}"
+RANGE_FORM = "{low = 0.1, high = 0.9}"
 
 
 class _Bounds(Section):
@@ -155,22 +155,20 @@ def read_ranges(table: Mapping[str, Any]) -> Ranges:
                 bounds = bounds.model_copy(update={"log": bounds.log or ends.log})
                 ranges.append(_checked(f"{key}.{name}", key, bounds))
             spreads.append(Spread(key, ends.steps, ends.log))
-    if not ranges:
-        raise InputError(
-            f'there is nothing to vary. Add [ranges], with a line such as "noise.colour" = {_FORM}.'
-        )
     if len({spread.steps for spread in spreads}) > 1:
         raise InputError("in [ranges], spreads move together, so give them the same `steps`.")
     return Ranges(tuple(ranges), tuple(spreads))
 
 
-def range_entries(table: Mapping[str, Any], prefix: str = "") -> dict[str, Document]:
+def range_entries(table: Any, prefix: str = "") -> dict[str, Document]:
     """Each range by its dotted key, whether that was typed in quotes or as nested tables."""
+    if not isinstance(table, Mapping):
+        raise InputError(f'[ranges] must be a table, of lines such as "noise.word" = {RANGE_FORM}.')
     entries = {}
     for name, entry in table.items():
         key = prefix + name
         if not isinstance(entry, dict) or not entry:
-            raise InputError(f"in [ranges], {key} must be a range such as {_FORM}.")
+            raise InputError(f"in [ranges], {key} must be a range such as {RANGE_FORM}.")
         if entry.keys() & {"low", "high", "first", "last"}:
             entries[key] = entry
         else:

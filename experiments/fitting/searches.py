@@ -14,8 +14,7 @@ import pandas as pd
 from scipy import stats
 from scipy.stats import qmc
 
-from huechain.experiments.config.design import Design
-from huechain.experiments.errors import InputError, counted, warn
+from huechain.experiments.errors import InputError, warn
 from huechain.experiments.fitting.plan import Plan
 from huechain.experiments.fitting.ranges import Range, Ranges, Values
 from huechain.experiments.fitting.trials import Trial, TrialRunner
@@ -48,6 +47,31 @@ class Winner(NamedTuple):
     """How much worse than `score` one more trial can come out by chance."""
 
 
+class NoWinnerError(Exception):
+    """So many trials failed that none can win. The message says how one of them did."""
+
+
+def find_best(runner: TrialRunner, is_likelihood: bool) -> tuple[Values, pd.DataFrame]:
+    """The best values, and a table with a row for each that says how well the data fix it."""
+    winner, ends = _try_ends(runner, choose(runner, _search(runner)))
+    return winner.values, _estimates_at(runner.plan.ranges, winner, ends, is_likelihood)
+
+
+def count_trials(plan: Plan, posterior: bool = False) -> int:
+    """Those of a search in which no end wins, with the winner's last trial."""
+    settings, n_ranges = plan.settings, len(plan.ranges.each)
+    finals = (min(settings.finalists, settings.trials) + 1) * settings.repeats
+    return 1 + (settings.trials + finals + (0 if posterior else 2 * n_ranges) if n_ranges else 0)
+
+
+def _sampler_seed(runner: TrialRunner) -> int:
+    return runner.plan.sampler_seed or runner.seed_for("sampler")
+
+
+def _first_error(trials: list[Trial]) -> str:
+    return next(trial.failure.error for trial in trials if trial.failure)
+
+
 def require_optuna() -> None:
     try:
         import cmaes  # noqa: F401
@@ -56,14 +80,14 @@ def require_optuna() -> None:
         raise InputError('a fit needs Optuna. In the checkout: pip install ".[fit]"') from None
 
 
-def search(runner: TrialRunner) -> list[Trial]:
+def _search(runner: TrialRunner) -> list[Trial]:
     """Try `fit.trials` points that Optuna proposes. A resumed search asks for the same again."""
     from optuna.distributions import FloatDistribution
 
     ranges, total = runner.plan.ranges, runner.plan.settings.trials
     positions = {one.name: FloatDistribution(0, 1) for one in ranges.each}
     trials: list[Trial] = []
-    with _study(runner.seed_for("sampler") % 2**32) as study:
+    with _study(_sampler_seed(runner) % 2**32) as study:
         while len(trials) < total:
             asked = [study.ask(dict(positions)) for _ in range(min(BATCH, total - len(trials)))]
             points = [ranges.values_at([one.params[name] for name in positions]) for one in asked]
@@ -95,7 +119,7 @@ def choose(runner: TrialRunner, trials: list[Trial]) -> Winner:
     settings, ranges = runner.plan.settings, runner.plan.ranges
     ranked = sorted((trial for trial in trials if not trial.failure), key=lambda one: one.score)
     if not ranked:
-        runner.report_failures(fatal=True)
+        raise NoWinnerError(f"every trial failed, as in: {_first_error(trials)}")
     leaders = ranked[: max(settings.finalists, len(trials) // 10)]
     centre = np.mean([ranges.positions_of(trial.values) for trial in leaders], axis=0)
     finalists = [ranges.values_at(centre), *(one.values for one in ranked[: settings.finalists])]
@@ -108,7 +132,7 @@ def _final(runner: TrialRunner, finalists: list[Values]) -> Winner:
     scores = np.reshape([trial.score for trial in again], (len(finalists), repeats))
     sound = scores[np.isfinite(scores).all(axis=1)]
     if not len(sound):
-        runner.report_failures(fatal=True)
+        raise NoWinnerError(f"every finalist failed, as in: {_first_error(again)}")
     best = int(scores.mean(axis=1).argmin())
     # The upper limit of a prediction interval, from the variance within finalists.
     deviation = math.sqrt(sound.var(axis=1, ddof=1).mean() * (1 + 1 / repeats))
@@ -116,7 +140,7 @@ def _final(runner: TrialRunner, finalists: list[Values]) -> Winner:
     return Winner(finalists[best], float(scores[best].mean()), float(margin))
 
 
-def try_ends(runner: TrialRunner, winner: Winner) -> tuple[Winner, list[Trial]]:
+def _try_ends(runner: TrialRunner, winner: Winner) -> tuple[Winner, list[Trial]]:
     """Move each number in turn to both ends of its range. Give the winner, and its ends' trials.
 
     A search nears an end only slowly. So an end that beats the winner by more than chance meets it
@@ -139,7 +163,7 @@ def try_ends(runner: TrialRunner, winner: Winner) -> tuple[Winner, list[Trial]]:
             return winner, ends
 
 
-def estimates_at(
+def _estimates_at(
     ranges: Ranges, winner: Winner, ends: list[Trial], is_likelihood: bool
 ) -> pd.DataFrame:
     """For each number: its best value, and whether the score minds a move to its range's ends."""
@@ -172,26 +196,10 @@ def sobol_positions(count: int, dimensions: int, seed: int) -> Floats:
         return np.asarray(qmc.Sobol(dimensions, seed=seed).random(count))
 
 
-def check_posterior(plan: Plan, n_systems: int) -> None:
-    """Check that the nearest trials can stand for a posterior, given a target of `n_systems`."""
-    settings, n_runs = plan.settings, Design(plan.document_at(plan.middle)).n_runs
-    if settings.trials < 2 * settings.keep:
-        raise InputError(
-            f"{plan.source.label}: a posterior is the nearest {settings.keep} trials, and there "
-            f"are only {settings.trials}. Raise fit.trials to many times that, or lower fit.keep."
-        )
-    if n_runs > n_systems:
-        warn(
-            f"a trial has {n_runs} runs, and the target only {counted(n_systems, 'system')}. The "
-            "trials then vary less than such a target does, and the intervals may be too narrow. "
-            "Lower `replicates` until the two are alike."
-        )
-
-
 def draw_from_prior(runner: TrialRunner) -> list[Trial]:
     """Run `fit.trials` points of the prior, which is even over each range or over its logarithm."""
     ranges, count = runner.plan.ranges, runner.plan.settings.trials
-    positions = sobol_positions(count, len(ranges.each), runner.seed_for("sampler"))
+    positions = sobol_positions(count, len(ranges.each), _sampler_seed(runner))
     return runner.run("search", [ranges.values_at(point) for point in positions])
 
 

@@ -22,10 +22,11 @@ from huechain.experiments.fitting.objectives import MEASURED, measured, trials_t
 from huechain.experiments.fitting.plan import MAX_TRIALS, load_plan
 from huechain.experiments.fitting.ranges import Ranges, Values
 from huechain.experiments.fitting.searches import sobol_positions
-from huechain.experiments.fitting.trials import Trial, TrialRunner, pool_for
-from huechain.experiments.fitting.workers import run_to_the_end
+from huechain.experiments.fitting.targets import run_to_the_end
+from huechain.experiments.fitting.trials import Trial, TrialRunner
+from huechain.experiments.pools import choose_pool
 from huechain.experiments.runner.progress import progress_bar
-from huechain.experiments.store.output import user_path
+from huechain.experiments.store.files import user_path
 from huechain.learners.arrays import Floats
 
 CHANCE = "chance"
@@ -75,7 +76,7 @@ def sensitivity(
         raise InputError(f"samples must be from {FEWEST_SAMPLES} to {most:,}, not {samples}.")
     path = Path("results", f"{plan.source.name}-sensitivity") if out is None else user_path(out)
     with (
-        pool_for(workers, scheduler, executor) as pool,
+        choose_pool(workers, scheduler, executor) as pool,
         open_folder(path, describe(plan, "sensitivity")) as folder,
     ):
         with progress_bar(plan.source.name, 0, samples * n_stages, progress, "trials") as advance:
@@ -169,7 +170,7 @@ def estimate(outputs: Floats, seed: int) -> Indices:
     """The indices, from a row of `outputs` for each sample of the `design`."""
 
     def of_resamples(chosen: np.ndarray, axis: int) -> Floats:
-        return _shares(outputs[:, chosen.astype(np.int64)])
+        return variance_shares(outputs[:, chosen.astype(np.int64)])
 
     interval = stats.bootstrap(
         [np.arange(outputs.shape[1])],
@@ -180,12 +181,12 @@ def estimate(outputs: Floats, seed: int) -> Indices:
         method="percentile",
         random_state=np.random.default_rng(seed),
     ).confidence_interval
-    rows = np.column_stack([_shares(outputs), interval.low, interval.high])
+    rows = np.column_stack([variance_shares(outputs), interval.low, interval.high])
     first_order, total = np.split(rows[1:], 2)
     return Indices(first_order, total, rows[0])
 
 
-def _shares(outputs: Floats) -> Floats:
+def variance_shares(outputs: Floats) -> Floats:
     """Chance, then each key's first-order index, then each key's total index."""
     a, b, again, *with_one_from_b = outputs - outputs[:2].mean(axis=(0, -1))[..., None]
     mixed = np.array(with_one_from_b)

@@ -17,7 +17,6 @@ from huechain.experiments.fitting.folder import TrialFolder
 from huechain.experiments.fitting.plan import Plan
 from huechain.experiments.fitting.ranges import Values
 from huechain.experiments.pools import Pool
-from huechain.experiments.pools import choose_pool as pool_for  # noqa: F401
 from huechain.experiments.runner.progress import Advance
 from huechain.experiments.runner.tasks import Failure, Parcel, Recipe, Task, Work, dispatch
 from huechain.experiments.store.differences import a_few, alike

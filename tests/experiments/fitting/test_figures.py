@@ -2,7 +2,7 @@
 
 import pytest
 
-from huechain.experiments import sensitivity
+from huechain.experiments import rank, sensitivity
 from huechain.experiments.fitting import figures as fit_figures
 
 pytestmark = pytest.mark.filterwarnings("ignore::huechain.experiments.InputWarning")
@@ -57,6 +57,24 @@ def test_a_posterior_on_chips_shows_all_its_weight(fit, config, drawn, made_up_s
     for ax, median in zip(drawn["posterior"].axes, found.estimates["median"], strict=True):
         assert sum(bar.get_height() for bar in ax.containers[0]) == pytest.approx(1)
         assert line(ax, "Median").get_xdata()[0] == median
+
+
+@pytest.mark.slow
+def test_a_ranking_shows_its_intervals_and_its_confusion(config, drawn, tmp_path):
+    rivals = [
+        {"name": "$quiet$", "noise.colour": 0},
+        {"name": "A model with a long name, and much noise", "noise.colour": 0.9},
+    ]
+    config = {key: config[key] for key in config if key != "ranges"} | {"conditions": rivals}
+    found = rank(config, tmp_path, recover=2, workers=1, progress=False)
+    assert list(drawn) == ["scores", "confusion"]
+    for ax, column in zip(drawn["scores"].axes, ("score", "difference"), strict=True):
+        points = [*line(ax, "Model").get_xdata(), *line(ax, "Control").get_xdata()]
+        assert points == list(found.scores[column])
+    bars = drawn["scores"].axes[1].collections[0].get_segments()
+    assert list(bars[1][:, 0]) == list(found.scores.loc[1, "difference_low":"difference_high"])
+    cells = [text.get_text() for text in drawn["confusion"].axes[0].texts]
+    assert cells == [f"{share:.0%}" for share in found.confusion.to_numpy().flat]
 
 
 @pytest.mark.slow

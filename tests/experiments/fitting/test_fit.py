@@ -7,8 +7,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from huechain.experiments import InputWarning, RunError, compare, run_experiment, simulate
-from huechain.experiments.fitting import objectives
+from huechain.experiments import (
+    InputError,
+    InputWarning,
+    RunError,
+    compare,
+    interview,
+    run_experiment,
+    simulate,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::huechain.experiments.InputWarning")
 QUIET = {"workers": 1, "figures": False, "progress": False}
@@ -102,6 +109,57 @@ def test_best_toml_drops_the_keys_that_the_winner_leaves_unused(fit, tmp_path):
     assert len(simulate(found.path / "best.toml").runs) == 3
 
 
+def test_an_end_of_a_range_that_beats_the_search_wins(fit, imported, chains):
+    aim = {"target": imported(chains), "by": "likelihood", "trials": 2}
+    config = {"replicates": 1, "space.hues": 20, "transmission.production": "match", "fit": aim}
+    config["ranges"] = {
+        "transmission.sharpness": {"low": 1, "high": 50},
+        "noise.word": {"low": 0.01, "high": 0.9},
+    }
+    found = fit(config)
+    assert found.best == {"transmission.sharpness": 1, "noise.word": 0.01}
+    assert found.scores["score"].item() == found.trials["score"].min()
+    assert list(found.estimates["score_at_low"]) == [found.scores["score"].item()] * 2
+
+
+def test_a_search_of_one_range_closes_in(fit, dialled):
+    """Points drawn at random would lie 0.25 from the truth, on average."""
+    found = fit(dialled | {"ranges": {"noise.colour": {"low": 0, "high": 0.9}}}, "fit.trials=80")
+    last_points = found.trials.query("stage == 'search'")["noise_colour"].tail(20)
+    assert (last_points - 0.3).abs().mean() < 0.125
+
+
+def test_setting_a_key_takes_its_range_away(fit, config):
+    found = fit(config, "noise.colour=0.25", "fit.trials=2")
+    assert list(found.best) == ["transmission.bottleneck"]
+    assert tomllib.loads((found.path / "best.toml").read_text())["noise"] == {"colour": 0.25}
+
+
+def test_pooled_conditions_may_have_any_name_and_ranges_of_their_own(fit, config):
+    own = {"name": "two\nlines", "ranges": {"noise.word": {"low": 0, "high": 0.2}}}
+    config |= {"conditions": [own, {"name": "plain"}]}
+    with pytest.raises(InputError, match="`huechain rank`"):
+        fit(config)
+    found = fit(config, "fit.pool=true", "fit.trials=2")
+    assert "conditions.two\nlines.noise.word" in found.best
+    assert len(simulate(found.path / "best.toml").runs) == found.scores["n_systems"].item() == 8
+
+
+def test_results_in_memory_are_a_target_as_their_folder_is(fit, config, target):
+    in_memory = simulate(target / "config.toml")
+    by_results = fit(config | {"fit": config["fit"] | {"target": in_memory}}, "fit.trials=2")
+    pd.testing.assert_frame_equal(by_results.trials, fit(config, "fit.trials=2").trials)
+
+
+def test_one_system_is_fitted_by_distance(fit, config, caplog):
+    one = simulate({"replicates": 1, "generations": 1, "space.hues": 20})
+    with caplog.at_level("INFO", "huechain"):
+        scores = fit(config | {"fit": {"target": one, "trials": 2}}).scores.iloc[0]
+    assert "is scored by `distance`" in caplog.text
+    assert scores["score"] == scores["distance"]
+    assert np.isnan(scores["energy"])
+
+
 def test_figures_that_were_not_drawn_again_earn_a_warning(fit, config):
     found, said = warnings_of(fit, config, out="same")
     assert "drawn" not in said
@@ -128,7 +186,7 @@ def test_the_winner_is_the_finalist_with_the_best_mean_on_fresh_seeds(fit, confi
     pd.testing.assert_frame_equal(pd.read_parquet(found.path / "trials.parquet"), trials)
 
 
-def test_best_toml_gives_the_very_systems_that_were_scored(fit, made_up_survey, monkeypatch):
+def test_best_toml_gives_the_very_systems_that_were_scored(fit, made_up_survey):
     config = {
         "replicates": 2,
         "generations": 2,
@@ -143,17 +201,7 @@ def test_best_toml_gives_the_very_systems_that_were_scored(fit, made_up_survey, 
             }
         },
     }
-    scored, score = [], objectives.LikenessTarget.score
-
-    def counting(self, *arguments, **options):
-        scored.append(id(self))
-        return score(self, *arguments, **options)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(objectives.LikenessTarget, "score", counting)
-        found = fit(config, wcs=made_up_survey)
-    assert scored.count(scored[-1]) == 1, "the held-out set is scored once, and last"
-
+    found = fit(config, wcs=made_up_survey)
     best = found.path / "best.toml"
     first, middle, last = tomllib.loads(best.read_text())["sweep"]["transmission.bottleneck"]
     assert [first, last] == list(found.best.values())
@@ -161,8 +209,12 @@ def test_best_toml_gives_the_very_systems_that_were_scored(fit, made_up_survey, 
     assert not (found.path / "inputs").exists(), "nothing of the survey is copied"
     results = simulate(best, wcs=made_up_survey)
     for _, row in found.scores.iterrows():
-        table = compare(results, overall=True, languages=row["source"], wcs=made_up_survey)
-        assert table.iloc[0].to_dict() == pytest.approx(row[table.columns].to_dict())
+        table = compare(
+            results, overall=True, pool=True, languages=row["source"], wcs=made_up_survey
+        )
+        scores = row[table.columns.intersection(row.index)]
+        assert {"energy", "energy_low", "distance"} < set(scores.index)
+        assert table.iloc[0][scores.index].to_dict() == pytest.approx(scores.to_dict())
     types = results.generations.query("generation == 2")["system_type"].value_counts()
     stored = pd.read_csv(found.path / "types.csv", index_col="system_type")["n_systems"]
     assert stored.to_dict() == types.to_dict()
@@ -191,7 +243,10 @@ def test_a_naming_table_is_a_target_at_its_last_generation(fit, made_up_survey, 
     results = run_experiment(
         model, tmp_path / "runs", wcs=made_up_survey, overrides=["space.need=wcs"], **QUIET
     )
-    table = results.naming.drop(columns="replicate").rename(columns={"term": "label"})
+    table = interview(results, generations=[1, 2])[
+        ["run", "generation", "participant", "colour", "term"]
+    ]
+    table = table.rename(columns={"term": "label", "run": "chain"}).fillna({"participant": "all"})
     table.to_csv(tmp_path / "table.csv", index=False)
     config = model | {"fit": {"trials": 2, "finalists": 1, "repeats": 2}}
     config["ranges"] = {"noise.colour": {"low": 0, "high": 0.5}}

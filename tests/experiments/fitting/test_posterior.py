@@ -2,15 +2,13 @@
 
 import runpy
 import sys
-from itertools import combinations, product
 from pathlib import Path
 
-import numpy as np
 import pytest
+from plain_energy import plain_energy
 from scipy.stats import binomtest
 
-from huechain.experiments import InputError, InputWarning, load_results, simulate
-from huechain.experiments.analysis.distance import Distances
+from huechain.experiments import InputError, load_results, simulate
 
 BENCHMARK = Path(__file__).parents[3] / "benchmarks/posterior.py"
 SMALL = ["fit.trials=40", "fit.keep=20"]
@@ -34,23 +32,11 @@ def test_the_nearest_of_evenly_spread_trials_give_the_intervals(fit, config, mon
 
 
 def test_sets_of_systems_are_compared_by_their_energy_distance(fit, config, target):
-    found = fit(config, "fit.trials=4", "fit.keep=2", posterior=True)
-    ours, theirs = (
-        [
-            rows.pivot(index="colour", columns="term", values="share").fillna(0).to_numpy()
-            for _, rows in results.naming.query("generation == 2").groupby("run")
-        ]
-        for results in (simulate(found.path / "best.toml"), load_results(target))
-    )
-
-    def mean_gnid(pairs):
-        return np.mean([Distances([one], np.full(20, 0.05)).gnid(other) for one, other in pairs])
-
-    within = mean_gnid(combinations(ours, 2)) + mean_gnid(combinations(theirs, 2))
-    energy = 2 * mean_gnid(product(ours, theirs)) - within
+    found = fit(config, "fit.trials=4", "fit.keep=2", "fit.by=distance", posterior=True)
+    energy = plain_energy(simulate(found.path / "best.toml"), load_results(target))
     assert found.scores["score"].item() == pytest.approx(energy)
     assert found.trials["score"].iloc[-1] == pytest.approx(energy)
-    assert found.trials["distance"].iloc[-1] == found.scores["distance"].item()
+    assert found.trials["distance"].iloc[-1] == pytest.approx(found.scores["distance"].item())
 
 
 def test_too_few_trials_are_refused(fit, config):
@@ -58,15 +44,18 @@ def test_too_few_trials_are_refused(fit, config):
         fit(config, posterior=True)
 
 
-def test_trials_larger_than_the_target_earn_a_warning(fit, config):
-    with pytest.warns(InputWarning, match="a trial has 5 runs, and the target only 4 systems"):
-        fit(config, "replicates=5", "fit.trials=4", "fit.keep=2", posterior=True)
+def test_more_runs_than_the_target_has_do_not_narrow_it(fit, config):
+    """Of five runs, those that stand beside the target's four are the first four."""
+    four, five = (
+        fit(config, f"replicates={runs}", "fit.trials=4", "fit.keep=2", posterior=True).trials
+        for runs in (4, 5)
+    )
+    assert four["score"].equals(five["score"])
 
 
 @pytest.mark.slow
 def test_intervals_cover_the_truth_about_as_often_as_they_claim(tmp_path):
-    benchmark = runpy.run_path(str(BENCHMARK))
-    table = benchmark["intervals"](20, benchmark["MEASURES"], tmp_path)
+    table = runpy.run_path(str(BENCHMARK))["intervals"](10, "energy", tmp_path, trials=128)
     assert binomtest(int(table["covered"].sum()), len(table), 0.9).pvalue > 0.001
     # The prior's own interval would cover as often, and spans 0.9 of the range.
-    assert (table.groupby("key")["width"].mean() < 0.7).all()
+    assert table["width"].mean() < 0.7

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from huechain.experiments import InputError, InputWarning, sensitivity
+from huechain.experiments import InputError, sensitivity
 from huechain.experiments.fitting.plan import load_plan
-from huechain.experiments.fitting.targets import load_targets
+from huechain.experiments.fitting.targets import leaks, load_targets
 
 NOISE = {"noise.colour": {"low": 0.1, "high": 0.5}}
 SPREAD = {"first": {"low": 5, "high": 9}, "last": {"low": 20, "high": 30}, "steps": 3}
@@ -17,7 +17,11 @@ BAD_RANGES = {
     "high end of the range of noise.colour": {"ranges": {"noise.colour": {"low": 0, "high": 2}}},
     "low end.*noise.colour": {"ranges": {"noise.colour": {"low": -1, "high": 0.5}}},
     "both swept and in": {"ranges": NOISE, "sweep": {"noise.colour": [0.1, 0.2]}},
-    "set by the condition": {"ranges": NOISE, "conditions": [{"name": "a", "noise.colour": 0.3}]},
+    "set by the condition": {
+        "ranges": NOISE,
+        "fit": {"pool": True},
+        "conditions": [{"name": "a", "noise.colour": 0.3}],
+    },
     "nothing to vary": {"ranges": {}},
     "must be a range": {"ranges": {"noise.colour": [0.1, 0.5]}},
     "high": {"ranges": {"noise.colour": {"low": 0.1}}},
@@ -36,7 +40,7 @@ BAD_AIMS = {
     "does not exist": "fit.target=nowhere",
     "survey needs its own chips": "fit.target=wcs:odd",
     "other colours": "space.hues=24",
-    'must be "distance"': "fit.by=nearness",
+    'must be "energy"': "fit.by=nearness",
     "not a measure": "fit.by=[beauty]",
     "holds simulated runs": "fit.by=likelihood",
     "fit.trails": "fit.trails=5",
@@ -62,14 +66,14 @@ def test_a_bad_aim_is_refused(fit, config, tmp_path, message):
     assert not list(tmp_path.iterdir())
 
 
-def targets(wcs, *overrides):
-    return load_targets(load_plan(ON_CHIPS, ["fit.target=wcs:odd", *overrides], wcs))
+def plan(wcs, *overrides):
+    return load_plan(ON_CHIPS, ["fit.target=wcs:odd", *overrides], wcs)
 
 
 @pytest.mark.parametrize("held_out", ["wcs", "wcs:odd", "wcs:2,3"])
 def test_held_out_languages_may_not_overlap_the_target(made_up_survey, held_out):
     with pytest.raises(InputError, match="overlaps"):
-        targets(made_up_survey, f"fit.held_out={held_out}")
+        load_targets(plan(made_up_survey, f"fit.held_out={held_out}"))
 
 
 def test_a_copy_of_the_target_is_not_held_out(fit, config, target, tmp_path):
@@ -80,15 +84,19 @@ def test_a_copy_of_the_target_is_not_held_out(fit, config, target, tmp_path):
 @pytest.mark.parametrize(
     "leak", ["space.need=wcs", "space.need=wcs:even", "space.need=wcs:1,2", "start.system=wcs:4"]
 )
-def test_what_is_taken_from_held_out_languages_earns_a_warning(made_up_survey, leak):
-    with pytest.warns(InputWarning, match="of fit.held_out, which flatters"):
-        targets(made_up_survey, "fit.held_out=wcs:even", leak)
+def test_what_is_taken_from_held_out_languages_is_found(made_up_survey, leak):
+    leaky = plan(made_up_survey, "fit.held_out=wcs:even", leak)
+    key, value = leak.split("=")
+    assert leaks(leaky, load_targets(leaky)[1]) == [f'{key} = "{value}"']
 
 
-@pytest.mark.filterwarnings("error:.*held_out")
-def test_a_need_from_the_target_earns_none(made_up_survey):
-    target, held_out = targets(made_up_survey, "fit.held_out=wcs:even", "space.need=wcs:odd")
-    assert (target.languages, held_out.languages) == ((1, 3, 5, 7), (2, 4, 6, 8))
+@pytest.mark.parametrize("need", ["wcs:odd", "wcs:target"])
+def test_a_need_from_the_target_is_no_leak(made_up_survey, need):
+    sound = plan(made_up_survey, "fit.held_out=wcs:even", f"space.need={need}")
+    target, held_out = load_targets(sound)
+    assert (target.languages, held_out.languages) == ([1, 3, 5, 7], [2, 4, 6, 8])
+    assert sound.document["space"]["need"] == "wcs:odd"
+    assert not leaks(sound, held_out)
 
 
 @pytest.mark.parametrize("package", ["optuna", "cmaes"])
@@ -101,6 +109,6 @@ def test_a_missing_extra_is_named(fit, config, monkeypatch, package):
 def test_a_folder_of_other_files_is_left_alone(fit, config, tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/best.toml").write_text("mine")
-    with pytest.raises(InputError, match="no search made"):
+    with pytest.raises(InputError, match="no search of huechain made"):
         fit(config, out="mine")
     assert [path.read_text() for path in (tmp_path / "mine").iterdir()] == ["mine"]

@@ -99,6 +99,14 @@ def test_failed_trials_and_measures_with_no_variance_are_left_out_and_named(tmp_
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "indices.csv"), found.indices)
 
 
+def test_too_few_samples_give_estimates_without_intervals(tmp_path):
+    config = MODEL | {"ranges": {"noise.colour": {"low": 0, "high": 1}}}
+    few, enough = (sensitivity(config, tmp_path, samples=n, **QUIET).indices for n in (63, 64))
+    assert few["total"].notna().all()
+    assert few.filter(regex="_(low|high)$").isna().all(axis=None)
+    assert (enough["total_low"] <= enough["total_high"]).all()
+
+
 def test_more_samples_keep_the_earlier_trials(config, tmp_path):
     few = sensitivity(config, tmp_path, samples=8, overrides=["replicates=1"], **QUIET).trials
     more = sensitivity(config, tmp_path, samples=10, overrides=["replicates=1"], **QUIET).trials

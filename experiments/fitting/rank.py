@@ -1,0 +1,382 @@
+"""`rank`: fit rival models alike, and score each on what it was not fitted to."""
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from huechain.experiments.config.design import Design
+from huechain.experiments.config.source import ConfigSource, Overrides
+from huechain.experiments.errors import InputError, RunError, counted, listing, warn
+from huechain.experiments.fitting import searches
+from huechain.experiments.fitting.fit import save_best
+from huechain.experiments.fitting.folder import describe, open_folder
+from huechain.experiments.fitting.folds import FoldScores, make_folds
+from huechain.experiments.fitting.objectives import (
+    Distance,
+    Objective,
+    objective_for,
+    trials_table,
+)
+from huechain.experiments.fitting.plan import Plan
+from huechain.experiments.fitting.ranges import Values
+from huechain.experiments.fitting.rivals import Rival, load_rivals, shared_targets
+from huechain.experiments.fitting.searches import NoWinnerError
+from huechain.experiments.fitting.targets import Target, leaks
+from huechain.experiments.fitting.trials import TrialRunner
+from huechain.experiments.pools import Pool, choose_pool
+from huechain.experiments.runner.progress import Advance, progress_bar
+from huechain.experiments.runner.tasks import Work
+from huechain.experiments.store.files import user_path
+
+FOLDS = 5
+CONTROL = "control"
+"""The `note` of a row that needs no fit."""
+_FEWEST_RUNS = 3
+_MOST_DATA_SETS = 10_000
+_NUMBERS = ["score", "low", "high", "difference", "difference_low", "difference_high"]
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """What a ranking found. Its folder has the same tables, and a folder for every fit."""
+
+    path: Path
+    scores: pd.DataFrame = field(repr=False)
+    """A row for each model, the best first, and then for each control. Lower is better."""
+    estimates: pd.DataFrame = field(repr=False)
+    """The best value of each model's ranges, in each fold."""
+    confusion: pd.DataFrame | None = field(repr=False)
+    """With `recover`: of the data sets made by each row's model, the share that each column won."""
+
+
+def rank(
+    configs: ConfigSource | Sequence[ConfigSource],
+    out: str | Path | None = None,
+    *,
+    recover: int = 0,
+    overrides: Overrides = (),
+    workers: int | None = None,
+    scheduler: str | None = None,
+    executor: Executor | None = None,
+    figures: bool = True,
+    progress: bool = True,
+    wcs: str | Path | None = None,
+) -> Ranking:
+    """Rank several configs, or the `[[conditions]]` of one, on data that they were not fitted to.
+
+    That is `fit.held_out`, or else each of `fit.folds` parts of the target in turn. `recover` makes
+    so many data sets from each fitted model, and ranks the models on each of those too. Only the
+    trials that `out` (by default `results/NAME-rank`) lacks are done. The other arguments are those
+    of `fit`.
+
+    Raises `InputError` before any run, or `RunError` if no model can be fitted.
+    """
+    if not 0 <= recover <= _MOST_DATA_SETS:
+        raise InputError(f"recover must be from 0 to {_MOST_DATA_SETS:,}, not {recover}.")
+    rivals = load_rivals(configs, overrides, wcs)
+    contest = _Contest(rivals, *shared_targets(rivals))
+    name = rivals[0].plan.source.name
+    path = Path("results", f"{name}-rank") if out is None else user_path(out)
+    with (
+        choose_pool(workers, scheduler, executor) as pool,
+        open_folder(path, {"the method": "rank"}) as folder,
+    ):
+        contest.claim_folders(path / "fits")
+        with progress_bar(name, 0, contest.count_trials(recover), progress, "trials") as advance:
+            work = _Workers(pool, advance)
+            rows, fits = contest.hold(work, path / "fits", in_full=True)
+            scores, estimates = contest.table(rows), _estimates_table(fits)
+            folder.save_table("scores.csv", scores)
+            folder.save_table("estimates.csv", estimates)
+            folder.save("confusion.csv", None)
+            confusion = _recover(contest, rows, recover, work, path) if recover else None
+        if confusion is not None:
+            folder.save_table("confusion.csv", confusion.reset_index(allow_duplicates=True))
+        if figures:
+            from huechain.experiments.fitting.figures import ranking_figures, save_figures
+
+            drawn = ranking_figures(scores, CONTROL, contest.label, confusion, recover)
+            save_figures(drawn, path / "figures")
+        else:
+            folder.warn_of_old_figures()
+    return Ranking(path, scores, estimates, confusion)
+
+
+class _Workers(NamedTuple):
+    pool: Pool
+    advance: Advance
+
+
+class _Fitted(NamedTuple):
+    """One rival, fitted to one set."""
+
+    plan: Plan
+    path: Path
+    description: dict[str, Any]
+    values: Values
+    estimates: pd.DataFrame
+
+
+_Rows = dict[str, FoldScores | str]
+"""By a model's name, its scores, or why it has none."""
+
+
+class _Contest:
+    """The rivals on one data set, real or simulated. Making one checks all that can be checked."""
+
+    def __init__(self, rivals: list[Rival], target: Target, held_out: Target | None) -> None:
+        self.rivals, self.target, self.held_out = rivals, target, held_out
+        self.folds = make_folds(target, held_out, self._count_folds())
+        self.scoring = {
+            rival.name: objective_for(rival.plan, held_out or target, within=[target])
+            for rival in rivals
+        }
+        self._first = self.scoring[rivals[0].name]
+        self.label = "Bits for an answer" if self._first.is_likelihood else self._first.label
+        self._check_runs()
+        if any(rival.plan.ranges.each for rival in rivals):
+            searches.require_optuna()
+        self._fits = {
+            (rival.name, fold.name): _prepared(rival, fold.name, fold.fitted)
+            for rival in rivals
+            for fold in self.folds
+        }
+
+    def _count_folds(self) -> int:
+        target, folds = self.target, self.rivals[0].plan.settings.folds
+        size = len(target.members)
+        if self.held_out and folds:
+            raise InputError("a ranking scores fit.held_out or fit.folds, not both. Remove one.")
+        if not self.held_out and size < (folds or 2):
+            remedy = "Lower fit.folds" if size > 1 else "Add more, or give fit.held_out"
+            raise InputError(
+                f"{target.label} has {counted(size, target.noun)}, too few for {folds or 2} folds, "
+                f"since a {target.noun} is never split. {remedy}."
+            )
+        return folds or min(FOLDS, size)
+
+    def _check_runs(self) -> None:
+        if self._first.is_likelihood:
+            return
+        sizes = {rival.name: rival.plan.n_runs for rival in self.rivals}
+        if few := [repr(name) for name, size in sizes.items() if size < _FEWEST_RUNS]:
+            raise InputError(
+                f"an interval needs {_FEWEST_RUNS} or more runs in a trial. Raise `replicates` in "
+                f"{listing(few)}."
+            )
+        if type(self._first) is Distance and len(set(sizes.values())) > 1:
+            raise InputError(
+                "`distance` favours the model with more runs, and the rivals' trials have "
+                f"{listing(sorted(set(sizes.values())))}. Give them the same `replicates`."
+            )
+
+    def count_trials(self, recover: int) -> int:
+        each = sum(searches.count_trials(rival.plan) for rival in self.rivals)
+        contests = 1 + recover * len(self.rivals)
+        whole_fits = each - len(self.rivals) if recover else 0
+        return each * len(self.folds) * contests + whole_fits
+
+    def claim_folders(self, path: Path) -> None:
+        """A folder that holds another search is refused now, and not after hours of trials."""
+        for (name, fold), (plan, objective) in self._fits.items():
+            with open_folder(path / _folder_name(name) / fold, _described(plan, objective)):
+                pass
+
+    def hold(
+        self, work: _Workers, path: Path, in_full: bool
+    ) -> tuple[_Rows, dict[tuple[str, str], _Fitted]]:
+        """Fit and score every rival in every fold. `in_full` writes each fit's tables too."""
+        rows: _Rows = {}
+        fits = {}
+        for rival in self.rivals:
+            scoring, scorers = self.scoring[rival.name], []
+            try:
+                for fold in self.folds:
+                    key, place = (
+                        (rival.name, fold.name),
+                        path / _folder_name(rival.name) / fold.name,
+                    )
+                    fits[key] = _fit(*self._fits[key], place, work, in_full)
+                    outcomes = _runs_of(fits[key], scoring.work, work, save=in_full)
+                    scorers.append(scoring.scorer(outcomes))
+                rows[rival.name] = FoldScores(self.folds, scorers, scoring.sizes)
+            except NoWinnerError as error:
+                rows[rival.name] = f"failed: {error}"
+                work.advance(
+                    (len(self.folds) - len(scorers) - 1) * searches.count_trials(rival.plan)
+                )
+        return rows, fits
+
+    def table(self, rows: _Rows) -> pd.DataFrame:
+        """The models from the best to the worst, then those with no score, then the controls."""
+        scored = _scored(rows)
+        if not scored:
+            reasons = "".join(f"\n  {name}: {self._note(name, row)}" for name, row in rows.items())
+            raise RunError(f"no model has a score. Finished trials are stored.{reasons}")
+        order = sorted(scored, key=lambda name: scored[name].score)
+        best, table = scored[order[0]], []
+        counts = {rival.name: len(rival.plan.ranges.each) for rival in self.rivals}
+        for name in [*order, *(name for name in rows if name not in scored)]:
+            if note := self._note(name, rows[name]):
+                warn(f"the model {name!r} {note}.")
+            table.append([name, counts[name], *_numbers(rows[name], best), note])
+        controls = [self._first.controls(fold.fitted) for fold in self.folds]
+        for name in controls[0]:
+            row = FoldScores(self.folds, [each[name] for each in controls], self._first.sizes)
+            table.append([name, 0, *_numbers(row, best), CONTROL])
+        columns = ["model", "fitted_numbers", *_NUMBERS, "note"]
+        return pd.DataFrame(table, columns=columns).astype(dict.fromkeys(_NUMBERS, float))
+
+    def _note(self, name: str, row: FoldScores | str) -> str:
+        if isinstance(row, str):
+            return row
+        if math.isinf(row.score):
+            return "could never give some of the answers that it was scored on"
+        if math.isnan(row.score):
+            return "has no value of a measure in some fold"
+        scored = self.scoring[name].target
+        leaked = dict.fromkeys(
+            leak
+            for fold in self.folds
+            for leak in leaks(self._fits[name, fold.name][0], scored.part(fold.scored))
+        )
+        return f"is flattered by {listing(leaked)}, which it is scored on" if leaked else ""
+
+
+def _scored(rows: _Rows) -> dict[str, FoldScores]:
+    return {
+        name: row
+        for name, row in rows.items()
+        if isinstance(row, FoldScores) and math.isfinite(row.score)
+    }
+
+
+def _numbers(row: FoldScores | str, best: FoldScores) -> list[float]:
+    return (
+        [math.nan] * len(_NUMBERS) if isinstance(row, str) else [*row.estimate(), *row.minus(best)]
+    )
+
+
+def _estimates_table(fits: dict[tuple[str, str], _Fitted]) -> pd.DataFrame:
+    rows = [
+        {"model": name, "fold": fold} | row
+        for (name, fold), fitted in fits.items()
+        for row in fitted.estimates.to_dict("records")
+    ]
+    return pd.DataFrame(rows, columns=["model", "fold", "key", "best", "at_edge", "constrained"])
+
+
+def _prepared(rival: Rival, fold: str, fitted: Target) -> tuple[Plan, Objective]:
+    """Each model has its own seeds, in each fold and for each data set."""
+    plan = rival.plan.fitted_to(fitted.languages)
+    seed = Design(plan.document).seed
+    plan = plan.changed(seed=_seed(seed, rival.name, fold, fitted.digest))
+    # All the models search from the same points, so that luck in the search parts them less.
+    plan = replace(plan, sampler_seed=_seed(seed, fold))
+    return plan, objective_for(plan, fitted)
+
+
+def _described(plan: Plan, objective: Objective) -> dict[str, Any]:
+    return describe(plan, "fit", objective.target.content)
+
+
+def _fit(plan: Plan, objective: Objective, path: Path, work: _Workers, in_full: bool) -> _Fitted:
+    """Raises `NoWinnerError` if too many trials fail."""
+    description = _described(plan, objective)
+    if not plan.ranges.each:
+        return _Fitted(plan, path, description, {}, pd.DataFrame())
+    with open_folder(path, description) as folder:
+        runner = TrialRunner(plan, objective.work, objective.scores, folder, *work)
+        try:
+            best, estimates = searches.find_best(runner, objective.is_likelihood)
+        except NoWinnerError:
+            if in_full:
+                runner.report_failures()
+            raise
+        if in_full:
+            runner.report_failures()
+            folder.save_table("trials.parquet", trials_table(runner.trials, plan.ranges))
+    return _Fitted(plan, path, description, best, estimates)
+
+
+def _runs_of(
+    fitted: _Fitted, task: Work, work: _Workers, save: bool = False, **keys: int
+) -> list[Any]:
+    """What `task` gives for each run of a fitted model, on seeds that its fit did not use."""
+    with open_folder(fitted.path, fitted.description) as folder:
+        runner = TrialRunner(fitted.plan.changed(**keys), task, lambda _: {}, folder, *work)
+        trial, outcomes = runner.run_and_keep("best", fitted.values)
+        if trial.failure:
+            raise NoWinnerError(trial.failure.error)
+        if save:
+            save_best(folder, runner, trial)
+    return outcomes
+
+
+def _recover(
+    contest: _Contest, rows: _Rows, count: int, work: _Workers, path: Path
+) -> pd.DataFrame:
+    """The confusion matrix. Models that tie share a data set. One with no winner is nobody's."""
+    rivals = [rival for rival in contest.rivals if rival.name in _scored(rows)]
+    names = [rival.name for rival in rivals]
+    wins = pd.DataFrame(0.0, index=pd.Index(names, name="made_by"), columns=names)
+    undecided = []
+    for rival in rivals:
+        plan, objective = _prepared(rival, "target", contest.target)
+        folder = _folder_name(rival.name)
+        try:
+            maker = _fit(plan, objective, path / "fits" / folder / "target", work, in_full=True)
+        except NoWinnerError as error:
+            undecided += [str(error)] * count
+            continue
+        for number in range(1, count + 1):
+            try:
+                target = _data_set(maker, objective, work, number, "target")
+                scoring = contest.scoring[rival.name]
+                held_out = contest.held_out and _data_set(maker, scoring, work, number, "held_out")
+                again = _Contest(rivals, target, held_out)
+            except (NoWinnerError, InputError) as error:
+                undecided.append(str(error))
+                continue
+            # Another fit makes other data, which must not meet the trials of these.
+            place = path / "recovery" / folder / f"{number}-{target.digest[:8]}"
+            if winners := _winners(again.hold(work, place, in_full=False)[0]):
+                wins.loc[rival.name, winners] += 1 / len(winners) / count
+            else:
+                undecided.append("none has a score")
+    if undecided:
+        warn(f"no model won on {counted(len(undecided), 'simulated data set')}: {undecided[0]}")
+    return wins
+
+
+def _winners(rows: _Rows) -> list[str]:
+    scores = {name: row.score for name, row in _scored(rows).items()}
+    return [name for name in scores if math.isclose(scores[name], min(scores.values()))]
+
+
+def _data_set(maker: _Fitted, objective: Objective, work: _Workers, *purpose: object) -> Target:
+    """A data set of the design of the objective's target, with the fitted model as the people."""
+    design = Design(maker.plan.document_at(maker.values))
+    replicates = math.ceil(objective.data_runs / len(design.points))
+    seed, quiet = _seed(design.seed, *purpose), work._replace(advance=lambda _: None)
+    return objective.data_set(
+        _runs_of(maker, objective.data_work, quiet, seed=seed, replicates=replicates)
+    )
+
+
+def _seed(*purpose: object) -> int:
+    return int.from_bytes(hashlib.sha256(json.dumps(purpose).encode()).digest()[:6])
+
+
+def _folder_name(model: str) -> str:
+    """The model's name if any file system takes it. A hash keeps the others apart."""
+    plain = re.sub(r"[^a-z0-9_-]+", "-", model.lower())[:40].strip("-")
+    return plain if plain == model else f"{plain}-{_seed(model) % 16**6:06x}"

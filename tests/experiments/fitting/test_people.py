@@ -1,0 +1,123 @@
+"""A model meets people's data through interviews, and only on the colours that they named."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from made_up_survey import CHIPS
+
+from huechain.experiments import InputError, InputWarning, simulate
+
+pytestmark = pytest.mark.filterwarnings("ignore::huechain.experiments.InputWarning")
+MODEL = {"replicates": 60, "generations": 2, "space": {"hues": 20}, "population": {"size": 1}}
+MODEL |= {"start": {"system": "english"}, "transmission": {"production": "match", "bottleneck": 30}}
+# A range so narrow that the fitted model is the one that made the data.
+TRUE = {"transmission.sharpness": {"low": 0.999, "high": 1.001}}
+SHORT = {"trials": 1, "finalists": 1, "repeats": 2}
+
+
+def answers(seed, times=1):
+    """A lab's table, in which each person names every hue so many times."""
+    naming, rng = simulate(MODEL | {"seed": seed}).naming, np.random.default_rng(seed)
+    key, blocks = [naming[column] for column in ("run", "generation", "colour")], []
+    for _ in range(times):
+        luck = np.log(naming["share"]) + rng.gumbel(size=len(naming))
+        blocks.append(naming.loc[luck.groupby(key).idxmax()])
+    table = pd.concat(blocks).rename(columns={"run": "chain", "colour": "hue"})
+    return table[["chain", "generation", "hue", "term"]].reset_index(drop=True)
+
+
+@pytest.fixture(scope="module")
+def table():
+    return answers(seed=1)
+
+
+def own_hues(table):
+    """Each chain is asked about eight hues of its own."""
+    return table[(table["hue"] + 3 * pd.factorize(table["chain"])[0]) % 20 < 8]
+
+
+DESIGNS = {
+    "one answer": lambda table: table,
+    "half the hues": lambda table: table[table["hue"] < 11],
+    "hues of their own": own_hues,
+    "three answers": lambda table: answers(seed=1, times=3),
+}
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_the_model_that_made_a_labs_data_has_no_gap_from_them(fit, imported, table, design):
+    measures = ["n_terms", "complexity", "change"]
+    aim = SHORT | {"target": imported(DESIGNS[design](table)), "by": measures}
+    scores = fit(MODEL | {"fit": aim, "ranges": TRUE}).scores.iloc[0]
+    # Three standard errors of a difference between two means of 60.
+    assert scores.filter(like="gap_").abs().max() < 3 * np.sqrt(2 / 60)
+
+
+def test_gnid_needs_colours_in_common(fit, imported, table):
+    with pytest.raises(InputError, match="no colour that every chain"):
+        fit(MODEL | {"fit": {"target": imported(own_hues(table))}, "ranges": TRUE})
+
+
+def test_measures_of_answers_are_those_of_an_import(imported, table):
+    from huechain.experiments.fitting.objectives import measures_of_answers
+    from huechain.experiments.fitting.plan import load_plan
+    from huechain.experiments.fitting.targets import load_targets
+
+    few = table[table["chain"].isin(table["chain"].unique()[:9]) & (table["hue"] > 4)]
+    place = pd.factorize(few["chain"])[0]
+    lab = imported(few.assign(chain=place // 3, participant=place % 3))
+    target, _ = load_targets(load_plan(MODEL | {"fit": {"target": lab}, "ranges": TRUE}, (), None))
+    names = ["complexity", "agreement"]
+    ours = pd.DataFrame(measures_of_answers(member, target, names) for member in target.members)
+    theirs = lab.generations.query("generation == 2")[names]
+    assert ours.to_numpy() == pytest.approx(theirs.to_numpy())
+
+
+COPIES = {
+    "the whole table": lambda table: table,
+    "less a row of another chain": lambda table: table.drop(table.index[-1]),
+    "less a row of the same chain": lambda table: table.drop(
+        table.query("generation == 3").index[0]
+    ),
+    "earlier generations": lambda table: table.query("generation < 3"),
+    "other spellings": lambda table: table.assign(term=table["term"].str[::-1]),
+}
+
+
+@pytest.mark.parametrize("copy", COPIES)
+def test_a_held_out_set_that_holds_the_targets_chain_is_refused(fit, imported, chains, copy):
+    aim = {
+        "target": imported(chains.query("chain == 1")),
+        "held_out": imported(COPIES[copy](chains)),
+    }
+    with pytest.raises(InputError, match=r"both hold 1 system \(Chain 1\)"):
+        fit(MODEL | {"fit": aim, "ranges": TRUE})
+
+
+def test_chains_that_share_only_a_name_and_a_start_are_held_out(fit, imported, chains):
+    start = chains.query("chain == 1 and generation == 0")
+    other = pd.concat([start, chains.query("chain == 2 and generation > 0").assign(chain=1)])
+    aim = SHORT | {"target": imported(chains.query("chain != 2")), "held_out": imported(other)}
+    assert len(fit(MODEL | {"replicates": 2, "fit": aim, "ranges": TRUE}).scores) == 2
+
+
+def test_a_held_out_file_that_is_the_start_too_is_caught_hashed_and_copied(
+    fit, made_up_survey, tmp_path
+):
+    def write(terms):
+        rows = [f"{chip},{terms[chip % len(terms)]}\n" for chip in range(1, CHIPS + 1)]
+        file.write_text("chip,term\n" + "".join(rows))
+
+    file = tmp_path / "one.csv"
+    config = {"replicates": 2, "generations": 1, "space.kind": "chips", "start.system": str(file)}
+    config["fit"] = SHORT | {"target": "wcs:odd", "held_out": str(file)}
+    config["ranges"] = {"noise.colour": {"low": 0, "high": 0.5}}
+    write("ab")
+    with pytest.warns(InputWarning, match=r"start\.system = .* of fit\.held_out, which flatters"):
+        found = fit(config, out="one", wcs=made_up_survey)
+    write("abc")
+    with pytest.raises(InputError, match="the content of"):
+        fit(config, out="one", wcs=made_up_survey)
+    file.unlink()
+    start = simulate(found.path / "best.toml", wcs=made_up_survey).naming.query("generation == 0")
+    assert set(start["term"]) == {"a", "b"}
