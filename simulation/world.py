@@ -184,10 +184,6 @@ class Phase:
     game: "Chosen[Game]"
 
     @property
-    def structure(self) -> PopulationSettings:
-        return self.population
-
-    @property
     def need(self) -> Floats:
         return self.groups[0].blueprint.need
 

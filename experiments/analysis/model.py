@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from huechain.experiments.analysis.catalogue import ALWAYS, RESERVED, Measure, MeasurePlan
-from huechain.experiments.analysis.chip_types import system_type
 from huechain.experiments.analysis.measures import NO_MAP, Measured, measure
-from huechain.experiments.analysis.typology import ATTESTED, Typology, classify
+from huechain.experiments.analysis.typology import ATTESTED, Typology, classify, system_type
 from huechain.learners.arrays import Floats, Ints, read_only
 from huechain.learners.component import name_the_plugin, note_plugin
 from huechain.learners.spaces.space import Space

@@ -1,12 +1,12 @@
-"""Kay & Maffi's types of term and of system, from where terms win the four unique hues."""
+"""Types of term and of system: Kay & Maffi's by the four unique hues, and on chips by six foci."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from huechain.learners.arrays import TIE
+from huechain.learners.arrays import TIE, Ints
 
 if TYPE_CHECKING:
     from huechain.simulation.agents import Speaker
@@ -17,6 +17,9 @@ ATTESTED = ("RY|GB", "R|YGB", "R|Y|GB", "R|YG|B", "R|Y|G|B")
 WALS_COUNTS = {"R": 102, "Y": 98, "G": 32, "B": 33, "RY": 15, "GB": 83, "YG": 1, "YGB": 2}
 """Terms of each type in the survey's languages, tallied from WALS 134A and 135A (Kay & Maffi)."""
 ENOUGH_EXAMPLES = 4
+FOCUS_LETTERS = "WKRYGB"
+"""White, black, red, yellow, green and blue, in the order of `space.foci`."""
+NO_TYPE = "none"
 
 
 class Typology(NamedTuple):
@@ -59,3 +62,24 @@ def classify(adults: Sequence["Speaker"], unique_hues: Sequence[int]) -> Typolog
 def _derived(peak: int, unique_hues: Sequence[int], hues: int) -> str:
     """Named for the last unique hue at or before its peak."""
     return DERIVED[int(np.argmin((peak - np.array(unique_hues)) % hues))]
+
+
+def system_type(modal_map: Ints, foci: Sequence[int] | Ints) -> str:
+    """Group the foci by their modal word, as in `W|K|R|Y|GB`.
+
+    `modal_map` has a word's number for each colour, and `foci` are six places in it. A focus with
+    no word, which is a negative number, is in no group. With no word at all the type is `none`.
+    """
+    groups: dict[int, str] = {}
+    for letter, focus in zip(FOCUS_LETTERS, foci, strict=True):
+        word = int(modal_map[focus]) if len(modal_map) else -1
+        if word >= 0:
+            groups[word] = groups.get(word, "") + letter
+    return "|".join(groups.values()) or NO_TYPE
+
+
+def type_shares(types: Iterable[str]) -> dict[str, float]:
+    """The share of each type, the commonest first."""
+    counts = Counter(types)
+    order = sorted(counts, key=lambda name: (-counts[name], name))
+    return {name: counts[name] / counts.total() for name in order}

@@ -20,7 +20,7 @@ from huechain.experiments.analysis.measures import (
 )
 from huechain.experiments.analysis.model import MeasuredModel
 from huechain.experiments.analysis.typology import Typology
-from huechain.experiments.config import limits
+from huechain.experiments.config import checks
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.people.interviews import adults_table
 from huechain.learners.arrays import Floats, Ints
@@ -132,7 +132,7 @@ class Recorder:
 
     def _check_size(self) -> None:
         """Stop, with the remedy, long before the run's words exhaust the memory."""
-        generation, limit = self._model.generation, limits.MAX_RECORDED_ROWS
+        generation, limit = self._model.generation, checks.MAX_RECORDED_ROWS
         passed = max(1, generation - self._generation_checked)
         rate = (self._rows_kept - self._rows_checked) / passed
         self._rows_checked, self._generation_checked = self._rows_kept, generation
