@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from huechain.learners.arrays import Floats, Ints
-from huechain.learners.base import Learner
-from huechain.learners.examples import Examples
+from huechain.learners.base import Examples, Learner
 from huechain.simulation.channel import Channel, other_word, with_word_noise
 from huechain.simulation.networks import Network, shape_of
 from huechain.simulation.production import SILENCE

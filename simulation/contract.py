@@ -7,8 +7,8 @@ import numpy as np
 
 from huechain.learners.base import Blueprint
 from huechain.learners.registry import built_in
-from huechain.learners.rewarded import RewardedLearner
 from huechain.learners.spaces.hue_circle import HueCircle
+from huechain.learners.stateful import RewardedLearner
 from huechain.simulation.games import Game, Guess
 from huechain.simulation.production import Best, Production
 from huechain.simulation.schemes import Generations, Scheme

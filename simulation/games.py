@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from huechain.learners.arrays import Floats, Ints, Singles, read_only
+from huechain.learners.base import Examples
 from huechain.learners.component import Component
-from huechain.learners.examples import Examples
-from huechain.learners.rewarded import (
+from huechain.learners.stateful import (
     Fixtures,
     GuessingGame,
     RewardedLearner,

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from huechain.learners.arrays import TIE, Bools, Floats, Ints, read_only
+from huechain.learners.base import private_draw
 from huechain.learners.component import Component
-from huechain.learners.draws import private_draw
 from huechain.learners.lexicons import Lexicons, lexicons_of, times_heard
 from huechain.simulation.twins import has_twin
 from huechain.simulation.world import Phase

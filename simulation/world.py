@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 import numpy as np
 
 from huechain.learners.arrays import Floats, Ints
-from huechain.learners.base import Blueprint, Learner, Lexicon
+from huechain.learners.base import Blueprint, Examples, Learner, Lexicon
 from huechain.learners.component import Component
-from huechain.learners.examples import Examples
-from huechain.learners.rewarded import RewardedLearner
 from huechain.learners.spaces.hue_circle import ENGLISH_STARTS
 from huechain.learners.spaces.space import Space
+from huechain.learners.stateful import RewardedLearner
 from huechain.simulation.settings import Communication, Noise, PopulationSettings, Transmission
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from huechain.experiments.analysis.catalogue import AT_LEAST_0, SHARE, measure
 from huechain.experiments.analysis.measures import summed_agreement
 from huechain.experiments.analysis.model import View
 from huechain.learners.arrays import Ints
-from huechain.learners.rewarded import GuessingGame
+from huechain.learners.stateful import GuessingGame
 from huechain.simulation.games import for_learners, guess_weights
 from huechain.simulation.production import Snapshot
 

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from huechain.learners.arrays import Bools, Counts, Floats, Ints
-from huechain.learners.base import Learner
-from huechain.learners.examples import Examples
+from huechain.learners.base import Examples, Learner
 from huechain.learners.fast.compiled import inlined, kernel
 from huechain.learners.fast.one_term import CurveTables, curve_tables, fill_curve
 from huechain.learners.lexicons import lexicons_of

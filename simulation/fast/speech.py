@@ -7,7 +7,7 @@ import numpy as np
 from huechain.learners.arrays import TIE, Bools, Floats, Ints, Singles
 from huechain.learners.fast.compiled import inlined, kernel
 from huechain.learners.fast.draws import private_draw
-from huechain.learners.rewarded import Fixtures, RewardedLearner
+from huechain.learners.stateful import Fixtures, RewardedLearner
 
 if TYPE_CHECKING:
     from huechain.simulation.model import ColourModel

@@ -11,7 +11,7 @@ from plain_neural import small_chain
 from huechain.experiments import InputError, build_model
 from huechain.learners import RewardedLearner
 from huechain.learners.neural.learner import Neural
-from huechain.learners.rewarded import GuessingGame
+from huechain.learners.stateful import GuessingGame
 from huechain.simulation import Scheme, games
 from huechain.simulation.games import Guess, for_learners
 
