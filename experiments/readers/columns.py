@@ -196,16 +196,14 @@ def take_columns(
             remedy = f" To read one as {alternatives(unfilled)}, use --column NAME=HEADING."
         warn(f"{file.name}: left out the {columns} {quoted(left_out)}.{remedy} {advice}".strip())
     of_words = [column.name for column in wanted if column.holds_words and column.name in places]
-    table = Table(
+    return Table(
         file.name,
         sheet.separator,
         list(sheet.rows),
         {name: (sheet.words if name in of_words else sheet.cells)(n) for name, n in places.items()},
         {name: headings[place] for name, place in places.items()},
+        of_words,
     )
-    for name in of_words:
-        table = table.unpacked(name)
-    return table
 
 
 def places_of(sheet: Sheet, columns: Layout) -> dict[str, list[int]]:

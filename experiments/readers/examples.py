@@ -31,7 +31,7 @@ def read_examples(
     """The terms in the order in which they first appear, and the examples, which number them so."""
     colour = colour_column(space)
     table = read_table(file, [TERM, colour], optional=[COUNT, *_EXTRAS])
-    table = table.without_gaps("term", colour.name)
+    table = table.without_gaps("term", colour.name).unpacked()
     if "count" in table and any(table["count"]):
         table = _repeated(table)
     extras = [extra.name for extra in _EXTRAS if extra.name in table and any(table[extra.name])]

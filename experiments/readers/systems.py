@@ -52,7 +52,7 @@ def read_start(file: TextFile, space: Space) -> dict[str, Floats]:
     sheet = read_sheet(file, [colour, TERM], [FROM, TO, TERM])
     shown = np.zeros(space.size, dtype=bool)
     if has_layout(sheet, [FROM, TO]):
-        table = take_columns(sheet, [FROM, TO, TERM], [colour, *optional])
+        table = take_columns(sheet, [FROM, TO, TERM], [colour, *optional]).unpacked()
     else:
         table = without_training(take_answers(sheet, [colour, TERM], optional))
         shown[table.colours(colour.name, space)] = True

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import TypeVar
 
 import numpy as np
@@ -45,6 +46,8 @@ class Table:
     columns: dict[str, list[str]]
     headings: dict[str, str] = field(default_factory=dict)
     """What the file calls each column."""
+    of_words: Sequence[str] = ()
+    """The columns that hold words."""
 
     def __contains__(self, column: str) -> bool:
         return column in self.columns
@@ -82,8 +85,11 @@ class Table:
         warn_of_twins(f"{self.name}:", self.filled(column), "terms")
         return self[column]
 
-    def unpacked(self, column: str) -> "Table":
+    def unpacked(self) -> "Table":
         """Take the words out of cells such as `{"Q0": "mip"}`. Each term of a list gets a row."""
+        return reduce(Table._unpacked, self.of_words, self)
+
+    def _unpacked(self, column: str) -> "Table":
         alone = set(self[column])
         words = self._convert(column, lambda cell: _words_in(cell, alone))
         if column != "term" or {"count", "share"} & self.columns.keys():

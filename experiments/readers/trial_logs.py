@@ -31,6 +31,7 @@ _PRACTICE = re.compile(r"practi[cs]e|warm.?up")
 _TEST = re.compile(r"test|produc|naming|recall")
 _PHASE_HEADING = re.compile(r"phase|stage|block|task|trial|part$")
 _YES_OR_NO_HEADING = re.compile(r"(is_)?(train|test)(ing)?")
+_LONGEST_NAME = 40
 _OF_A_TRIAL = {"term", "count", "share", "taught"}
 
 
@@ -38,7 +39,7 @@ def take_answers(sheet: Sheet, required: Layout, optional: Layout, advice: str =
     """The rows that have a colour, which is the first of `required`. A log also gets `PHASE`."""
     phase = _phase_column(sheet, [*required, *optional])
     table = take_columns(sheet, required, [*phase, *optional], advice)
-    table = table.without_gaps(required[0].name)
+    table = table.without_gaps(required[0].name).unpacked()
     return _with_phases(table) if phase and "phase" in table else table
 
 
@@ -60,10 +61,13 @@ def without_training(table: Table) -> Table:
 def _phase_column(sheet: Sheet, columns: Layout) -> list[Column]:
     """The column that tells training from test, if there is one. Its cells show which it is."""
     places = places_of(sheet, [column for column in columns if column != TRAINED])
-    if "phase" in places:
-        # The user asked to keep the phases apart, as systems.
+    # The user may keep the phases apart as systems. A log has a column for its colours.
+    if "phase" in places or not places[columns[0].name]:
         return []
     colour = columns[0].name
+    # Rows with no colour are instructions and questionnaires, whose text could say anything.
+    trials = {line: row for line, row in sheet.rows.items() if row[places[colour][0]]}
+    sheet = replace(sheet, rows=trials)
     of_person = [place for name in places.keys() - _OF_A_TRIAL - {colour} for place in places[name]]
     taken = {place for own in places.values() for place in own}
     given = {plain_heading(heading) for _, heading in sheet.file.columns}
@@ -88,7 +92,9 @@ def _phase_column(sheet: Sheet, columns: Layout) -> list[Column]:
                 )
         else:
             is_named_so = _PHASE_HEADING.search(heading) or any(map(_TEST.search, set(cells)))
-            is_log = bool(is_named_so) and stretches > 1 and not set(cells) & TRUTH.keys()
+            # Notes may speak of learning too, but they are long, or missing from some rows.
+            are_names = all(0 < len(cell) <= _LONGEST_NAME and cell not in TRUTH for cell in cells)
+            is_log = bool(is_named_so) and are_names and stretches > 1
         if is_log:
             return [replace(phase, ranks=(heading,))]
     return [phase] if by_user else []
@@ -105,7 +111,7 @@ def _phase_of(cell: str, heading: str) -> str:
 
 def _most_stretches(sheet: Sheet, key: Sequence[int], phases: list[str]) -> int:
     """Among rows that agree in the columns of `key`, the most unbroken stretches of one phase."""
-    if len(set(phases)) == 1:
+    if len(set(phases)) <= 1:
         return 1
     alike: dict[tuple[str, ...], list[str]] = {}
     for row, phase in zip(sheet.rows.values(), phases, strict=True):

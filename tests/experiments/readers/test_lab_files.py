@@ -170,6 +170,23 @@ def test_every_form_of_a_trial_log(lab, log, columns):
     assert_as_clean(lab(log, columns=columns), lab)
 
 
+def test_a_whole_jspsych_log(lab):
+    log = with_phases("task", "learning", "naming")
+    log = log.assign(trial_type="survey-text", response='{"Q0":"' + log["response"] + '"}')
+    others = {
+        "trial_type": ["learn-then-test", "survey"],
+        "response": [" ", '{"age":20,"sex":"f"}'],
+    }
+    with pytest.warns(InputWarning, match="left out (the column `trial_type`|lines 2 and 3)"):
+        assert_as_clean(lab(pd.concat([pd.DataFrame(others), log])), lab)
+
+
+def test_notes_on_learning_are_no_phase(lab):
+    notes = CLEAN.assign(trial_notes=["learned it fast"] + [""] * 23)
+    with pytest.warns(InputWarning, match="left out the column `trial_notes`"):
+        assert_as_clean(lab(notes), lab)
+
+
 def test_training_trials_are_counted_and_practice_is_left_out(lab):
     log = with_phases("phase", "training", "test")
     practice = log.tail(1).assign(phase="practice", response="cat")
@@ -225,6 +242,8 @@ def test_what_is_unclear_is_refused_with_the_remedy(lab, table, message):
 def test_compare_and_starts_leave_out_training_trials_too(saved):
     log = saved("phase,chip,term\ntrain,1,x\ntrain,3,y\ntest,1,a\ntest,2,a\ntest,3,b\ntest,4,b\n")
     assert compare(log, overrides=FOUR_CHIPS)["complexity"].item() == pytest.approx(1)
+    with warnings.catch_warnings(action="ignore"):
+        assert compare(log, overrides=FOUR_CHIPS, by="phase")["phase"].tolist() == ["train", "test"]
     config = {"replicates": 1, "generations": 1, "start": {"system": str(log)}}
     naming = simulate(config, overrides=["space.kind=chips", *FOUR_CHIPS]).naming
     assert naming.query("generation == 0")["term"].tolist() == list("aabb")
