@@ -22,7 +22,7 @@ from huechain.experiments.errors import InputError, counted, listing, warn
 from huechain.experiments.people.chain_measures import numbered_words
 from huechain.experiments.store.results import Results, ResultsOrPath, opened
 from huechain.learners.arrays import TIE, Floats, Ints
-from huechain.learners.examples import Examples
+from huechain.learners.base import Examples
 from huechain.learners.lexicons import lexicons_of
 from huechain.learners.spaces.space import Space
 from huechain.simulation.agents import Speaker

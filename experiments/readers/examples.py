@@ -17,8 +17,7 @@ from huechain.experiments.readers.table import Table
 from huechain.experiments.readers.text import TextFile
 from huechain.experiments.readers.wording import how_to_name
 from huechain.learners.arrays import Floats, Ints
-from huechain.learners.base import Learner
-from huechain.learners.examples import Examples
+from huechain.learners.base import Examples, Learner
 from huechain.learners.spaces.space import Space
 
 _EXTRAS = (RELIABILITY, POSITIVE, CUE)
