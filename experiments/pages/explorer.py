@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -12,18 +11,18 @@ from huechain.experiments.analysis.wording import rounded
 from huechain.experiments.config.keys import Document
 from huechain.experiments.config.schema import MAX_GENERATIONS
 from huechain.experiments.pages.picture import shown_space
-from huechain.experiments.people.measurer import SystemMeasurer
 from huechain.experiments.people.runs import run_systems
 from huechain.experiments.plots.experiment import (
     Condition,
     RunMaps,
     StoredExperiment,
+    language_maps,
+    language_name,
     run_maps,
     sample,
     speakers_of,
     with_maps,
 )
-from huechain.experiments.plots.languages import language_maps, language_name
 from huechain.experiments.plots.modal_maps import ModalMaps
 from huechain.experiments.readers.wcs import Survey
 
@@ -141,10 +140,6 @@ def _add_nearest_languages(
     They are found as `compare` finds them. Returns the name and the map of each such language.
     """
     results, numbers = experiment.results, set()
-    languages = {number: each.to_numpy() for number, each in survey.languages.items()}
-    on_all_chips = SystemMeasurer(survey.palette, survey.need, languages)
-    # A lab's participants may have seen only some chips.
-    measurer_on = cache(lambda *chips: on_all_chips.on(np.array(chips)))
     # Views of one group in the same generations are interviewed in one pass over the tables.
     alike: dict[tuple[str | None, tuple[int, ...]], dict[str, Document]] = defaultdict(dict)
     for each, view in views:
@@ -156,7 +151,7 @@ def _add_nearest_languages(
         for run, generation, system in run_systems(results, spaces, generations, group=group):
             if not system.terms:
                 continue
-            found = measurer_on(*system.colours.tolist()).nearest(system.shares)
+            found = experiment.measurer(system.colours).nearest(system.shares)
             number, gnid = found["nearest_language"], found["gnid"]
             if number is not None and gnid is not None:
                 by_run[run]["nearest"][int(generation)] = [int(number), rounded(gnid)]

@@ -16,7 +16,7 @@ from huechain.experiments.analysis.wording import heading, rounded
 from huechain.experiments.config.keys import flatten
 from huechain.experiments.errors import InputError
 from huechain.experiments.pages.explorer import explorer_data
-from huechain.experiments.pages.methods import methods
+from huechain.experiments.pages.methods import paragraph_and_works
 from huechain.experiments.people.interviews import SURVEY_SPEAKERS
 from huechain.experiments.plots.experiment import (
     GROUP_MEASURES,
@@ -84,7 +84,7 @@ def write_report(
         .render(
             results=results,
             provenance=results.provenance,
-            methods=methods(experiment),
+            methods=paragraph_and_works(results),
             figures=figures,
             left_out=left_out,
             skipped=experiment.skipped,

@@ -191,8 +191,8 @@ def _every_control(config: LiveConfig) -> Iterator[Control]:
     yield from _learners_and_starts(config)
     for section in ("population", "transmission", "noise", "communication", "record"):
         yield from _controls_in(getattr(settings, section), f"{section}.")
-    for part in config.setup.parts:
-        yield from _controls_in(part.chosen.settings, f"{part.role.section}.")
+    for component in config.setup.components:
+        yield from _controls_in(component.chosen.settings, f"{component.role.section}.")
 
 
 def _learners_and_starts(config: LiveConfig) -> Iterator[Control]:

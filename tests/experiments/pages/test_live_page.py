@@ -403,12 +403,7 @@ def test_any_space_is_shown_and_taught_by_its_own_layout_and_noun(kind, noun, br
 def test_users_text_stays_text_and_fits_a_phone(live, tmp_path):
     with live(PHONE) as page:
         assert page.texts("#terms bdi") == page.texts("#agent-learner bdi") == AWKWARD
-        assert page.texts(f"{control('condition')} option") == [
-            AWKWARD[0],
-            "groups",
-            "grid",
-            "mine:Vowels",
-        ]
+        assert page.texts(f"{control('condition')} option") == [AWKWARD[0], "groups"]
         assert page.texts("#definitions dd")[-1].startswith("<i>Never</i> ends")
         page.set("condition", "groups")
         assert "2 sets of settings" in page.text("#notes")

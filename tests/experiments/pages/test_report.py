@@ -69,7 +69,9 @@ def test_the_methods_are_true_of_each_condition_and_group(mixed, twins, report_o
     assert f"“sparse” and “kirby”, the founders spoke {first['long']} words" in text
     with browse(report_of(twins)) as page:
         hills = page.text("#methods p").partition("in the group hills")[2]
-    assert hills.startswith(", each agent was a Bayesian learner (Dowman), with reliability = 0.6.")
+    assert hills.startswith(
+        ", each new agent was a Bayesian learner (Dowman), with reliability = 0.6."
+    )
 
 
 def test_extending_a_folder_says_that_its_report_is_out_of_date(tmp_path, browse):
