@@ -19,8 +19,7 @@ from huechain.experiments.people.measurer import SystemMeasurer
 from huechain.experiments.plots.modal_maps import central
 from huechain.experiments.readers.wcs import Survey
 from huechain.learners.arrays import TIE
-from huechain.learners.base import Learner
-from huechain.learners.examples import Examples
+from huechain.learners.base import Examples, Learner
 
 EVERYONE = ""
 """Stands for the whole population, where a group is asked for."""
