@@ -70,7 +70,8 @@ def moments(data: pd.DataFrame, by: Sequence[str], measures: Sequence[str]) -> p
     )
     first_rows = np.unique(cell, return_index=True)[1]
     names = list(measures) * len(first_rows)
-    known = _RANGES if "term" in data or "system" in data else {"n_agents": AT_LEAST_0}
+    of_terms_or_systems = {"term", "system"} & (set(data) - set(measures))
+    known = _RANGES if of_terms_or_systems else {"n_agents": AT_LEAST_0}
     ranges = [known.get(name) or limits(name) for name in measures]
     floor, ceiling = np.reshape(ranges * len(first_rows), (-1, 2)).T
     # An older folder's own measure may have the name of one of ours, and another range.

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from huechain.experiments.errors import InputError
@@ -17,16 +18,17 @@ def best_examples(
 ) -> pd.DataFrame:
     """The best examples of `"wcs"`, a part of it such as `"wcs:12"`, or a folder's runs.
 
-    There is a row for each `system`, `speaker`, `term` and chosen `colour`. A person may choose
-    several chips for one term. A run is interviewed in its last generation, as by `interview`, and
-    each of its `speakers` chooses the peak of each word's membership.
+    There is a row for each `system`, `speaker`, `term` and chosen `colour`, with its `cell` on
+    the Munsell grid. A person may choose several chips for one term. A run is interviewed in its
+    last generation, and each of its `speakers` chooses the peak of each word's membership.
     """
     if not is_survey(source):
         return _of_runs(opened(source), check_speakers(speakers))
     survey = load_survey(wcs)
     chosen = survey.best_examples[survey.best_examples["language"].isin(survey.choose(str(source)))]
     table = chosen.rename(columns={"language": "system", "chip": "colour"}).astype({"term": str})
-    return table[["system", "speaker", "term", "colour"]].reset_index(drop=True)
+    table["cell"] = np.array(survey.palette.cells)[table["colour"] - 1]
+    return table[["system", "speaker", "term", "colour", "cell"]].reset_index(drop=True)
 
 
 def _of_runs(results: Results, speakers: int) -> pd.DataFrame:
@@ -36,12 +38,13 @@ def _of_runs(results: Results, speakers: int) -> pd.DataFrame:
             "`naming`, from version 0.2.0 on."
         )
     spaces = spaces_of(results)
+    cells = {run: (s.palette and s.palette.cells) or [None] * s.size for run, s in spaces.items()}
     rows = [
-        (f"{run}@{generation}", speaker, term, spaces[run].labels[peak], run)
+        (f"{run}@{generation}", speaker, term, spaces[run].labels[peak], cells[run][peak], run)
         for run, generation, adults in stored_adults(results, spaces)
         for speaker, own in enumerate(adults.rows_of_each(speakers), start=1)
         for term, peak in zip(adults.term[own], adults.best_example[own], strict=True)
         if term is not None
     ]
-    table = pd.DataFrame(rows, columns=["system", "speaker", "term", "colour", "run"])
+    table = pd.DataFrame(rows, columns=["system", "speaker", "term", "colour", "cell", "run"])
     return table.merge(origins_of(results), on="run")

@@ -20,6 +20,7 @@ from huechain.learners.spaces.space import Space
 
 WARM_COLUMNS, COOL_COLUMNS = range(1, 13), range(15, 32)
 _ON_THE_HULL = 1e-9
+_NO_SPREAD = 1e-7
 
 
 class Chips(NamedTuple):
@@ -139,16 +140,18 @@ def scorecard_gaps(systems: pd.DataFrame, languages: pd.DataFrame) -> pd.DataFra
 
 
 def _gap(ours: pd.Series, theirs: pd.Series) -> dict[str, float]:
-    def gap(mean: float, languages: pd.Series) -> float:
-        deviation = languages.std()
-        return float((mean - languages.mean()) / deviation) if deviation > 1e-12 else np.nan
-
-    whole, low, high = gap(ours.mean(), theirs), np.nan, np.nan
-    if len(ours) > 1 and len(theirs) > 2 and not np.isnan(whole):
-        means_without = ((ours.sum() - ours) / (len(ours) - 1)).to_numpy()
-        without_a_system = (means_without - theirs.mean()) / theirs.std()
-        without_a_language = [gap(ours.mean(), theirs.drop(label)) for label in theirs.index]
-        low, high = jackknife_interval(whole, without_a_system, np.array(without_a_language))
+    deviation, size = theirs.std(), len(theirs)
+    whole = (ours.mean() - theirs.mean()) / deviation if deviation > _NO_SPREAD else np.nan
+    low = high = np.nan
+    if len(ours) > 1 and size > 2 and not np.isnan(whole):
+        without_a_system = whole - (ours - ours.mean()) / (len(ours) - 1) / deviation
+        # The languages' mean and deviation with each left out, from its distance to their mean.
+        away = theirs - theirs.mean()
+        means = theirs.mean() - away / (size - 1)
+        variances = ((away**2).sum() - away**2 * size / (size - 1)) / (size - 2)
+        deviations = np.sqrt(variances.where(variances > _NO_SPREAD**2))
+        without_a_language = (ours.mean() - means) / deviations
+        low, high = jackknife_interval(whole, without_a_system.values, without_a_language.values)
     return {
         "mean": ours.mean(),
         "sd": ours.std(),

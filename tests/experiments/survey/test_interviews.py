@@ -19,6 +19,7 @@ from huechain.experiments import (
     simulate,
     summarise,
 )
+from huechain.experiments.analysis.intervals import jackknife_interval
 from huechain.experiments.people.interviews import interview_model
 from huechain.experiments.people.runs import run_systems, spaces_of
 from huechain.experiments.people.scorecard import MEASURES
@@ -195,6 +196,15 @@ def test_the_scorecard_sets_means_beside_the_languages(stored):
         card["gap"], ((ours.mean() - theirs.mean()) / theirs.std())[card.index]
     )
     assert ((card["gap_low"] < card["gap"]) & (card["gap"] < card["gap_high"])).all()
+    x, y = ours["complexity"], theirs["complexity"]
+    left_out = [
+        [(x.drop(label).mean() - y.mean()) / y.std() for label in x.index],
+        [(x.mean() - y.drop(label).mean()) / y.drop(label).std() for label in y.index],
+    ]
+    row = card.loc["complexity"]
+    assert (row["gap_low"], row["gap_high"]) == pytest.approx(
+        jackknife_interval(row["gap"], *left_out)
+    )
     each = compare(stored, scorecard=True)
     assert each["transmission_bottleneck"].tolist() == [15] * 8 + [60] * 8
 
