@@ -11,7 +11,6 @@ import pandas as pd
 from rich.console import Console
 from rich.progress import track
 
-from huechain.experiments.analysis.chip_types import NO_TYPE, system_type
 from huechain.experiments.analysis.distance import Distances
 from huechain.experiments.analysis.efficiency import (
     BETAS,
@@ -24,6 +23,7 @@ from huechain.experiments.analysis.efficiency import (
     trace_frontier,
 )
 from huechain.experiments.analysis.systems import count_modal_terms, modal_map
+from huechain.experiments.analysis.typology import NO_TYPE, system_type
 from huechain.experiments.errors import InputError
 from huechain.experiments.people.answers import NamingSystem
 from huechain.experiments.people.controls import hue_rotations

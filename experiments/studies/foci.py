@@ -13,7 +13,7 @@ from huechain.experiments.plots.style import new_figure
 from huechain.experiments.readers.wcs import Survey, load_survey
 from huechain.experiments.studies.study import Findings, Row, Study, StudyRunner, near
 from huechain.learners.arrays import Ints
-from huechain.learners.examples import Examples
+from huechain.learners.base import Examples
 
 PEOPLE, LEARNER = "the speakers' choices", "the learner's peak"
 CENTRAL, RANDOM = "the term's most central chip", "a random chip of the term"

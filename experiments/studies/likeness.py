@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from huechain.experiments.analysis.chip_types import system_type
 from huechain.experiments.analysis.distance import gnids_within
 from huechain.experiments.analysis.systems import modal_map
+from huechain.experiments.analysis.typology import system_type
 from huechain.experiments.config.schema import MAX_GENERATIONS
 from huechain.experiments.config.source import ConfigSource
 from huechain.experiments.people.controls import gaussian_systems, nearest_optima

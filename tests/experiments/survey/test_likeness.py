@@ -10,9 +10,9 @@ import pytest
 from running import run
 
 from huechain.experiments import InputError, InputWarning, compare
-from huechain.experiments.analysis.chip_types import system_type
 from huechain.experiments.analysis.distance import gnids_within
 from huechain.experiments.analysis.efficiency import capacity_achieving_need
+from huechain.experiments.analysis.typology import system_type
 from huechain.experiments.people.likeness import LikenessTarget, Within
 from huechain.experiments.people.likeness import likeness as scores_of
 
