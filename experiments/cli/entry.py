@@ -10,9 +10,7 @@ import typer
 from huechain.experiments.cli import (
     figures,
     fitting,
-    learning,
     live,
-    methods,
     running,
     survey,
     tables,
@@ -29,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for family in (running, learning, live, figures, tables, methods, survey, fitting):
+for family in (running, live, figures, tables, survey, fitting):
     for name, command in family.COMMANDS.items():
         app.command(name)(command)
 

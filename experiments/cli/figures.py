@@ -1,4 +1,4 @@
-"""The commands that draw a results folder."""
+"""The commands that draw a results folder, and that describe it."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
+from huechain import experiments
 from huechain.experiments.cli.options import FolderArgument, RunPlugins, Survey
-from huechain.experiments.cli.terminal import tell
+from huechain.experiments.cli.terminal import tell, write_out
 
 
 class FigureFormat(StrEnum):
@@ -67,4 +68,21 @@ def report(
     tell(f"The report is {write_report(folder, out=out, wcs=wcs, run_plugins=run_plugins)}")
 
 
-COMMANDS = {"plot": plot, "report": report}
+class TextFormat(StrEnum):
+    """The values of `--format`."""
+
+    text = "text"
+    latex = "latex"
+
+
+def methods(
+    folder: FolderArgument,
+    style: Annotated[
+        TextFormat, typer.Option("--format", help="Plain, or to paste.")
+    ] = TextFormat.text,
+) -> None:
+    """Print a methods paragraph for a results folder, with its references."""
+    write_out(experiments.methods_paragraph(folder, latex=style is TextFormat.latex))
+
+
+COMMANDS = {"plot": plot, "report": report, "methods": methods}

@@ -1,4 +1,4 @@
-"""The commands that run experiments and studies."""
+"""The commands that run experiments and studies, and that train one learner."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from huechain import experiments
-from huechain.experiments.cli.columns import Columns, column_overrides
+from huechain.experiments.cli.columns import Columns, column_headings, column_overrides
 from huechain.experiments.cli.options import Overrides, Survey, Workers
 from huechain.experiments.cli.terminal import print_table, tell, write_out
 from huechain.experiments.errors import InputError
@@ -93,4 +93,18 @@ def replicate(
         raise typer.Exit(1)
 
 
-COMMANDS = {"run": run, "list": list_, "show": show, "replicate": replicate}
+def learn(
+    examples: Annotated[Path, typer.Argument(help="A table of `term` and `hue` (or `chip`).")],
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the curves here.")] = None,
+    overrides: Overrides = None,
+    wcs: Survey = None,
+    columns: Columns = None,
+) -> None:
+    """Train one learner, and print its memberships."""
+    headings = column_headings(columns)
+    print_table(
+        experiments.learn(examples, overrides=overrides or (), plot=plot, wcs=wcs, columns=headings)
+    )
+
+
+COMMANDS = {"run": run, "list": list_, "show": show, "replicate": replicate, "learn": learn}

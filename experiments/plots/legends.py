@@ -39,9 +39,9 @@ def levels_of(column: pd.Series) -> list[Any]:
     return sorted(values) if is_numeric(values) else list(values)
 
 
-def level_names(levels: Sequence[Any]) -> list[str]:
-    """The levels as labels for a figure."""
-    return [literal(name) for name in shortened(map(value_text, levels))]
+def level_names(levels: Sequence[Any], column: str | None = None) -> list[str]:
+    """The levels of a column as labels for a figure."""
+    return [literal(name) for name in shortened(value_text(each, column or "") for each in levels)]
 
 
 def looks_of(levels: Sequence[Any]) -> Looks:
@@ -66,7 +66,7 @@ def add_legend(ax: Axes, column: str | None, looks: Looks) -> None:
     """Name the levels of a column, if there is one."""
     if column is not None:
         handles: list[Artist] = [Line2D([], [], **look) for look in looks.values()]
-        labelled_legend(ax, handles, level_names(list(looks)), heading(column))
+        labelled_legend(ax, handles, level_names(list(looks), column), heading(column))
 
 
 def labelled_legend(

@@ -26,7 +26,9 @@ from huechain.experiments.plots.panels import (
     callout_inches,
     lay_out,
     legend_on_top,
+    lowest_panels,
     pages,
+    remove_label,
 )
 from huechain.experiments.plots.style import INCHES, Width
 
@@ -133,10 +135,9 @@ def line_figures(
 
 
 def _name_x_once_a_column(page: Page) -> None:
-    lowest = {ax.get_position().x0: ax for ax, _, _ in page.panels}
-    for ax, _, _ in page.panels:
-        if ax not in lowest.values():
-            ax.set_xlabel("")
+    axes = [ax for ax, _, _ in page.panels]
+    for ax in set(axes) - set(lowest_panels(axes)):
+        remove_label(ax.xaxis)
 
 
 def _means_caption(page: Page, when: str, counts: Iterable[int]) -> str:

@@ -105,7 +105,7 @@ def draw_intervals(
     elif numeric:
         _number_axis(ax, np.array(levels, dtype=float))
     else:
-        name_axis(ax, range(len(levels)), level_names(levels))
+        name_axis(ax, range(len(levels)), level_names(levels, x))
         ax.set_xlim(-0.5, len(levels) - 0.5)
     scale = "" if ax.get_xscale() == "linear" else ", log scale"
     label_axes(ax, heading(x) + scale, heading(y))
@@ -203,15 +203,17 @@ def draw_heat(
     width, height = points(ax)
     if legend:
         ax.figure.colorbar(mesh, ax=ax, label=with_unit(label, height))
-    name_axis(ax, *_ticks(columns, width))
-    ax.set_yticks(*_ticks(rows[::-1], height))
+    name_axis(ax, *_ticks(columns, x, width))
+    ax.set_yticks(*_ticks(rows[::-1], y, height))
     label_axes(ax, heading(x), heading(y))
     return ax
 
 
-def _ticks(levels: Sequence[Any], room: float) -> tuple[list[float], list[str]]:
+def _ticks(levels: Sequence[Any], column: str, room: float) -> tuple[list[float], list[str]]:
     stride = 1 + int(len(levels) * 8 / room)
-    return [place + 0.5 for place in range(0, len(levels), stride)], level_names(levels)[::stride]
+    return [place + 0.5 for place in range(0, len(levels), stride)], level_names(levels, column)[
+        ::stride
+    ]
 
 
 def lifetime_plot(

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from huechain.experiments.analysis.wording import heading
@@ -75,15 +76,46 @@ def columns_for(terms: int, width: Width) -> int:
 
 
 def share_labels(figure: Figure) -> None:
-    """Name the axes once, if there are several panels and they are all alike."""
-    if len({ax.get_xlabel() for ax in figure.axes}) > 1 or len(figure.axes) == 1:
-        figure.set_figheight(figure.get_figheight() + _LINE_INCHES * len(figure.axes))
+    """Name the axes once, if there are several panels and they are all alike.
+
+    Ticks that only repeat a neighbour's go too. They take room, and half the time of rendering.
+    """
+    axes = figure.axes
+    if len({ax.get_xlabel() for ax in axes}) > 1 or len(axes) == 1:
+        figure.set_figheight(figure.get_figheight() + _LINE_INCHES * len(axes))
         return
-    figure.supxlabel(figure.axes[0].get_xlabel())
-    figure.supylabel(figure.axes[0].get_ylabel())
-    for ax in figure.axes:
-        ax.set(xlabel="", ylabel="")
+    figure.supxlabel(axes[0].get_xlabel())
+    figure.supylabel(axes[0].get_ylabel())
+    same_x, same_y = (
+        len({_ticks_of(axis) for axis in each}) == 1
+        for each in ([ax.xaxis for ax in axes], [ax.yaxis for ax in axes])
+    )
+    lowest, left = lowest_panels(axes), axes[0].get_position().x0
+    for ax in axes:
+        remove_label(ax.xaxis)
+        remove_label(ax.yaxis)
+        # An axis that is drawn as a line needs its numbers.
+        if same_x and ax not in lowest and not ax.spines["bottom"].get_visible():
+            ax.set_xticks([])
+        if same_y and ax.get_position().x0 > left:
+            ax.set_yticks([])
     figure.set_figheight(figure.get_figheight() + 2 * _LINE_INCHES)
+
+
+def lowest_panels(axes: Sequence[Axes]) -> list[Axes]:
+    """The last panel of each column."""
+    return list({ax.get_position().x0: ax for ax in axes}.values())
+
+
+def remove_label(axis: Axis) -> None:
+    """Take an axis's name away. Unless it is pinned, Matplotlib still seeks a place for it."""
+    axis.set_label_text("")
+    axis.set_label_coords(0, 0)
+
+
+def _ticks_of(axis: Axis) -> tuple[object, ...]:
+    names = axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
+    return *axis.get_view_interval(), *axis.get_majorticklocs(), *names
 
 
 def legend_on_top(figure: Figure) -> None:
@@ -175,4 +207,7 @@ def pages(
         columns = fit * len(facets) if whole_rows else min(across, 2 if len(cells) == 4 else 3)
         for sheet, part in sheets(stem, cells, columns, height + 0.15 * len(facets[0])):
             figure, axes = panels([title_of(facet) for _, facet in part], columns, width, height)
+            for ax in axes:
+                # With nothing above the panel, the title need not be placed anew at each drawing.
+                ax.set_title(ax.get_title(), y=1)
             yield Page(sheet, figure, [(ax, *cell) for ax, cell in zip(axes, part, strict=True)])

@@ -5,9 +5,8 @@ have enough to do. A helper needs Matplotlib alone, so it starts quickly and sta
 """
 
 import gc
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,6 +19,8 @@ if TYPE_CHECKING:
 
 # Making a figure takes a third as long as rendering it, so more would have nothing to do.
 _MOST_HELPERS = 3
+_MOST_WAITING = 4
+"""Figures that are kept ready for the helpers, for while a slow one is being made."""
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
@@ -48,17 +49,36 @@ def rendered(
     figures: Iterable["Drawn"], formats: Sequence[str], pool: Pool | None
 ) -> Iterator[Rendered]:
     """Each figure's contents, in order. The bytes do not depend on who renders them."""
-    waiting: deque[Future[Rendered]] = deque()
-    for name, figure, caption in figures:
-        if pool and sum(not future.done() for future in waiting) < pool.capacity():
-            waiting.append(pool.executor.submit(_render, name, figure, caption, formats))
-        else:
-            waiting.append(Future())
-            waiting[-1].set_result(_render(name, figure, caption, formats))
-        while waiting and waiting[0].done():
-            yield waiting.popleft().result()
-    for future in waiting:
-        yield future.result()
+    if pool is None:
+        yield from (_render(*drawn, formats) for drawn in figures)
+        return
+    # Figures queue for a thread, which hands them on. Until then this process can take one back.
+    senders = ThreadPoolExecutor(pool.capacity())
+    queue: list[tuple[Future[Rendered], Drawn]] = []
+
+    def send(drawn: "Drawn") -> Rendered:
+        return pool.executor.submit(_render, *drawn, formats).result()
+
+    def render_one_here() -> bool:
+        for place, (future, drawn) in enumerate(queue):
+            if future.cancel():
+                queue[place] = Future(), drawn
+                queue[place][0].set_result(_render(*drawn, formats))
+                return True
+        return False
+
+    try:
+        for drawn in figures:
+            queue.append((senders.submit(send, drawn), drawn))
+            if sum(not future.done() for future, _ in queue) > pool.capacity() + _MOST_WAITING:
+                render_one_here()
+            while queue and queue[0][0].done():
+                yield queue.pop(0)[0].result()
+        while queue:
+            if queue[0][0].done() or not render_one_here():
+                yield queue.pop(0)[0].result()
+    finally:
+        senders.shutdown(wait=False, cancel_futures=True)
 
 
 @contextmanager

@@ -68,7 +68,9 @@ def efficiency_plot(
     ax.autoscale_view()
     label_axes(ax, heading("complexity"), heading("accuracy"))
     if legend:
-        labelled_legend(ax, handles, names + level_names(list(looks)), heading(hue) if hue else "")
+        labelled_legend(
+            ax, handles, names + level_names(list(looks), hue), heading(hue) if hue else ""
+        )
     return ax
 
 
@@ -109,7 +111,7 @@ def scorecard_plot(
     ax.set_ylim(len(measures) - 0.5, -0.5)
     ax.set_xlabel(wrapped("Gap from the languages (their standard deviations)", points(ax)[0]))
     if legend:
-        names = ["Languages' mean ± sd", *level_names(list(looks))]
+        names = ["Languages' mean ± sd", *level_names(list(looks), hue)]
         labelled_legend(ax, handles, names, heading(hue) if hue else "")
     return ax
 

@@ -98,7 +98,7 @@ def _series(
 ) -> dict[str, pd.DataFrame]:
     """The rows of each level that `hue` has in the `whole` table, by the level's name."""
     levels = levels_of((rows if whole is None else whole)[hue]) if hue else ["Evolved"]
-    names = level_names(levels)
+    names = level_names(levels, hue)
     return {name: rows_at(rows, hue, level) for name, level in zip(names, levels, strict=True)}
 
 

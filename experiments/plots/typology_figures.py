@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from huechain.experiments.analysis.chip_types import system_type, type_shares
 from huechain.experiments.analysis.systems import modal_map
-from huechain.experiments.analysis.typology import ATTESTED
+from huechain.experiments.analysis.typology import ATTESTED, system_type, type_shares
 from huechain.experiments.errors import counted
 from huechain.experiments.plots.experiment import (
     Condition,

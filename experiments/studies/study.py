@@ -22,8 +22,7 @@ from huechain.experiments.plots.style import COLOURS, new_figure
 from huechain.experiments.pools import local_pool
 from huechain.experiments.runner.run import count_workers, run_experiment
 from huechain.learners.arrays import Ints
-from huechain.learners.base import Blueprint, Learner
-from huechain.learners.examples import Examples
+from huechain.learners.base import Blueprint, Examples, Learner
 from huechain.learners.spaces.hue_circle import ENGLISH_STARTS
 from huechain.simulation.world import Start, World
 

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 
+from huechain.experiments.people.best_examples import best_examples
 from huechain.experiments.people.compare import compare
 from huechain.experiments.plots.experiment import StoredExperiment
 from huechain.experiments.plots.map_figures import membership_figures
@@ -149,7 +150,9 @@ def test_types_stand_beside_the_control_or_a_warning(run, figures, clear, contro
     assert ("No control" in found["types"].caption) != control
 
 
-def test_distances_to_the_survey_are_those_of_compare(laboratory, made_up_survey, figures, clear):
+def test_the_figures_beside_the_survey_are_those_of_compare(
+    laboratory, made_up_survey, figures, clear
+):
     found = figures(laboratory, wcs=made_up_survey)
     assert clear(found) >= {"mode_maps", "efficiency", "nearest_languages", "distance_to_survey"}
     pairs = compare(laboratory, wcs=made_up_survey, generations=range(4), pairs=True)
@@ -160,6 +163,20 @@ def test_distances_to_the_survey_are_those_of_compare(laboratory, made_up_survey
     for ax, measure in zip(figure.axes, ("vi", "gnid"), strict=True):
         means = alike.groupby(["start_n_terms", "generation"])[measure].mean().unstack()
         np.testing.assert_allclose([line.get_ydata() for line in ax.lines], means)
+
+    card = compare(laboratory, wcs=made_up_survey, scorecard=True)
+    gaps = [line.get_xdata() for line in found["scorecard"].figure.axes[0].lines[1:]]
+    np.testing.assert_allclose(np.concatenate(gaps), card["gap"])
+
+    survey, *evolved = (ax for ax in found["best_examples"].figure.axes if ax.images)
+    space = laboratory.space(laboratory.runs["run"][0])
+    sources = {survey: best_examples("wcs", wcs=made_up_survey)}
+    by_terms = best_examples(laboratory).groupby("start_n_terms")
+    for ax, chosen in (
+        sources | dict(zip(evolved, dict(list(by_terms)).values(), strict=True))
+    ).items():
+        counts = chosen["colour"].value_counts().reindex(space.labels, fill_value=0)
+        assert ax.images[0].get_array()[tuple(space.grid.T)].tolist() == counts.tolist()
 
     last = compare(laboratory, wcs=made_up_survey)
     ends = [

@@ -24,7 +24,10 @@ def arguments(swept, laboratory):
     hues, chips = {"space": swept.space(run)}, {"space": laboratory.space(lab_run)}
     line = pd.DataFrame({"complexity": [0.0, 2], "accuracy": [0.0, 1]})
     typed = pd.DataFrame({"run": ["a"], "type": "R", "basic": True, "system_type": "W|KRYGB"})
+    card = line.assign(measure=["a", "b"], gap=0, gap_low=0, gap_high=0)
     return {
+        "best_examples_plot": (pd.DataFrame({"cell": ["C9"]}), {}),
+        "scorecard_plot": (card.assign(language_mean=0, language_sd=1), {}),
         "efficiency_plot": (line, {"frontier": line}),
         "heat_map": (swept.generations, {"x": KEY, "y": "generation"}),
         "lifetime_plot": (swept.lifetimes, {"last_generation": 8, "hue": KEY}),

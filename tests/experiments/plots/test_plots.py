@@ -1,5 +1,7 @@
 """What each plot draws is what its data say."""
 
+import itertools
+
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
@@ -263,3 +265,44 @@ def test_the_plane_fits_its_systems_and_the_frontier_above_them(ax):
         systems = pd.DataFrame({"complexity": complexity, "accuracy": 1.5})
         plots.efficiency_plot(systems, frontier=frontier, ax=ax)
     np.testing.assert_allclose([ax.get_xlim(), ax.get_ylim()], [[1.95, 3.05], [1.425, 3.075]])
+
+
+def test_a_built_in_name_is_shown_in_words_and_a_users_as_typed():
+    rows = pd.DataFrame({"run": "a", "n_terms": 2, "population_network": ["small_world"]})
+    rows = rows.assign(condition="my_own")
+    keys = {"population.network": "small world", "condition": "my_own"}
+    for (x, along), (hue, entry) in itertools.permutations(keys.items()):
+        lines, heat = Figure().subplots(2)
+        plots.measure_plot(rows, x=x, hue=hue, ax=lines)
+        plots.heat_map(rows, x=x, y=hue, ax=heat)
+        texts = [*lines.get_xticklabels(), *lines.get_legend().get_texts()]
+        texts += [*heat.get_xticklabels(), *heat.get_yticklabels()]
+        assert [text.get_text() for text in texts] == [along, entry] * 2
+
+
+def test_the_scorecard_puts_each_gap_in_its_measures_row(ax):
+    table = pd.DataFrame({"measure": ["n_terms", "consensus"] * 2, "noise_word": [0, 0, 1, 1]})
+    table = table.assign(
+        gap=[1, 2, 3, np.nan], language_mean=[7, 0.5] * 2, language_sd=[2, 0.1] * 2
+    )
+    table = table.assign(gap_low=table["gap"] - 1, gap_high=table["gap"] + 2)
+    plots.scorecard_plot(table.iloc[[0, 1, 3, 2]], hue="noise.word", ax=ax)
+    assert [tick.get_text() for tick in ax.get_yticklabels()] == [
+        "Number of terms\nlanguages: 7 ± 2",
+        "Consensus\nlanguages: 0.5 ± 0.1",
+    ]
+    points = np.vstack([line.get_xydata().round() for line in ax.lines[1:]])
+    np.testing.assert_array_equal(points, [[1, 0], [2, 1], [np.nan, 1], [3, 0]])
+    assert [list(bar[:, 0]) for bar in ax.collections[0].get_segments()] == [[0, 3], [1, 4]]
+    with pytest.raises(InputError, match="several sets"):
+        plots.scorecard_plot(table, ax=ax)
+
+
+def test_best_examples_are_counted_in_their_cells_and_scaled_to_the_hues(ax):
+    plots.best_examples_plot(pd.DataFrame({"cell": ["A0"] * 9 + ["C9", "C9", "I40"]}), ax=ax)
+    counts = ax.images[0].get_array()
+    assert (counts[0, 0], counts[2, 9], counts[8, 40], counts.sum()) == (9, 2, 1, 12)
+    assert counts.count() == 330
+    assert ax.images[0].get_clim() == (0, 2)
+    with pytest.raises(InputError, match="no cell"):
+        plots.best_examples_plot(pd.DataFrame({"cell": ["C41"]}), ax=ax)
