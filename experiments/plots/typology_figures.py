@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
+from huechain.experiments.analysis.chip_types import NO_TYPE
 from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.analysis.typology import ATTESTED, system_type, type_shares
 from huechain.experiments.errors import counted
+from huechain.experiments.people.interviews import SURVEY_SPEAKERS
+from huechain.experiments.people.runs import run_systems
 from huechain.experiments.plots.experiment import (
     Condition,
     StoredExperiment,
@@ -68,6 +72,15 @@ def _system_types(
     if final.empty:
         return
     languages = _survey_shares(experiment, conditions)
+    if languages and not experiment.results.imported:
+        if all(experiment.holds(each, "naming") for each in conditions):
+            interviewed = _interviewed_types(experiment, conditions, set(final["run"]))
+            final = final.assign(system_type=final["run"].map(interviewed))
+            note = (
+                f" Each run gives {SURVEY_SPEAKERS} interviews, as the survey's speakers did.{note}"
+            )
+        else:
+            note = f" Without “naming” a run gives no interviews, so its exact map is used.{note}"
     figure, (ax,) = panels([""], 1, width, 2.4 if width == "two" else 3)
     system_type_plot(final, languages=languages, hue="series", ax=ax)
     legend_on_top(figure)
@@ -81,6 +94,18 @@ def _system_types(
         f"have 95% intervals over the runs.{note}"
     )
     yield Drawn("system_types", figure, caption)
+
+
+def _interviewed_types(
+    experiment: StoredExperiment, conditions: list[Condition], runs: set[str]
+) -> dict[str, str]:
+    """The type of each run's last generation as its interviews show it. The foci are the same."""
+    spaces = {run: each.space for each in conditions for run in each.runs if run in runs}
+    foci = np.asarray(conditions[0].space.foci).tolist()
+    return {
+        run: system_type(modal_map(system.shares), foci) if system.terms else NO_TYPE
+        for run, _, system in run_systems(experiment.results, spaces)
+    }
 
 
 def _survey_shares(experiment: StoredExperiment, conditions: list[Condition]) -> dict[str, float]:
