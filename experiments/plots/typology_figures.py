@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from huechain.experiments.analysis.chip_types import NO_TYPE
 from huechain.experiments.analysis.systems import modal_map
-from huechain.experiments.analysis.typology import ATTESTED, system_type, type_shares
+from huechain.experiments.analysis.typology import ATTESTED, NO_TYPE, system_type, type_shares
 from huechain.experiments.errors import counted
 from huechain.experiments.people.interviews import SURVEY_SPEAKERS
 from huechain.experiments.people.runs import run_systems
