@@ -14,7 +14,7 @@ import sysconfig
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from types import ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -149,6 +149,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(thing, _CACHED_FUNCTION) and _is_users(thing):
             # `functools.cache` would send only the function's name, which no worker knows.
             return _cached, (thing.__wrapped__, thing.cache_parameters())
+        if isinstance(thing, cached_property):
+            # Before Python 3.12 it holds a lock, which cannot be pickled.
+            return cached_property, (thing.func,), {"attrname": thing.attrname}
         reduced = super().reducer_override(thing)
         if isinstance(reduced, tuple) and reduced[0].__name__ == "_make_skeleton_class":
             # With its identity, the loaded class would overwrite the one in the notebook.

@@ -52,8 +52,10 @@ def test_a_plugin_is_swept_stored_and_sent_to_workers(config, tmp_path):
 
 def test_an_installed_learner_is_a_plugin_too(tmp_path):
     config = {"replicates": 1, "generations": 2}
-    installed = run(config, tmp_path, "learner.kind=huechain.learners.rivals.subset:Subset")
-    assert len(installed.provenance["plugins"]["huechain.learners.rivals.subset:Subset"]) == 64
+    installed = run(config, tmp_path, "learner.kind=huechain.learners.rivals.word_learning:Subset")
+    assert (
+        len(installed.provenance["plugins"]["huechain.learners.rivals.word_learning:Subset"]) == 64
+    )
     assert_same_tables(installed.path, run(config, tmp_path, "learner.kind=subset").path)
 
 

@@ -108,6 +108,29 @@ def test_a_corrected_input_brings_no_stale_trial_back(fit, config, tmp_path):
         fit(config, f"start.system={start}", "fit.trials=1", out="one")
 
 
+def test_a_start_word_that_is_corrected_and_imported_again_brings_no_stale_trial_back(
+    fit, chains, imported
+):
+    config = {
+        "replicates": 1,
+        "space.hues": 20,
+        "ranges": {"noise.word": {"low": 0.1, "high": 0.5}},
+    }
+    aim = {"by": "likelihood", "trials": 2, "finalists": 1, "repeats": 2}
+    lab = imported(chains, out="lab").path
+    config["fit"] = aim | {"target": str(lab)}
+    before = fit(config, out="one")
+    start = chains[(chains["generation"] == 0) & (chains["chain"] == chains["chain"].iloc[0])]
+    other_word = next(word for word in start["term"] if word != start["term"].iloc[0])
+    corrected = chains.copy()
+    corrected.loc[start.index[0], "term"] = other_word
+    shutil.rmtree(lab)
+    imported(corrected, out="lab")
+    with pytest.raises(InputError, match="another search:\n  the target's content"):
+        fit(config, out="one")
+    assert fit(config).trials["score"][0] != before.trials["score"][0]
+
+
 @pytest.mark.parametrize("version", [2, 3])
 @pytest.mark.parametrize("method", ["fit", "sensitivity"])
 def test_a_released_search_resumes_if_and_only_if_its_trials_repeat(version, method, fit, tmp_path):

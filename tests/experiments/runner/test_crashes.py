@@ -171,7 +171,7 @@ def test_a_cluster_that_loses_its_workers_says_so_and_gives_the_local_tables(exp
 
         (tmp_path / "config").mkdir()
         (tmp_path / "config/mine.py").write_text(
-            "from huechain.learners.rivals.hebb import Hebb\nclass Mine(Hebb): ...\n"
+            "from huechain.learners.rivals.word_learning import Hebb\nclass Mine(Hebb): ...\n"
         )
         (tmp_path / "config/c.toml").write_text('replicates = 2\nlearner.kind = "mine:Mine"')
         remote = run(

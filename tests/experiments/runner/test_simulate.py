@@ -5,7 +5,7 @@ import pytest
 from running import every_feature, run
 
 from huechain.experiments import InputError, RunError, compare, simulate, summarise
-from huechain.experiments.config import limits
+from huechain.experiments.config import checks
 from huechain.experiments.runner import recorder
 
 
@@ -66,6 +66,6 @@ def test_the_limit_counts_the_rows_of_any_table(record, monkeypatch):
     monkeypatch.setattr(recorder, "_CELLS_AT_ONCE", 1000)
     for name in whole.tables:
         pd.testing.assert_frame_equal(simulate(config).read(name), whole.read(name))
-    monkeypatch.setattr(limits, "MAX_RECORDED_ROWS", 5000)
+    monkeypatch.setattr(checks, "MAX_RECORDED_ROWS", 5000)
     with pytest.raises(RunError, match="the limit is 5,000"):
         simulate(config)

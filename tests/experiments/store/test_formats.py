@@ -178,9 +178,8 @@ def test_files_that_the_first_release_misread_open_as_they_were_read():
     assert {"siamese", "cat"} < set(results.space(tree).labels)
     assert results.settings(chips)["start.system"] == "start.csv"
     stored = results.generations.query("run == @chips")["complexity"]
-    assert compare(results, generations=range(3), exact=True)[
-        "complexity"
-    ].tolist() == pytest.approx(stored.tolist())
+    compared = compare(results, generations=range(3), exact=True, overrides=["space.need=own"])
+    assert compared["complexity"].tolist() == pytest.approx(stored.tolist())
 
 
 def test_a_folder_of_misread_files_is_not_extended(tmp_path):

@@ -59,7 +59,7 @@ def test_what_a_file_browser_leaves_does_not_make_a_folder_foreign(tmp_path):
 
 @pytest.mark.parametrize(("was", "now"), [(b"\n", b"\r\n"), (b"\r\n", b"\n")])
 def test_inputs_whose_line_endings_git_converted_are_the_same_inputs(was, now, tmp_path):
-    plugin = b"from huechain.learners.rivals.hebb import Hebb\nclass Mine(Hebb): ...\n"
+    plugin = b"from huechain.learners.rivals.word_learning import Hebb\nclass Mine(Hebb): ...\n"
     for name, content in {
         "need.csv": b"from,to,weight\n0,49,1\n50,99,2\n",
         "mine.py": plugin,

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import cached_property
 
 import numpy as np
 import pytest
@@ -161,7 +162,7 @@ def line_of_items(scale):
         def from_settings(cls, settings, read):
             return cls()
 
-        @property
+        @cached_property
         def distances(self):
             return scale(abs(np.arange(8.0)[:, None] - np.arange(8)))
 

@@ -37,7 +37,8 @@ def test_tables_open_without_the_package_and_say_which_run(tmp_path):
     }
     results = run({"replicates": 1, "generations": 1, "sweep": sweep}, tmp_path)
     tables = stored_tables(results.path)
-    assert tables.keys() == {"runs", "generations", "terms", "naming", "colours", "lifetimes"}
+    assert sorted(tables) == results.tables
+    assert tables.keys() >= {"runs", "generations", "terms", "naming", "colours", "lifetimes"}
     for name, table in tables.items():
         assert table.equals(results.read(name))
         assert list(table)[:5] == [
