@@ -21,7 +21,6 @@ _HEADINGS = {
     "vi": "Variation of information (bits)",
     "burn_in": "Burn-in",
     "r_hat": "Split R-hat",
-    "learner_reliability": "Assumed reliability",  # TRANSITIONAL
 }
 
 

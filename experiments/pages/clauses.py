@@ -394,12 +394,7 @@ class _StageWording:
             values = {
                 key: value
                 for key, value in values.items()
-                if key not in choice.idle
-                and (
-                    key in ("reliability", "background_salience")  # TRANSITIONAL
-                    or keys[key].always_stated
-                    or value != defaults[key]
-                )
+                if key not in choice.idle and (keys[key].always_stated or value != defaults[key])
             }
         else:
             said = self._plugins.get(kind, {})

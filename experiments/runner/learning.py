@@ -71,5 +71,5 @@ def learn(
     if plot is not None:
         from huechain.experiments.plots.membership import draw_learned
 
-        draw_learned(curves, space, Path(plot), space.unique_hues)
+        draw_learned(curves, space, Path(plot))
     return curves

@@ -177,7 +177,9 @@ def test_runs_figures_and_the_report_work_on_any_space(space, tmp_path):
     config = SMALL | {"space": space, "communication.rounds": 1, "noise.jitter": 1}
     results = run_experiment(config, tmp_path, workers=2)
     assert results.generations["success"].between(0, 1).all()
-    assert (tmp_path / "figures" / "lineages.png").is_file()
+    drawn = {path.stem for path in (tmp_path / "figures").iterdir()}
+    assert drawn >= {"measures", "membership"}
+    assert drawn & {"lineages", "mode_maps"}
     assert "Agents named" in write_report(tmp_path).read_text(encoding="utf-8")
 
 
