@@ -51,12 +51,6 @@ class SpaceSettings(OpenSection):
         is_uniform = self.need == "uniform"
         return {"space.need_smoothing": "the need is uniform already"} if is_uniform else {}
 
-    def __getattr__(self, name: str) -> Any:  # TRANSITIONAL
-        old = {"hues": 100, "unique_hues": [], "foci": [], "palette": "", "tree": ""}
-        if name in old:
-            return self.other_keys.get(name, old[name])
-        return super().__getattr__(name)  # type: ignore[misc]
-
 
 class StartSettings(Section):
     """What generation 0 speaks."""

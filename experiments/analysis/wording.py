@@ -19,6 +19,8 @@ _HEADINGS = {
     "n_agents": "Number of adults",
     "gnid": "gNID",
     "vi": "Variation of information (bits)",
+    "well_formedness": "Well-formedness",
+    "warm_advantage": "Warm advantage (bits)",
     "burn_in": "Burn-in",
     "r_hat": "Split R-hat",
 }

@@ -313,10 +313,6 @@ def _build_start(
     return Written(Lexicon(terms[order], np.array(list(system.values()))[order]))
 
 
-def idle_in_start(start: StartSettings) -> dict[str, str]:  # TRANSITIONAL
-    return start.unused()
-
-
 def _written_system(
     name: str, settings: SpaceSettings, space: Space, inputs: Inputs
 ) -> dict[str, Floats]:
