@@ -13,6 +13,7 @@ from huechain.learners.lexicons import LastLexicons, Lexicons
 from huechain.simulation.agents import Community, Speaker
 from huechain.simulation.games import closeness, communicate
 from huechain.simulation.production import Snapshot
+from huechain.simulation.twins import has_twin
 from huechain.simulation.world import Phase, World
 
 
@@ -194,6 +195,7 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
         raise error
 
 
+@has_twin("speech")
 def _all_from_0_to_1(membership: Floats) -> bool:
     """False for NaN too."""
-    return not membership.size or bool(membership.min() >= 0 and membership.max() <= 1)
+    return bool(((membership >= 0) & (membership <= 1)).all())

@@ -207,7 +207,7 @@ class World:
     def space(self) -> Space:
         return self.phases[0].space
 
-    @property
+    @cached_property
     def words(self) -> tuple[str, ...]:
         """The spellings of the words that start systems list."""
         return self.phases[0].groups[0].blueprint.words

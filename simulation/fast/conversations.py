@@ -107,7 +107,7 @@ class CompiledLoop:
             if self._known.n_terms[talk.hearers[turn]] == self._known.terms.shape[1]:
                 self._double_the_rows()
             else:
-                self._fit_plainly(talk.speakers[turn])
+                self._fit_by_a_learner(talk.speakers[turn])
         self._replace_the_dead(talk.hearers[deaths])
         self._tell_the_living(talk, words, deaths)
 
@@ -143,14 +143,15 @@ class CompiledLoop:
             for array in self._known
         )
 
-    def _fit_plainly(self, place: int) -> None:
+    def _fit_by_a_learner(self, place: int) -> None:
         """For a term whose masses are beyond the tables."""
         known = self._known
         newborn = self._newborns[known.group[place]]
         for row in np.flatnonzero(known.stale[place, : known.n_terms[place]]):
             colours = np.arange(newborn.space.size).repeat(known.counts[place, row])
-            examples = Examples(np.zeros_like(colours), colours)
-            known.curves[place, row] = newborn.fit(examples, np.zeros(1, np.int64))[0]
+            alone = type(newborn)(newborn.blueprint)
+            alone.learn(Examples(np.zeros_like(colours), colours))
+            known.curves[place, row] = alone.lexicon().membership[0]
             known.stale[place, row] = False
 
     def _replace_the_dead(self, places: Ints) -> None:

@@ -1,4 +1,4 @@
-"""Twins of the functions of `production.py`, and of `games.play_rounds`."""
+"""Twins of the functions of `production.py`, and of one each in `games.py` and `model.py`."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from huechain.learners.arrays import TIE, Bools, Floats, Ints, Singles
 from huechain.learners.fast.compiled import inlined, kernel
-from huechain.learners.fast.draws import private_draw
 from huechain.learners.stateful import Fixtures, RewardedLearner
 
 if TYPE_CHECKING:
@@ -57,6 +56,18 @@ def row_for(scores: Floats, sharpness: float, draw: float) -> int:
     return pick(scores, draw)
 
 
+@inlined
+def _private_draw(seed: int, first: int, second: int) -> float:
+    """As `learners.base.private_draw`, to the last digit."""
+    state = np.uint64(seed)
+    for part in (first, second):
+        state += np.uint64(part + 1) * np.uint64(0x9E3779B97F4A7C15)
+        state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+        state ^= state >> np.uint64(31)
+    return float(state >> np.uint64(11)) / 2.0**53
+
+
 @kernel
 def use_of(first: Ints, scores: Floats, sharpness: Floats, seeds: Ints) -> Floats:
     use = np.empty(scores.shape)
@@ -92,7 +103,7 @@ def use_of(first: Ints, scores: Floats, sharpness: Floats, seeds: Ints) -> Float
         for colour in range(colours):
             if total[colour] > 1:
                 tied = use[low:high, colour]
-                winner = pick(tied, private_draw(seeds[agent], colour, _TIE_BREAK))
+                winner = pick(tied, _private_draw(seeds[agent], colour, _TIE_BREAK))
                 for row in range(len(tied)):
                     tied[row] = row == winner
     return use
@@ -200,6 +211,16 @@ def colours_for(membership: Floats, rows: Ints, topic: Floats, draws: Floats) ->
                 chances[colour] = topic[colour]
         colours[turn] = pick(chances, draws[turn])
     return colours
+
+
+@kernel
+def all_from_0_to_1(membership: Floats) -> bool:
+    in_range = True
+    for row in range(len(membership)):
+        for colour in range(membership.shape[1]):
+            value = membership[row, colour]
+            in_range &= bool(value >= 0) & bool(value <= 1)
+    return in_range
 
 
 def play_rounds(model: "ColourModel", fixtures: Fixtures, reward: Singles | None) -> Any:

@@ -214,7 +214,7 @@ def test_they_do_when_a_generation_takes_several_blocks(monkeypatch):
 def test_they_do_for_terms_that_are_beyond_the_tables(monkeypatch):
     shallow = conversations.curve_tables
     fitted = []
-    fit_plainly = conversations.CompiledLoop._fit_plainly
+    fit = conversations.CompiledLoop._fit_by_a_learner
 
     def tables(learner, most_examples):
         work = shallow(learner, most_examples)
@@ -223,8 +223,8 @@ def test_they_do_for_terms_that_are_beyond_the_tables(monkeypatch):
     monkeypatch.setattr(conversations, "curve_tables", tables)
     monkeypatch.setattr(
         conversations.CompiledLoop,
-        "_fit_plainly",
-        lambda self, place: fitted.append(fit_plainly(self, place)),
+        "_fit_by_a_learner",
+        lambda self, place: fitted.append(fit(self, place)),
     )
     assert generations_compiled({}) == 6
     assert fitted
