@@ -23,9 +23,11 @@ from huechain.experiments.people.chain_measures import numbered_words
 from huechain.experiments.store.results import Results, ResultsOrPath, opened
 from huechain.learners.arrays import TIE, Floats, Ints
 from huechain.learners.base import Examples
-from huechain.learners.lexicons import lexicons_of
+from huechain.learners.lexicons import Lexicons, lexicons_of, times_heard
 from huechain.learners.spaces.space import Space
 from huechain.simulation.agents import Speaker
+from huechain.simulation.model import ColourModel
+from huechain.simulation.production import Best, EachWord, Match, WordFirst, log_factors
 from huechain.simulation.world import draw_seeds
 
 IMPOSSIBLE = (
@@ -33,6 +35,8 @@ IMPOSSIBLE = (
     'transmission.production = "match" or noise.word above 0, and leave room for new words with '
     "transmission.invention above 0"
 )
+_RULES_OF_SCORES = (Best, Match, WordFirst, EachWord)
+_LEAST_WEIGHT = 1e-300
 _UNREAD = (
     *("generations", "population", "communication", "start", "record", "noise.colour"),
     *("noise.jitter", "transmission.bottleneck", "transmission.examples_per_term"),
@@ -315,13 +319,25 @@ def _speech(
         agents.append(Speaker(model, blueprint.learner(blueprint, own_seed, known), "", 0))
         agents[-1].learner.learn(person.shown)
     lexicons = lexicons_of([agent.learner for agent in agents])
-    with np.errstate(divide="ignore"):
-        log_weights = np.log(model.production.weights(agents, lexicons))
+    log_weights = _log_weights(model, agents, lexicons)
     model.remove_all_agents()
     for low, high in pairwise(lexicons.first):
         meant = _log_choices(log_weights[low:high], model.production.sharpness)
         said = _with_errors(meant, phase.noise.word, phase.transmission.invention_rate)
         yield lexicons.terms[low:high], said
+
+
+def _log_weights(model: ColourModel, agents: list[Speaker], lexicons: Lexicons) -> Floats:
+    """The logarithm of each word's weight for each colour, before the sharpness."""
+    weights, keys = model.production.weights(agents, lexicons), model.phase.transmission
+    if weights.min() > _LEAST_WEIGHT or type(model.production) not in _RULES_OF_SCORES:
+        with np.errstate(divide="ignore"):
+            return np.log(weights)
+    # A membership may itself be too small for a float, so the scores are added up in logarithms.
+    learners, topic = [agent.learner for agent in agents], model.phase.groups[0].topic
+    heard = times_heard(learners, lexicons)
+    factors = log_factors(lexicons.membership, heard, topic, keys.frequency, keys.informativeness)
+    return np.asarray(np.vstack([each.log_membership() for each in learners]) + factors[:, None])
 
 
 def _log_choices(log_weights: Floats, sharpness: float) -> Floats:

@@ -93,7 +93,8 @@ def _phase_column(sheet: Sheet, columns: Layout) -> list[Column]:
         else:
             is_named_so = _PHASE_HEADING.search(heading) or any(map(_TEST.search, set(cells)))
             # Notes may speak of learning too, but they are long, or missing from some rows.
-            are_names = all(0 < len(cell) <= _LONGEST_NAME and cell not in TRUTH for cell in cells)
+            are_names = all(len(cell) <= _LONGEST_NAME and cell not in TRUTH for cell in cells)
+            are_names &= all(cells) or bool(_PHASE_HEADING.fullmatch(heading))
             is_log = bool(is_named_so) and are_names and stretches > 1
         if is_log:
             return [replace(phase, ranks=(heading,))]

@@ -7,6 +7,14 @@ from lab_chains import lab_chains
 from made_up_survey import CHIPS
 
 from huechain.experiments import InputError, InputWarning, RunError, build_model, learn, likelihood
+from huechain.experiments.config.experiment import load_experiment
+from huechain.experiments.people.likelihood import (
+    guess_log_chances,
+    load_participants,
+    log_chances,
+    simulated_participants,
+)
+from huechain.learners.examples import Examples
 
 SPACE = "space.hues=20"
 pytestmark = pytest.mark.filterwarnings("ignore::huechain.experiments.InputWarning")
@@ -123,6 +131,19 @@ def test_it_prefers_the_reliability_that_made_the_chains(imported, reliability):
     chains = lab_chains(range(20), settings, chains=60, generations=2)
     found = scores(imported(chains), "sweep.learner.reliability=[0.2,0.6,0.95]", total=True)
     assert found.set_index("learner_reliability")["log_likelihood"].idxmax() == reliability
+
+
+def test_simulated_participants_answer_with_the_chances_that_are_scored(imported):
+    _, [person] = load_participants(imported(session([(0, "a"), (9, "b")], [(3, "a")])))
+    keys = [SPACE, "transmission.production=match", "noise.word=0.1", "transmission.invention=0.2"]
+    experiment = load_experiment({}, keys)
+    setup = experiment.setup(experiment.design.points[0])
+    [drawn] = simulated_participants([person._replace(counts=np.array([4000.0]))], setup, seed=0)
+    each = [person._replace(answers=Examples(np.array([n]), np.array([3]))) for n in range(3)]
+    chances = np.exp(log_chances(each, setup, seed=0))
+    assert chances.sum() == pytest.approx(1)
+    assert np.bincount(drawn.answers.term) / 4000 == pytest.approx(chances, abs=0.025)
+    assert guess_log_chances([drawn]) == pytest.approx(4000 * np.log(1 / 2))
 
 
 def test_a_fit_maximises_it_and_scores_held_out_chains(fit, imported, chains):

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import math
 import warnings
 from pathlib import Path
 
@@ -156,6 +157,7 @@ def with_phases(heading, training, test):
         (with_phases("phase", "training", "test"), {}),
         (with_phases("Block", "Learn_1", "response"), {}),
         (with_phases("what", "exposure", "production"), {}),
+        (with_phases("phase", "training", ""), {}),
         (with_phases("is_test", 0, 1), {}),
         (with_phases("training", "yes", ""), {}),
         (with_phases("seen", True, False), {"phase": "seen"}),
@@ -345,3 +347,23 @@ def test_a_chance_too_small_for_a_float_keeps_its_logarithm(lab, sharpness):
         results = lab("underflow", FIXED, space=())
     found = total(results, 0, "learner.kind=prototype", f"transmission.sharpness={sharpness}")
     assert found == pytest.approx(-180 * sharpness, rel=0.003)
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        (["transmission.production=match"], 0),
+        (["transmission.production=match", "transmission.informativeness=1"], 0),
+        (["transmission.production=best"], 0),
+        (["transmission.production=hypothesis"], 0),
+        (["transmission.production=match", "noise.word=0.2"], math.log(0.8)),
+    ],
+)
+def test_memberships_too_small_for_a_float_still_differ(lab, keys, expected):
+    """The hue 45 is so far from both words that each has a membership below 1e-400."""
+    rows = "chain,generation,hue,term,taught\nA,1,0,,dax\nA,1,1,,wug\nA,1,45,wug,\n"
+    with warnings.catch_warnings(action="ignore"):
+        results = lab(rows, FIXED, space=())
+    model = ["learner.kind=prototype", "learner.prototypes=[0,1]", "replicates=1", "noise.word=0"]
+    found = likelihood(results, overrides=[*model, *keys])["log_likelihood"].item()
+    assert found == pytest.approx(expected, abs=1e-9)
