@@ -4,10 +4,9 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from huechain.experiments.errors import InputError, listing, warn
 from huechain.experiments.readers.columns import (
@@ -38,6 +37,9 @@ from huechain.experiments.readers.trial_logs import (
 from huechain.experiments.readers.wording import how_to_name, named, quoted
 from huechain.learners.spaces.space import Space
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 NO_ANSWER = ("*", "?")
 SYSTEM_COLUMNS = (LANGUAGE, RUN, CHAIN, GENERATION)
 """Rows that differ in one of these belong to different naming systems."""
@@ -52,10 +54,10 @@ class Answers(NamedTuple):
 
     table: Table
     """The cells as text, for messages and for any extra column."""
-    rows: pd.DataFrame
+    rows: "pd.DataFrame"
     """For each row of `table`: `place` in the space, `term` (null for no answer) and `count`,
     which is null where the colour was only taught, and not asked about."""
-    systems: pd.DataFrame
+    systems: "pd.DataFrame"
     """For each row, the columns that tell systems apart. A column of numbers holds numbers."""
     exported: str
     """`naming` or `answers` if the file is that table of a results folder, and otherwise empty."""
@@ -68,6 +70,9 @@ def read_answers(
 
     `with_training` also reads what people were taught, which is otherwise left out.
     """
+    # Checking a config loads this module, and needs no pandas.
+    import pandas as pd
+
     colour = colour_column(space)
     sheet = read_sheet(file, [colour, ANSWER])
     exported, keys = _exported_table(sheet.header)
@@ -118,7 +123,7 @@ def usual_name(heading: str, columns: Mapping[str, str] | None) -> str:
     return heading
 
 
-def is_answer(rows: pd.DataFrame) -> pd.Series:
+def is_answer(rows: "pd.DataFrame") -> "pd.Series":
     """Which rows have a term that somebody gave."""
     return rows["term"].notna() & (rows["count"] > 0)
 

@@ -98,8 +98,9 @@ def test_compare_gives_what_it_gives_for_the_table_itself(imported, on_chips, ma
     ours = compare(chains, **options).astype({"chain": int}).sort_values("chain", kind="stable")
     theirs = compare(on_chips, **options)
     pd.testing.assert_frame_equal(ours[columns].reset_index(drop=True), theirs[columns])
-    overall = [compare(each, overall=True, **options)["distance"] for each in (chains, on_chips)]
-    assert list(overall[0]) == pytest.approx(list(overall[1]))
+    by_folder = compare(chains, overall=True, **options)
+    by_table = compare(on_chips, overall=True, by="condition", **options)
+    assert sorted(by_folder["distance"]) == pytest.approx(sorted(by_table["distance"]))
     stored = chains.generations.merge(ours, on=["run", "generation"])
     assert list(stored["complexity_x"]) == pytest.approx(list(stored["complexity_y"]))
 
