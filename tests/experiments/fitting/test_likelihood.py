@@ -14,7 +14,7 @@ from huechain.experiments.people.likelihood import (
     log_chances,
     simulated_participants,
 )
-from huechain.learners.examples import Examples
+from huechain.learners.base import Examples
 
 SPACE = "space.hues=20"
 pytestmark = pytest.mark.filterwarnings("ignore::huechain.experiments.InputWarning")
