@@ -1,5 +1,6 @@
 """Where work is done: in this process, in worker processes, or on a Dask cluster."""
 
+import gc
 import logging
 import os
 import signal
@@ -10,11 +11,11 @@ import traceback
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import lru_cache, partial
 from itertools import islice
 from multiprocessing import Pipe
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from huechain.experiments.errors import InputError, RunError
 
@@ -27,6 +28,9 @@ _MAX_WORKERS_ON_WINDOWS = 60
 _SECONDS_ALONE = 3
 """About what it takes to start a worker. Work that ends sooner is done without any."""
 _SECONDS_BETWEEN_LOOKS = 0.1
+_FEW_CORES = 4
+"""With more, this process only feeds the workers, lest a long run of its own hold them up."""
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _CONNECT_SECONDS = 5
 
@@ -48,81 +52,100 @@ class Pool:
         Tasks are taken a few at a time, so memory does not grow with their number. `warm_up`
         readies a late worker for `function`. Raises `RunError` if the workers are lost.
         """
-        tasks = iter(tasks)
-        under_way: dict[Future[Result], Task] = {}
+        with closing(_Job(self, function, iter(tasks))) as job:
+            yield from job.results_of_the_workers()
 
-        def hand_out() -> None:
-            for task in islice(tasks, max(0, self.capacity() - len(under_way))):
-                with _noticing_lost_workers():
-                    under_way[self.executor.submit(function, task)] = task
 
-        try:
-            yield from self._before_the_workers(function, tasks, warm_up, hand_out)
-            hand_out()
-            while under_way:
-                # A cluster can grow while no task ends, so its capacity is asked for again.
-                for future in wait(under_way, timeout=5, return_when=FIRST_COMPLETED).done:
-                    with _noticing_lost_workers():
-                        result = future.result()
-                    yield under_way.pop(future), result
-                hand_out()
-        finally:
-            for future in under_way:
-                future.cancel()
+class _Job(Generic[Task, Result]):
+    """The tasks of one call, and those of them that the workers have."""
 
-    def _before_the_workers(
-        self,
-        function: Callable[[Task], Result],
-        tasks: Iterator[Task],
-        warm_up: Callable[[], None] | None,
-        hand_out: Callable[[], None],
-    ) -> Iterator[tuple[Task, Result]]:
-        """The tasks that this process does by itself. Most pools leave it none."""
-        return iter(())
+    def __init__(
+        self, pool: Pool, function: Callable[[Task], Result], tasks: Iterator[Task]
+    ) -> None:
+        self._pool, self._function, self._tasks = pool, function, tasks
+        self._under_way: dict[Future[Result], Task] = {}
+
+    def take(self, count: int) -> list[Task]:
+        return list(islice(self._tasks, max(0, count)))
+
+    def hand_out(self) -> None:
+        """Give the workers as many tasks as they have room for."""
+        for task in self.take(self._pool.capacity() - len(self._under_way)):
+            with _noticing_lost_workers():
+                self._under_way[self._pool.executor.submit(self._function, task)] = task
+
+    def collect(self, seconds: float) -> list[tuple[Task, Result]]:
+        """The tasks that have ended. If none has, wait so long for one."""
+        done = wait(self._under_way, seconds, FIRST_COMPLETED).done
+        with _noticing_lost_workers():
+            return [(self._under_way.pop(future), future.result()) for future in done]
+
+    def results_of_the_workers(self) -> Iterator[tuple[Task, Result]]:
+        """Leave all the remaining tasks to the workers."""
+        self.hand_out()
+        while self._under_way:
+            # A cluster can grow while no task ends, so its capacity is asked for again.
+            yield from self.collect(seconds=5)
+            self.hand_out()
+
+    def close(self) -> None:
+        for future in self._under_way:
+            future.cancel()
 
 
 class _PatientPool(Pool):
     """Works in this process, and starts its workers only if the work lasts.
 
-    A second thread starts them and gives them their first tasks, since this one may then be
-    in the middle of a run that takes an hour.
+    A second thread starts them and gives them their first tasks, since this one may then be in
+    the middle of a run that takes an hour. If it `works_on`, this process is one of the workers.
     """
 
-    def __init__(self, pool: Pool) -> None:
-        super().__init__(pool.executor, pool.capacity)
+    def __init__(self, workers: Pool, works_on: bool) -> None:
+        super().__init__(workers.executor, workers.capacity)
+        self._works_on = works_on
         self.closed = threading.Event()
         self._watcher: threading.Thread | None = None
         self._lock = threading.Lock()
         self._workers_are_up = False
-        self._hand_out: Callable[[], None] | None = None
+        self._job: _Job[Any, Any] | None = None
         self._error: Exception | None = None
 
-    def _before_the_workers(
+    def results(
         self,
         function: Callable[[Task], Result],
-        tasks: Iterator[Task],
-        warm_up: Callable[[], None] | None,
-        hand_out: Callable[[], None],
-    ) -> Iterator[tuple[Task, Result]]:
-        self._hand_out = hand_out
-        try:
-            while task := self._take_one(tasks):
-                if self._watcher is None:
-                    watch = partial(self._watch, threading.get_ident(), warm_up or _nothing)
-                    self._watcher = threading.Thread(target=watch, daemon=True)
-                    self._watcher.start()
-                with _one_thread():
-                    result = function(task[0])
-                yield task[0], result
-        finally:
-            with self._lock:
-                self._hand_out = None
-        if self._error:
-            raise self._error
+        tasks: Iterable[Task],
+        warm_up: Callable[[], None] | None = None,
+    ) -> Generator[tuple[Task, Result], None, None]:
+        if self._watcher is None:
+            watch = partial(self._watch, threading.get_ident(), warm_up or _nothing)
+            self._watcher = threading.Thread(target=watch, daemon=True)
+            self._watcher.start()
+        with closing(_Job(self, function, iter(tasks))) as job:
+            self._job = job
+            try:
+                yield from self._work_here(job, function)
+            finally:
+                with self._lock:
+                    self._job = None
+            if self._error:
+                raise self._error
+            yield from job.results_of_the_workers()
 
-    def _take_one(self, tasks: Iterator[Task]) -> list[Task]:
-        with self._lock:
-            return [] if self._workers_are_up else list(islice(tasks, 1))
+    def _work_here(
+        self, job: _Job[Task, Result], function: Callable[[Task], Result]
+    ) -> Iterator[tuple[Task, Result]]:
+        while True:
+            with self._lock:
+                ended = job.collect(seconds=0)
+                own = job.take(1) if self._works_on or not self._workers_are_up else []
+                if self._workers_are_up:
+                    job.hand_out()
+            yield from ended
+            if not own:
+                return
+            with _one_thread():
+                result = function(own[0])
+            yield own[0], result
 
     def _watch(self, working_thread: int, warm_up: Callable[[], None]) -> None:
         seconds = 0.0
@@ -147,7 +170,8 @@ class _PatientPool(Pool):
         with self._lock:
             self._workers_are_up = True
             try:
-                (self._hand_out or _nothing)()
+                if self._job:
+                    self._job.hand_out()
             except Exception as error:
                 self._error = error
 
@@ -245,8 +269,9 @@ def _blas_libraries(modules_imported: int) -> Any:
 
 @contextmanager
 def _patient_pool(workers: int) -> Iterator[Pool]:
-    with process_pool(workers) as processes:
-        pool = _PatientPool(processes)
+    works_on = workers <= _FEW_CORES
+    with process_pool(workers - 1 if works_on else workers) as processes:
+        pool = _PatientPool(processes, works_on)
         try:
             yield pool
         finally:
@@ -280,6 +305,8 @@ def process_pool(workers: int) -> Iterator[Pool]:
 def _start_worker(to_parent: Any) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Imports make many objects and no garbage.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
     def watch() -> None:
         with suppress(EOFError, OSError):

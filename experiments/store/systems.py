@@ -27,17 +27,14 @@ def stored_systems(
     With a `group`, the systems are that group's, and `spaces` lists only runs that have it.
     """
     wanted = _wanted(results, list(spaces), generations)
-    labels = cache(lambda space: pd.Index(map(str, space.labels), dtype=object))
-    stored = _stored_rows(results, wanted, group)
+    stored = _stored_systems(results, wanted, spaces, group)
     upcoming = next(stored, None)
     # Both come in the order of the runs, so the table never has to be in memory whole.
     for run, generation in wanted.itertuples(index=False):
-        if upcoming is None or upcoming[0] != (run, generation):
+        if upcoming is None or upcoming[:2] != (run, generation):
             yield run, generation, np.zeros((spaces[run].size, 0)), []
             continue
-        colours, terms, shares = upcoming[1]
-        places = labels(spaces[run]).get_indexer(colours)
-        yield run, generation, *recorded_system(places, terms, shares, spaces[run].size)
+        yield upcoming
         upcoming = next(stored, None)
     assert upcoming is None
 
@@ -74,9 +71,11 @@ def _wanted(results: Results, runs: list[str], generations: Sequence[int] | None
     return kept[kept["generation"].isin(generations)]
 
 
-def _stored_rows(
-    results: Results, wanted: pd.DataFrame, group: str | None
-) -> Iterator[tuple[tuple[str, int], list[np.ndarray]]]:
+def _stored_systems(
+    results: Results, wanted: pd.DataFrame, spaces: Mapping[str, Space], group: str | None
+) -> Iterator[tuple[str, int, Floats, list[str]]]:
+    """Those of the `wanted` runs and generations that have any row."""
+    labels = cache(lambda space: pd.Index(map(str, space.labels), dtype=object))
     names = [*_KEY, "colour", "term", "share"]
     if group is None:
         chunks = results.chunks("naming", names)
@@ -84,8 +83,20 @@ def _stored_rows(
         grouped = results.chunks("group_naming", [*names, "group"])
         chunks = (chunk[chunk["group"] == group] for chunk in grouped)
     for chunk in chunks:
-        rows = chunk[chunk["generation"].isin(wanted["generation"])].merge(wanted, on=_KEY)
-        columns = [c.to_numpy() for c in (rows["colour"].astype(str), rows["term"], rows["share"])]
+        rows = chunk[
+            chunk["generation"].isin(wanted["generation"]) & chunk["run"].isin(list(spaces))
+        ]
+        rows = rows.merge(wanted, on=_KEY)
+        # As numbers, since making a Python string for each of millions of rows takes seconds.
+        colours, colour_names = pd.factorize(rows["colour"])
+        terms, term_names = pd.factorize(rows["term"])
+        colour_names, term_names = colour_names.astype(str), term_names.to_numpy()
+        shares, places = rows["share"].to_numpy(), {}
         groups = rows.groupby(_KEY, sort=False).indices
-        for key in sorted(groups, key=lambda key: groups[key][0]):
-            yield key, [column[groups[key]] for column in columns]
+        for (run, generation), own in sorted(groups.items(), key=lambda item: item[1][0]):
+            space = spaces[run]
+            if space not in places:
+                places[space] = labels(space).get_indexer(colour_names)
+            at = places[space][colours[own]]
+            system, order = recorded_system(at, terms[own], shares[own], space.size)
+            yield run, int(generation), system, term_names[np.array(order)].tolist()

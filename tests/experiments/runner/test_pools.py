@@ -37,7 +37,9 @@ def test_short_work_starts_no_worker_unless_workers_are_asked_for(monkeypatch):
         assert (os.getpid() in where) == is_here
 
 
-def test_workers_take_over_while_a_long_first_task_lasts(threads_as_workers, monkeypatch):
+@pytest.mark.parametrize("cores", [2, 8])
+def test_workers_join_while_a_long_first_task_lasts(cores, threads_as_workers, monkeypatch):
+    monkeypatch.setattr(pools, "usable_cores", lambda: cores)
     monkeypatch.setattr(pools, "_SECONDS_ALONE", 0.02)
     another_began = threading.Event()
 
@@ -48,8 +50,11 @@ def test_workers_take_over_while_a_long_first_task_lasts(threads_as_workers, mon
         return threading.current_thread() is threading.main_thread()
 
     with pools.choose_pool(None) as pool:
-        assert sorted(pool.results(work, range(20))) == [(task, task == 0) for task in range(20)]
-        assert list(pool.results(work, [1])) == [(1, False)]
+        tasks, done_here = zip(*sorted(pool.results(work, range(40))), strict=True)
+        assert tasks == tuple(range(40))
+        assert done_here[:2] == (True, False)
+        # On few cores this process goes on as one of the workers.
+        assert list(pool.results(work, [1])) == [(1, cores == 2)]
 
 
 def test_an_error_among_the_tasks_is_not_lost_in_the_second_thread(threads_as_workers, monkeypatch):
