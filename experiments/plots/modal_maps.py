@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from huechain.experiments.errors import InputError
-from huechain.learners.arrays import TIE, Bools, Ints
+from huechain.learners.arrays import TIE, Bools, Floats, Ints
 from huechain.learners.spaces.space import Space
 
 NONE = -1
@@ -40,32 +40,26 @@ class ModalMaps:
 
         Without `terms`, the most central colour that a word names stands for its prototype.
         """
-        key = ["generation", "colour"]
-        naming = naming[naming["generation"].isin(generations)]
-        if naming.duplicated([*key, "term"]).any() or (
+        naming = naming[np.isin(naming["generation"], generations)]
+        rows = np.searchsorted(generations, naming["generation"])
+        cells = rows * space.size + places(naming["colour"], space)
+        codes, names = pd.factorize(naming["term"])
+        if not pd.Index(cells * len(names) + codes).is_unique or (
             "run" in naming and naming["run"].nunique() > 1
         ):
             raise InputError("these rows mix several runs, groups or generations. Choose one.")
-        top = naming.groupby(key)["share"].transform("max")
-        won = naming[(naming["share"] >= top * TIE) & (top > 0)].drop_duplicates(key)
-        codes, names = pd.factorize(won["term"])
+        won = _winners(cells, naming["share"].to_numpy(float))
         modal, prototype = np.full((2, len(generations), space.size), NONE)
-        cells = np.searchsorted(generations, won["generation"]), places(won["colour"], space)
-        modal[cells] = codes
-        if terms is not None:
-            shared = [
-                column
-                for column in ("run", "generation", "term")
-                if column in terms and column in won
-            ]
-            found = won[shared].merge(terms[[*shared, "prototype"]], how="left")
-            if len(found) > len(won) or found["prototype"].isna().any():
-                raise InputError("`terms` needs one row for each term and generation of this run.")
-            prototype[cells] = places(found["prototype"], space)
-        else:
+        modal.flat[cells[won]], winning_codes = pd.factorize(codes[won])
+        names = names[winning_codes]
+        if terms is None:
             for words, prototypes in zip(modal, prototype, strict=True):
                 for term in np.unique(words[words != NONE]):
                     prototypes[words == term] = central(space, words == term)
+        elif len(won):
+            if "run" in naming and "run" in terms:
+                terms = terms[terms["run"] == naming["run"].iloc[0]]
+            prototype = _prototypes(modal, names, generations, terms, space)
         return cls(space, list(generations), [str(name) for name in names], modal, prototype)
 
     def widest_first(self, row: int) -> list[int]:
@@ -110,3 +104,28 @@ def left_to_right(space: Space) -> Ints:
 
 def chip_grid(space: Space) -> Ints:
     return space.layout.items
+
+
+def _winners(cells: Ints, shares: Floats) -> Ints:
+    """The first row with the highest share in each cell, in the order of the rows."""
+    top = np.zeros(cells.max(initial=0) + 1)
+    np.fmax.at(top, cells, shares)
+    tied = np.flatnonzero((shares >= top[cells] * TIE) & (shares > 0))
+    return np.sort(tied[np.unique(cells[tied], return_index=True)[1]])
+
+
+def _prototypes(
+    modal: Ints, names: pd.Index, generations: Sequence[int], terms: pd.DataFrame, space: Space
+) -> Ints:
+    """For each cell of the maps, the prototype that the table `terms` gives its term."""
+    if "generation" not in terms:
+        terms = terms.merge(pd.DataFrame({"generation": generations}), how="cross")
+    rows = pd.Index(generations).get_indexer(terms["generation"])
+    codes = names.get_indexer(terms["term"])
+    used = (rows >= 0) & (codes >= 0) & terms["prototype"].notna().to_numpy()
+    counts, table = np.zeros((2, len(generations), len(names)), int)
+    np.add.at(counts, (rows[used], codes[used]), 1)
+    if (np.take_along_axis(counts, modal, axis=1)[modal != NONE] != 1).any():
+        raise InputError("`terms` needs one row for each term and generation of this run.")
+    table[rows[used], codes[used]] = places(terms["prototype"][used], space)
+    return np.where(modal == NONE, NONE, np.take_along_axis(table, modal, axis=1))

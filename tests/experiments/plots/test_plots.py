@@ -173,9 +173,12 @@ def test_rows_that_would_mislead_are_refused(swept, ax):
     space = HueCircle(100)
     one_run = swept.read("naming", runs=swept.runs["run"][:1])
     curves = swept.model(swept.runs["run"][0]).adults()[0].membership()
+    terms, twice = swept.terms, pd.concat([swept.terms] * 2)
     for draw, message in [
         (lambda: plots.lineage_plot(swept.naming, space=space, ax=ax), "several runs"),
         (lambda: plots.lineage_plot(one_run, space=HueCircle(50), ax=ax), "Pass the space"),
+        (lambda: plots.lineage_plot(one_run, space=space, terms=terms[1:], ax=ax), "one row"),
+        (lambda: plots.lineage_plot(one_run, space=space, terms=twice, ax=ax), "one row"),
         (lambda: plots.mode_map(one_run, space=space, ax=ax), "one generation"),
         (lambda: plots.membership_plot(pd.concat([curves] * 2), space=space, ax=ax), "one learner"),
         (lambda: plots.measure_plot(swept.generations, y="colour", ax=ax), "no column 'colour'"),
