@@ -55,14 +55,6 @@ class Condition(NamedTuple):
         return title_of(self.values)
 
     @property
-    def unique_hues(self) -> list[int]:
-        return list(self.space.unique_hues)
-
-    @property
-    def on_survey_chips(self) -> bool:
-        return self.space.is_survey
-
-    @property
     def learners(self) -> list[Document]:
         """The `[learner]` keys that are set, for each group."""
         common, groups = self.settings.learner, self.settings.population.groups

@@ -68,10 +68,6 @@ class ModalMaps:
         return list(terms[np.argsort(-sizes, kind="stable")].tolist())
 
 
-def paint(space: Space, unique_hues: Sequence[int] = ()) -> list[str]:
-    return space.paint(unique_hues)
-
-
 def central(space: Space, among: Bools) -> int:
     """The most central of some colours."""
     members = np.flatnonzero(among)
@@ -100,10 +96,6 @@ def is_line(space: Space) -> bool:
 def left_to_right(space: Space) -> Ints:
     """The colours in their order along an axis: that of a line, or else that of their labels."""
     return np.argsort(space.layout.places[:, 1]) if is_line(space) else np.arange(space.size)
-
-
-def chip_grid(space: Space) -> Ints:
-    return space.layout.items
 
 
 def _winners(cells: Ints, shares: Floats) -> Ints:

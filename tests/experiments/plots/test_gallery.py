@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 
+from huechain.experiments import run_experiment
 from huechain.experiments.people.best_examples import best_examples
 from huechain.experiments.people.compare import compare
 from huechain.experiments.plots.experiment import StoredExperiment
@@ -256,3 +257,35 @@ def test_a_run_that_cannot_be_replayed_is_left_out_aloud(swept, monkeypatch):
     experiment = StoredExperiment(swept)
     assert list(membership_figures(experiment, "two", False)) == []
     assert "cannot be replayed" in experiment.skipped[0]
+
+
+SPACE = """
+import numpy as np
+from huechain.learners import Layout, Space
+
+class Days(Space):
+    noun = "day"
+    distances = abs(np.arange(6.0) - np.arange(6.0)[:, None])
+
+    def __init__(self, settings):
+        super().__init__(["Mon", "Tue", "Wed", "Thu", "Fri", "Sat"])
+
+class Halves(Days):
+    layout = Layout([divmod(day, 3) for day in range(6)], "Half", "Day", ["early", "late"])
+"""
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "label"), [("Days", "lineages", "Wed"), ("Halves", "mode_maps", "late")]
+)
+def test_a_users_space_is_drawn_in_its_own_words(
+    tmp_path, figures, clear, drawn_texts, kind, name, label
+):
+    (tmp_path / "days.py").write_text(SPACE)
+    config = f'replicates = 1\ngenerations = 2\nstart.n_terms = 2\nspace.kind = "days:{kind}"\n'
+    (tmp_path / "days.toml").write_text(config + 'record.tables = ["naming"]')
+    quietly = {"workers": 1, "figures": False, "progress": False}
+    found = figures(run_experiment(tmp_path / "days.toml", tmp_path / "out", **quietly))
+    assert clear(found) == {name}
+    assert label in {text for text, _ in drawn_texts(found[name].figure)}
+    assert "for each day" in found[name].caption
