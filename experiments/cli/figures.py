@@ -41,7 +41,7 @@ def plot(
     run_plugins: RunPlugins = False,
 ) -> None:
     """Draw the figures of a results folder, in DIR/figures."""
-    from huechain.experiments.plots.gallery import plot_results
+    from huechain.experiments.plots.folder import plot_results
     from huechain.experiments.pools import usable_cores
 
     paths = plot_results(
