@@ -66,7 +66,7 @@ class Inputs:
         """The hash of the source of each plug-in."""
         self.components: dict[str, dict[str, Any]] = {}
         """What each plug-in says of itself, so that results can repeat it without running it."""
-        self.spaces: dict[Hashable, Space] = {}
+        self.spaces: dict[tuple[type, str], Space] = {}
         """The last few that were built from these files."""
         self._parsed: dict[Hashable, Any] = {}
         self._read_before = False

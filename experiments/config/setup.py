@@ -87,7 +87,6 @@ class Setup:
         self.timeline, self.dependent_defaults = resolve(document, self._describe)
         self.settings = settings = self.timeline[0]
         self.components = [choose_component(role, settings, inputs) for role in ROLES]
-        self.parts = self.components  # TRANSITIONAL
         self.chosen_space = self.components[ROLES.index(SPACE)].chosen
         self.space = space = load_space(settings.space.kind, self.chosen_space, inputs)
         self.groups = groups_of(settings, space.size)

@@ -117,7 +117,8 @@ def idle_keys(setup: Setup) -> dict[str, str]:
 def _idle(setup: Setup, generation: int) -> dict[str, str]:
     """Ask each section and each component what it leaves unused in one phase."""
     settings, phase = setup.timeline[generation], setup.world.phases[generation]
-    idle = setup.chosen_space.kind.unused(setup.chosen_space.settings) | settings.space.unused()
+    idle = settings.space.unused()
+    idle |= setup.chosen_space.kind.unused(setup.chosen_space.settings)
     for chosen in (phase.scheme, phase.production, phase.game):
         idle |= chosen.kind.unused(phase)
     idle |= shape_of(settings.population, settings.population.size).unused()

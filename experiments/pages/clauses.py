@@ -456,12 +456,15 @@ class _StageWording:
         return NOTHING
 
     def _measures(self) -> Clause:
-        named = [
-            name if name in catalogue.BUILT_IN else f"the plug-in {name}"
-            for name in self._settings.record.measures
-            if name not in catalogue.ALWAYS
-        ]
-        return clause("we also measured ", listing(named, most=len(named))) if named else NOTHING
+        names = [name for name in self._settings.record.measures if name not in catalogue.ALWAYS]
+        parts: list[object] = ["we also measured "]
+        for index, name in enumerate(names):
+            parts += [_separator(index, len(names))]
+            parts += [name if name in catalogue.BUILT_IN else f"the plug-in {name}"]
+            reads = catalogue.built_in(name).reads if name in catalogue.BUILT_IN else ()
+            if "communication.tolerance" in reads:
+                parts += self.fill(" (with a tolerance of {tolerance})").parts
+        return clause(*parts) if names else NOTHING
 
 
 def _separator(index: int, count: int) -> str:

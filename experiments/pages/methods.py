@@ -42,10 +42,6 @@ def methods_paragraph(results: ResultsOrPath, *, latex: bool = False) -> str:
     return "\n".join(lines) + "\n"
 
 
-def methods(experiment):  # TRANSITIONAL
-    return paragraph_and_works(experiment.results)
-
-
 def paragraph_and_works(results: Results) -> tuple[str, list[str]]:
     """The paragraph, and the works that it cites."""
     design, stored = Design(results.config), set(results.runs["run"])

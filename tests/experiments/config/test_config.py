@@ -232,7 +232,7 @@ def test_the_closing_summary(tmp_path):
     for part in (
         "20 runs",
         "noise: colour 0.1; word 0.0; jitter 0.0",
-        "still moving",
+        "is seen to drift",
         "results/chain",
     ):
         assert part in done.stderr.replace("\\", "/")

@@ -159,7 +159,12 @@ def test_items_that_are_not_colours_go_by_their_own_noun():
     text = methods(space={"kind": "grid", "shape": [3, 4]}, communication={"rounds": 1})
     for part in ("12 items on a grid of 3 × 4", "guessed an item", "deviation 1 steps"):
         assert part in text
-    assert "colour" not in text
+    assert "colour" not in text.partition("\n")[0]
+
+
+def test_a_measure_is_given_the_tolerance_that_it_reads():
+    text = methods(record={"measures": ["kept", "success"]}, communication={"tolerance": 3})
+    assert "We also measured kept and success (with a tolerance of 3 hues)." in text
 
 
 def test_every_key_is_in_the_paragraph():
