@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager, get_font
 from matplotlib.text import Annotation, Text
 from matplotlib.textpath import text_to_path
-from matplotlib.transforms import offset_copy
+from matplotlib.transforms import ScaledTranslation
 
 from huechain.experiments.errors import warn
 from huechain.learners.arrays import Floats
@@ -174,7 +174,8 @@ def draw_callouts(ax: Axes, callouts: Sequence[Callout], side: Literal["top", "b
     edge, sign = (top, 1) if side == "top" else (bottom, -1)
     beyond = edge + sign * (top - bottom) * leader / height
 
-    outside = offset_copy(ax.transData, ax.figure, y=sign * (leader + 1.5), units="points")
+    inches = sign * (leader + 1.5) / 72
+    outside = ax.transData + ScaledTranslation(0, inches, ax.figure.dpi_scale_trans)
     look: dict[str, Any] = {
         "size": size,
         "rotation": 0 if level else 90,

@@ -102,11 +102,11 @@ def _render(name: str, figure: "Figure", caption: str, formats: Sequence[str]) -
 
 
 def _warm_up() -> None:
-    """Load all that saving needs, and keep it out of the garbage collector's searches."""
+    """Load all that rendering needs, and keep it out of the garbage collector's searches."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    import fontTools.subset  # noqa: F401
-    import matplotlib.backends.backend_pdf  # noqa: F401
+    from matplotlib.figure import Figure
 
-    import huechain.experiments.plots.style  # noqa: F401
-
+    figure = Figure(figsize=(1, 1))
+    figure.text(0, 0, "a")
+    _render("", figure, "", ["pdf"])
     gc.freeze()

@@ -147,8 +147,9 @@ def _plane(
         }
         for condition, run, generation, system in _histories(experiment, conditions, _MOST_PATHS)
     ]
-    place = {run: n for n, run in enumerate(run for each in conditions for run in each.runs)}
-    paths = pd.DataFrame(sorted(rows, key=lambda row: place[row["run"]]))
+    # The order of the rows decides that of the legend.
+    runs_in_order = pd.DataFrame({"run": [run for each in conditions for run in each.runs]})
+    paths = runs_in_order.merge(pd.DataFrame(rows))
     figure, (ax,) = panels([""], 1, width, 3.4 if width == "two" else 2.5)
     hue = _hue(conditions[0])
     efficiency_plot(paths, frontier=measurer.frontier, languages=languages, hue=hue, ax=ax)

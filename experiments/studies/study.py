@@ -19,8 +19,8 @@ from huechain.experiments.config.schema import MAX_GENERATIONS
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import ConfigSource
 from huechain.experiments.plots.style import COLOURS, new_figure
-from huechain.experiments.pools import local_pool
-from huechain.experiments.runner.run import count_workers, run_experiment
+from huechain.experiments.pools import count_workers, local_pool
+from huechain.experiments.runner.run import run_experiment
 from huechain.learners.arrays import Ints
 from huechain.learners.base import Blueprint, Examples, Learner
 from huechain.learners.spaces.hue_circle import ENGLISH_STARTS
