@@ -1,6 +1,7 @@
 """A folder's figures of measures: over generations, and at the end against the swept keys."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
@@ -24,6 +25,7 @@ from huechain.experiments.plots.panels import (
     Layout,
     Page,
     callout_inches,
+    have_same_ticks,
     lay_out,
     legend_on_top,
     lowest_panels,
@@ -124,6 +126,7 @@ def line_figures(
                 ax.sharey(first[measure])
                 ax.autoscale(axis="y")
         _name_x_once_a_column(page)
+        _name_y_once_a_row(page)
         legend_on_top(page.figure)
         caption = _means_caption(page, when, counts)
         if max(counts, default=0) > 1:
@@ -135,9 +138,20 @@ def line_figures(
 
 
 def _name_x_once_a_column(page: Page) -> None:
+    """Ticks that only repeat those below lose their numbers too."""
     axes = [ax for ax, _, _ in page.panels]
+    alike = have_same_ticks(ax.xaxis for ax in axes)
     for ax in set(axes) - set(lowest_panels(axes)):
         remove_label(ax.xaxis)
+        ax.tick_params(axis="x", labelbottom=not alike)
+
+
+def _name_y_once_a_row(page: Page) -> None:
+    """Panels of one measure share their y axis."""
+    for (left, before, _), (ax, measure, _) in pairwise(page.panels):
+        if measure == before and ax.get_position().y0 == left.get_position().y0:
+            remove_label(ax.yaxis)
+            ax.tick_params(axis="y", labelleft=False)
 
 
 def _means_caption(page: Page, when: str, counts: Iterable[int]) -> str:

@@ -86,10 +86,8 @@ def share_labels(figure: Figure) -> None:
         return
     figure.supxlabel(axes[0].get_xlabel())
     figure.supylabel(axes[0].get_ylabel())
-    same_x, same_y = (
-        len({_ticks_of(axis) for axis in each}) == 1
-        for each in ([ax.xaxis for ax in axes], [ax.yaxis for ax in axes])
-    )
+    same_x = have_same_ticks(ax.xaxis for ax in axes)
+    same_y = have_same_ticks(ax.yaxis for ax in axes)
     lowest, left = lowest_panels(axes), axes[0].get_position().x0
     for ax in axes:
         remove_label(ax.xaxis)
@@ -113,9 +111,14 @@ def remove_label(axis: Axis) -> None:
     axis.set_label_coords(0, 0)
 
 
-def _ticks_of(axis: Axis) -> tuple[object, ...]:
-    names = axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
-    return *axis.get_view_interval(), *axis.get_majorticklocs(), *names
+def have_same_ticks(axes: Iterable[Axis]) -> bool:
+    """Whether these axes have the same ends, ticks and names of ticks."""
+
+    def ticks_of(axis: Axis) -> tuple[object, ...]:
+        places = list(axis.get_majorticklocs())
+        return *axis.get_view_interval(), *places, *axis.get_major_formatter().format_ticks(places)
+
+    return len(set(map(ticks_of, axes))) == 1
 
 
 def legend_on_top(figure: Figure) -> None:

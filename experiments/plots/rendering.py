@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # Making a figure takes a third as long as rendering it, so more would have nothing to do.
 _MOST_HELPERS = 3
-_MOST_WAITING = 4
+_MOST_WAITING = 3
 """Figures that are kept ready for the helpers, for while a slow one is being made."""
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
@@ -54,29 +54,34 @@ def rendered(
         return
     # Figures queue for a thread, which hands them on. Until then this process can take one back.
     senders = ThreadPoolExecutor(pool.capacity())
-    queue: list[tuple[Future[Rendered], Drawn]] = []
+    queue: list[Future[Rendered]] = []
+    unsent: dict[int, Drawn] = {}
 
-    def send(drawn: "Drawn") -> Rendered:
-        return pool.executor.submit(_render, *drawn, formats).result()
+    def send(number: int) -> Rendered:
+        return pool.executor.submit(_render, *unsent.pop(number), formats).result()
 
     def render_one_here() -> bool:
-        for place, (future, drawn) in enumerate(queue):
-            if future.cancel():
-                queue[place] = Future(), drawn
-                queue[place][0].set_result(_render(*drawn, formats))
+        for number in list(unsent):
+            if queue[number].cancel():
+                queue[number] = Future()
+                queue[number].set_result(_render(*unsent.pop(number), formats))
                 return True
         return False
 
+    given = 0
     try:
-        for drawn in figures:
-            queue.append((senders.submit(send, drawn), drawn))
-            if sum(not future.done() for future, _ in queue) > pool.capacity() + _MOST_WAITING:
+        for number, drawn in enumerate(figures):
+            unsent[number] = drawn
+            queue.append(senders.submit(send, number))
+            if len(unsent) > _MOST_WAITING:
                 render_one_here()
-            while queue and queue[0][0].done():
-                yield queue.pop(0)[0].result()
-        while queue:
-            if queue[0][0].done() or not render_one_here():
-                yield queue.pop(0)[0].result()
+            while given < len(queue) and queue[given].done():
+                yield queue[given].result()
+                given += 1
+        while render_one_here():
+            pass
+        for future in queue[given:]:
+            yield future.result()
     finally:
         senders.shutdown(wait=False, cancel_futures=True)
 
