@@ -150,8 +150,8 @@ class Writer:
             self._save_inputs(kept={})
         if not (path / ".gitattributes").exists():
             save(self._path / ".gitattributes", b"# Files here must keep their hashes.\n* -text\n")
-        found = Inspection(self._waiting, damaged=old is not None and old.inspection.damaged)
-        self._journal = open_files.enter_context(writable_journal(path / JOURNAL, found, "run"))
+        sound = Inspection(self._waiting, damaged=old is not None and old.inspection.damaged)
+        self._journal = open_files.enter_context(writable_journal(path / JOURNAL, sound, "run"))
 
     def add(self, runs: Mapping[str, Mapping[str, Packed]]) -> None:
         """Store some finished runs, by their ids, in one step."""

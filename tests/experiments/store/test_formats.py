@@ -133,7 +133,7 @@ def test_its_figures_and_its_report_do_without_the_replay(unrepeatable):
     drawn = {path.stem for path in plot_results(unrepeatable, formats=["png"])}
     assert drawn
     assert "membership" not in drawn
-    assert "replay" in write_report(unrepeatable).read_text("utf-8")
+    assert "cannot be replayed" in write_report(unrepeatable).read_text("utf-8")
 
 
 def test_an_older_folder_gains_no_table_that_its_first_runs_lack(tmp_path, monkeypatch):
