@@ -50,6 +50,8 @@ class Channel:
         for index in self.inventions(len(words)).tolist():
             words[index] = next(self._model.new_words)
         colours = self.perceived(colours)
+        if not np.count_nonzero(words == SILENCE):
+            return words, colours, turns
         heard = words != SILENCE
         return words[heard], colours[heard], turns[heard]
 

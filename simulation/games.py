@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -230,7 +230,7 @@ def _fixtures(model: "ColourModel", starters: Ints, rounds: int, own_guesses: bo
     word_draws = model.rng.random(len(speakers))
     # A `Game` makes the draws that it needs itself.
     guess_draws = model.rng.random(len(speakers)) if own_guesses else np.zeros(len(speakers))
-    columns = (hearers, topics, word_draws, guess_draws)
+    columns: tuple[Any, ...] = (hearers, topics, word_draws, guess_draws)
     return Fixtures(starters, *(column.reshape(rounds, -1) for column in columns))
 
 

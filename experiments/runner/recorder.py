@@ -4,7 +4,7 @@
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -177,7 +177,7 @@ class Rows:
 
     def terms(self, observed: Sequence[Observed]) -> pa.Table:
         columns = _which(observed, _owners(observed)) | {
-            "term": self._spelled(_joined(observed, "terms")),
+            "term": self._coded(_joined(observed, "terms"), slice(None)).dictionary_decode(),
             **{name: _joined(observed, name) for name in ("modal", "usage", "extent")},
             "prototype": self._labels.take(_joined(observed, "prototype")),
             "speakers": _joined(observed, "speakers"),
@@ -235,7 +235,7 @@ class Rows:
         deaths = np.array([history.death(term) for term in terms], dtype=float)
         return pa.table(
             {
-                "term": self._spelled(np.array(terms, dtype=np.int64)),
+                "term": self._spelled(terms),
                 "birth": births,
                 "death": _nullable(deaths).cast(pa.int64()),
                 "lifetime": _nullable(deaths - births).cast(pa.int64()),
@@ -253,14 +253,14 @@ class Rows:
             }
         )
 
-    def _spelled(self, terms: Ints) -> pa.Array:
-        return self._coded(terms, np.arange(len(terms))).dictionary_decode()
+    def _spelled(self, terms: Iterable[int]) -> pa.Array:
+        return pa.array([self._world.spell(term) for term in terms], pa.string())
 
-    def _coded(self, terms: Ints, rows: Ints) -> pa.DictionaryArray:
+    def _coded(self, terms: Ints, rows: Ints | slice) -> pa.DictionaryArray:
         """The spellings of `terms[rows]` as a dictionary, which is much faster to store."""
-        distinct, index = np.unique(terms, return_inverse=True)
-        spellings = pa.array(map(self._world.spell, distinct.tolist()), pa.string())
-        return pa.DictionaryArray.from_arrays(index.astype(np.int32)[rows], spellings)
+        distinct = sorted(set(terms.tolist()))
+        index = np.searchsorted(distinct, terms).astype(np.int32)
+        return pa.DictionaryArray.from_arrays(index[rows], self._spelled(distinct), safe=False)
 
 
 @has_twin("measures")
