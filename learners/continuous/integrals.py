@@ -78,7 +78,7 @@ class Integrals:
 
     def empty_within(self, gaps: Floats) -> Floats:
         """The mass of the arcs that lie within each gap between examples (equation 55)."""
-        return self._of_no_example() * np.maximum(gaps - self.least, 0) ** 2 / 2
+        return np.asarray(self._of_no_example() * np.maximum(gaps - self.least, 0) ** 2 / 2)
 
     def _of_no_example(self) -> float:
         return math.exp(self.log_likelihood(0, 1.0))

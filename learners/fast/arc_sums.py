@@ -22,7 +22,7 @@ from huechain.learners.fast.arc_tables import (
     real_arc_tables,
 )
 from huechain.learners.fast.batch import Batch, log_of_prior, log_ratios
-from huechain.learners.fast.compiled import inlined, kernel
+from huechain.learners.fast.compiled import lean_inlined, lean_kernel
 from huechain.learners.fast.lanes import LANES, load, load_one, store
 from huechain.learners.fast.twins import on_even_arcs
 
@@ -124,7 +124,7 @@ def scratch_for(hues: int) -> tuple[Ints, Floats]:
     return np.empty((4, length), np.int64), np.empty((4, length))
 
 
-@kernel
+@lean_kernel
 def _fill_rows(
     tables: ArcTables,
     log_scale: float,
@@ -144,7 +144,7 @@ def _fill_rows(
     return left
 
 
-@inlined
+@lean_inlined
 def fill_arc_curve(
     tables: ArcTables, marks: Ints, sums: Floats, counts: Counts, curve: Floats
 ) -> float:
@@ -172,7 +172,7 @@ def fill_arc_curve(
     return float(total)
 
 
-@inlined
+@lean_inlined
 def _mark_examples(counts: Counts, row_step: int, n_step: int, marks: Ints) -> int:
     """List the distinct hues that were heard, and give their number, k.
 
@@ -201,7 +201,7 @@ def _mark_examples(counts: Counts, row_step: int, n_step: int, marks: Ints) -> i
     return k
 
 
-@inlined
+@lean_inlined
 def _sum_blocks(tables: ArcTables, marks: Ints, k: int, sums: Floats) -> float:
     """Sum the arcs by their first and last example, and give the mass of all arcs.
 
@@ -236,7 +236,7 @@ def _sum_blocks(tables: ArcTables, marks: Ints, k: int, sums: Floats) -> float:
     return total
 
 
-@inlined
+@lean_inlined
 def _fill_gap(tables: ArcTables, marks: Ints, k: int, gap: int, hues: int, sums: Floats) -> None:
     """Put on the line the mass over each hue after example `gap − 1`, up to example `gap`."""
     cover, line = tables.cover, sums[_LINE]

@@ -11,10 +11,10 @@ from huechain.learners.base import Examples, Learner
 from huechain.learners.bayes.likelihood import RELIABILITY_GRID
 from huechain.learners.bayes.posterior import log_sum
 from huechain.learners.bayes.settings import CommonSettings
-from huechain.learners.fast.compiled import inlined, kernel
+from huechain.learners.fast.compiled import lean_kernel
 
-_SLOTS = 64
-"""A term's remainder by this picks a slot of a small table, which spares most searches for it."""
+_MOST_TERM = 1_000_000
+"""A table has an entry for each term's number. Past this, terms are first numbered afresh."""
 
 
 class Batch(NamedTuple):
@@ -58,23 +58,33 @@ def batch_of(learners: Sequence[Learner], examples: Sequence[Examples]) -> Batch
     """Count each learner's examples. It gets a row for each term that it heard or knows."""
     space, known = learners[0].space, [learner._known for learner in learners]
     terms = [each.term for each in examples]
+    n_examples = sum(map(len, terms))
     lengths = np.array([*map(len, terms), *map(len, known)])
     if any(map(len, known)):
         terms.append(np.array([term for each in known for term in each], dtype=np.int64))
     every_term = np.concatenate(terms, dtype=np.int64)
     colours = np.concatenate([each.colour for each in examples], dtype=np.int64)
 
-    first, rows = np.empty(len(learners) + 1, np.int64), np.empty(len(every_term), np.int64)
-    row_terms, slots = np.empty_like(rows), np.empty(_SLOTS, np.int64)
-    if _list_terms(lengths, every_term, slots, first, row_terms, rows) != len(colours):
+    if n_examples != len(colours):
         raise ValueError("each example needs one term and one colour")
+
+    numbers, n_numbers = None, int(every_term.view(np.uint64).max(initial=0)) + 1
+    if n_numbers > _MOST_TERM:  # A negative number is a large one here.
+        numbers, every_term = np.unique(every_term, return_inverse=True)
+        n_numbers = len(numbers)
+    first, rows = np.empty(len(learners) + 1, np.int64), np.empty(len(colours), np.int64)
+    row_terms = np.empty_like(every_term)
+    _list_terms(lengths, every_term, np.zeros(n_numbers, np.int64), first, row_terms, rows)
     n_rows = first[-1]
-    counts = np.zeros((n_rows, space.size), np.int32)
-    heard, earliest, wanted = *np.empty((2, n_rows), np.int64), np.empty(n_rows, bool)
+    row_terms = row_terms[:n_rows] if numbers is None else numbers[row_terms[:n_rows]]
+
+    counts, wanted = np.zeros((n_rows, space.size), np.int32), np.empty(n_rows, bool)
+    heard, earliest = np.empty(n_rows, np.int64), np.empty(n_rows, np.int64)
     if not _count(rows, colours, space.counts_repeats, counts, heard, earliest, wanted):
         raise ValueError("an example's colour is not in the space")
-    curves = np.empty(counts.shape)
-    return Batch(learners, first, row_terms[:n_rows], counts, heard, earliest, wanted, curves)
+    return Batch(
+        learners, first, row_terms, counts, heard, earliest, wanted, np.empty(counts.shape)
+    )
 
 
 def log_ratios(settings: CommonSettings, sizes: Floats, p: float) -> Floats:
@@ -99,54 +109,36 @@ def log_of_prior(prior: Floats) -> Floats:
         return np.asarray(np.log(prior / prior.max()))
 
 
-@kernel
+@lean_kernel
 def _list_terms(
-    lengths: Ints, terms: Ints, slots: Ints, first: Ints, row_terms: Ints, rows: Ints
-) -> int:
-    """List each learner's terms in rising order, and note each example's row. Count the examples.
+    lengths: Ints, terms: Ints, after_row: Ints, first: Ints, row_terms: Ints, rows: Ints
+) -> None:
+    """List each learner's terms in rising order, and note each example's row.
 
     `lengths` and `terms` give every learner's examples, and then every learner's known terms.
+    `after_row` starts at 0, and has one more than the latest row that each term was given.
     """
     learners = len(first) - 1
-    example = known = first[0] = 0
-    for learner in range(learners):
-        known += lengths[learner]
+    example, known, first[0] = 0, len(rows), 0
     for learner in range(learners):
         low = high = first[learner]
-        heard = terms[example : example + lengths[learner]]
-        for slot in range(_SLOTS):
-            slots[slot] = slot + 1  # No term has this slot and this value.
-        for turn in range(len(heard) + lengths[learners + learner]):
-            term = heard[turn] if turn < len(heard) else terms[known + turn - len(heard)]
-            if slots[term % _SLOTS] != term:
-                slots[term % _SLOTS] = term
-                high = _insert(row_terms, low, high, term)
+        n_heard, n_known = lengths[learner], lengths[learners + learner]
+        for turn in range(n_heard + n_known):
+            term = terms[example + turn if turn < n_heard else known + turn - n_heard]
+            if after_row[term] <= low:
+                place, high = high, high + 1
+                while place > low and row_terms[place - 1] > term:
+                    row_terms[place] = row_terms[place - 1]
+                    place -= 1
+                row_terms[place], after_row[term] = term, high
         for row in range(low, high):
-            slots[row_terms[row] % _SLOTS] = row
-        for turn in range(len(heard)):
-            row = slots[heard[turn] % _SLOTS]
-            if row_terms[row] != heard[turn]:
-                row = low + np.searchsorted(row_terms[low:high], heard[turn])
-            rows[example + turn] = row
-        example += len(heard)
-        known += lengths[learners + learner]
-        first[learner + 1] = high
-    return example
+            after_row[row_terms[row]] = row + 1
+        for index in range(example, example + n_heard):
+            rows[index] = after_row[terms[index]] - 1
+        example, known, first[learner + 1] = example + n_heard, known + n_known, high
 
 
-@inlined
-def _insert(rising: Ints, low: int, high: int, value: int) -> int:
-    """Put `value` among `rising[low:high]` unless it is there, and give their new end."""
-    place = low + np.searchsorted(rising[low:high], value)
-    if place < high and rising[place] == value:
-        return high
-    for later in range(high, place, -1):
-        rising[later] = rising[later - 1]
-    rising[place] = value
-    return high + 1
-
-
-@kernel
+@lean_kernel
 def _count(
     rows: Ints,
     colours: Ints,

@@ -67,9 +67,9 @@ class _CodeFiles:
         return IndexDataCacheFile(self._folder, f"{self._kernel}-{_SOURCES}-{variant}", _SOURCES)
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: bool) -> Function:
     """Compile `function` at its first call, and keep the code on disk if any folder is writable."""
-    compiled = numba.njit(function, error_model="numpy", no_cfunc_wrapper=True)
+    compiled = numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
     with suppress(RuntimeError):  # No folder is writable.
         cache = FunctionCache(function)
         cache._cache_file = _CodeFiles(cache.cache_path, function)
@@ -77,7 +77,20 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def inlined(function: Function) -> Function:
+def inlined(function: Function, **options: bool) -> Function:
     """A part of a kernel, which is compiled into its callers and cannot be called from Python."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     return cast(Function, numba.njit(function, error_model="numpy", **options))
+
+
+def lean_kernel(function: Function) -> Function:
+    """A `kernel` that neither makes nor returns an array.
+
+    Numba then counts no references to arrays, so it compiles sooner, and its loops run faster.
+    """
+    return kernel(function, _nrt=False)
+
+
+def lean_inlined(function: Function) -> Function:
+    """The same for a part of a kernel."""
+    return inlined(function, _nrt=False)

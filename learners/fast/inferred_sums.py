@@ -1,15 +1,14 @@
-"""`LogSums` for `reliability = "infer"`, on any sets and with every extension.
+"""The fast paths for `reliability = "infer"`, on any sets. They end as `LogSums` does.
 
 One pass over the sets gives a term's total mass under each p, and so the learner's belief in p. A
-second mixes each set's masses by that belief. In both, the values of p lie side by side in lanes.
+second mixes each set's masses by that belief.
 
-An example inside a set multiplies its mass by 1 + gain × p/(1 − p), and one of a rival term by
-((1 − p)/(1 + p))^exclusivity. All else is the same for every p, or for every set. These factors are
-multiplied out where they cannot overflow, and are added as logarithms elsewhere.
+An example inside a set multiplies its mass by 1 + gain × odds, where odds = p/(1 − p), and one of a
+rival term by ((1 − p)/(1 + p))^exclusivity. All else is the same for every p, or for every set.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from huechain.learners.arrays import Bools, Floats, Indices, Ints
 from huechain.learners.base import Blueprint
 from huechain.learners.bayes.likelihood import RELIABILITY_GRID
 from huechain.learners.fast.batch import Batch, gains
-from huechain.learners.fast.compiled import inlined, kernel
+from huechain.learners.fast.compiled import lean_inlined, lean_kernel
 from huechain.learners.fast.lanes import (
     LANES,
     aligned,
@@ -32,16 +31,18 @@ from huechain.learners.fast.lanes import (
     store,
     total,
 )
-from huechain.learners.fast.log_sums import LogSums, Work, blocks_of, weigh_contrast
+from huechain.learners.fast.log_sums import LARGEST_LOG, LogSums, Work, to_masses, weigh_contrast
 from huechain.learners.fast.sum_plan import set_totals
 
 _P = np.resize(RELIABILITY_GRID, 3 * LANES)
 """The grid, and spare lanes after it."""
-_LARGEST_LOG = 600.0
+_ODDS = _P / (1 - _P)
 _FACTORS_IN_RANGE = 32
 """A product of so many near misses' factors cannot overflow."""
-_CHUNK = 64
-"""The sets that are taken at once, so that their numbers stay in the fastest cache."""
+_LEAST = -1e300
+"""A log below any that matters. Unlike minus infinity, it can be subtracted."""
+_CHUNK = 512
+"""The sets that eight terms take in turn, so that their numbers stay in the cache."""
 
 
 class _Factors(NamedTuple):
@@ -54,70 +55,75 @@ class _Factors(NamedTuple):
     rival_powers: Floats
     """A row for each number of rivals' examples. Without exclusivity it has none."""
     gains: Floats
-    """One row, by slot. With near misses, a row for each colour."""
+    """One row, with a column for each of `slots`. With near misses, a row for each colour."""
     examples: Ints
     """With near misses, each term's colours. Without them it has no rows."""
     heard: Ints
     in_logs: Bools
+    """Whether a term's factors might overflow, and so are added as logarithms."""
     inside: Floats
     """A table of the term's own examples in each set, unless there are near misses."""
     rivals: Floats
     """The same for its rivals' examples."""
-    chunk: Floats
-    """Room for the likelihoods of a chunk of sets."""
     powers: Floats
-    """Room for the powers of one set's factor."""
+    """For each term, room for the powers of the last factor that was met, or for its log."""
+    last_gains: Floats
+    """For each term, the gain of that factor."""
 
 
 class InferredSums(LogSums):
-    """Weighs a set by its likelihood under each p, mixed by the belief in p."""
+    """For every extension and any number of examples, with the values of p in lanes."""
+
+    most_multiplied = -1
 
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__(blueprint)
-        self._odds = _P / (1 - _P)
         self._log_rival_ratio = self.settings.exclusivity * np.log((1 - _P) / (1 + _P))
-        self._gains = gains(self.settings, self.sizes)[None]
+        self._gains = gains(self.settings, self.posterior.likelihood.sizes)[None]
         if self.settings.near_miss:
             self._gains = np.zeros((blueprint.space.size, len(self.sizes)))
             for colour, row in enumerate(self._gains):
-                right, wrong = self.right_and_wrong(colour)
+                right, wrong = self.right_and_wrong(colour)[:, self.plan.slots]
                 np.divide(right, wrong, out=row, where=right > 0)
-        self._log_of_largest_factor = math.log1p(self._odds.max() * self._gains.max())
+        self.log_of_largest_factor = math.log1p(_ODDS.max() * self._gains.max())
 
     def start(self, batch: Batch) -> Work:
-        work = super().start(batch)
-        n_rivals = work.rivals.sum(axis=1) * bool(self.settings.exclusivity)
-        counts = np.arange(n_rivals.max() + 1 if self.settings.exclusivity else 0)
+        """Also make the first pass, which gives each learner's belief in p."""
+        work, exclusivity = super().start(batch), self.settings.exclusivity
+        n_rivals = work.rivals.sum(axis=1)
+        counts = np.arange(n_rivals.max() + 1 if exclusivity else 0)
         work.rival_powers = np.exp(np.outer(counts, self._log_rival_ratio))
         work.log_totals = np.zeros((len(batch.terms), len(RELIABILITY_GRID)))
-        for rows in blocks_of(batch):
-            work.log_totals[rows] = _log_totals(self._factors(work, rows), work.logs)
+        for rows in self.blocks(batch):
+            work.log_totals[rows] = self.log_totals(work, self.prepare(work, rows, contrast=0.0))
         # Where near misses rule out every set, only the plain sum knows what to do.
         impossible = batch.summed_by_learner(np.isinf(work.log_totals).sum(axis=1)) > 0
-        rivals_outside = np.outer(n_rivals, self.settings.exclusivity * np.log1p(RELIABILITY_GRID))
-        totals = np.where(batch.heard[:, None] > 0, work.log_totals + rivals_outside, 0)
-        work.log_belief = batch.log_belief(np.where(impossible[:, None], 0, totals))
+        rivals_outside = np.outer(n_rivals, exclusivity * np.log1p(RELIABILITY_GRID))
+        counted = (batch.heard > 0) & ~impossible
+        work.log_belief = batch.log_belief(
+            np.where(counted[:, None], work.log_totals + rivals_outside, 0)
+        )
         work.log_belief[impossible] = np.nan
         return work
 
     def weigh(self, work: Work, rows: Ints) -> None:
-        factors, log_totals = self._factors(work, rows), work.log_totals[rows]
-        if self.settings.contrast:
-            weigh_contrast(len(self.sizes), self.settings.contrast, work.overlaps, work.logs)
-            log_totals = _log_totals(factors, work.logs)
+        block = self.prepare(work, rows, self.settings.contrast)
+        log_totals = (
+            self.log_totals(work, block) if self.settings.contrast else work.log_totals[rows]
+        )
         log_weights = np.full((len(rows), len(_P)), -np.inf)
         with np.errstate(invalid="ignore"):
             log_weights[:, : len(RELIABILITY_GRID)] = work.log_belief[rows] - log_totals
             log_weights -= log_weights.max(axis=1, keepdims=True)
-        _mix(factors, log_weights, aligned(_CHUNK), work.logs)
+        self.mix(work, block, log_weights)
 
     def log_chances(self, colour: int) -> Floats:
         """The part of them that does not depend on p."""
         with np.errstate(divide="ignore"):
             return np.asarray(np.log(self.right_and_wrong(colour)[1]))
 
-    def _factors(self, work: Work, rows: Ints) -> _Factors:
-        """Put in `work.logs` all that does not depend on p, and give the rest."""
+    def prepare(self, work: Work, rows: Ints, contrast: float) -> Any:
+        """Give what both passes need for a block. All that is free of p goes in `work.mass`."""
         settings, heard = self.settings, work.batch.heard[rows]
         examples, inside = np.zeros((0, 0), np.int64), self.plan.table()
         if settings.near_miss:
@@ -126,144 +132,244 @@ class InferredSums(LogSums):
             for lane, counts in enumerate(work.batch.counts[rows]):
                 examples[lane, : heard[lane]] = np.arange(len(counts)).repeat(counts)
         else:
-            work.logs[: len(self.log_prior)] = self.log_prior[:, None]
+            _repeat_in_lanes(self.log_prior, work.mass)
             set_totals(self.plan, work.own, rows, inside)
-        log_range = heard * self._log_of_largest_factor
+        if contrast:
+            weigh_contrast(len(self.sizes), contrast, work.overlaps, work.mass)
+        log_range = heard * self.log_of_largest_factor
         if settings.exclusivity:
             set_totals(self.plan, work.rivals, rows, work.totals)
             log_range -= work.rivals[rows].sum(axis=1) * self._log_rival_ratio.min()
+        powers = aligned(len(rows) * (heard.max() + 1), len(_P)).reshape(len(rows), -1, len(_P))
         return _Factors(
             slots=self.plan.slots,
-            odds=self._odds,
+            odds=_ODDS,
             log_rival_ratio=self._log_rival_ratio,
             rival_powers=work.rival_powers,
             gains=self._gains,
             examples=examples,
             heard=heard,
-            in_logs=log_range > _LARGEST_LOG,
+            in_logs=log_range > LARGEST_LOG,
             inside=inside,
             rivals=work.totals,
-            chunk=aligned(_CHUNK, len(_P)),
-            powers=aligned(heard.max() + 1, len(_P)),
+            powers=powers,
+            last_gains=np.full(len(rows), np.nan),
         )
 
+    def log_totals(self, work: Work, block: Any) -> Floats:
+        """For each term and p, the log of the mass of all sets."""
+        top = np.empty(LANES)
+        _find_top(len(self.sizes), work.mass, top)
+        sums = np.zeros((len(block.heard), len(_P)))
+        scales = sums + np.where(block.in_logs, _LEAST, top[: len(sums)])[:, None]
+        _sum_over_sets(block, work.mass, top, aligned(_CHUNK), sums, scales)
+        with np.errstate(divide="ignore"):
+            return np.asarray((scales + np.log(sums))[:, : len(RELIABILITY_GRID)])
 
-def _log_totals(factors: _Factors, logs: Floats) -> Floats:
-    """For each term and p, the log of the sum over the sets of exp(logs) × likelihood."""
-    sums, scales = np.zeros((2, len(factors.heard), len(_P)))
-    _sum_over_sets(factors, logs, aligned(_CHUNK), sums, scales)
-    with np.errstate(divide="ignore"):
-        return np.asarray((scales + np.log(sums))[:, : len(RELIABILITY_GRID)])
+    def mix(self, work: Work, block: Any, log_weights: Floats) -> None:
+        """Finish `weigh`, given a weight for each term and p. A term's largest weight is 1."""
+        _mix(block, log_weights, np.ones((_CHUNK, LANES)), work.mass)
+        to_masses(len(self.sizes), self.settings.exponent, work.mass)
 
 
-@kernel
-def _sum_over_sets(
-    factors: _Factors, logs: Floats, masses: Floats, sums: Floats, scales: Floats
+class BinomialSums(InferredSums):
+    """Several times faster, without near misses or exclusivity, and up to about 70 examples a term.
+
+    A set that holds n examples has the mass prior × (1 + gain × odds)^n. By the binomial theorem
+    that is the sum over j of odds^j × prior × C(n, j) × gain^j, in which p and the set are apart.
+    So one sum for each j stands in for twenty values of p. Every term of it is positive.
+    """
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__(blueprint)
+        self._sets = np.exp(self.log_prior), gains(self.settings, self.sizes)
+        room = LARGEST_LOG + self.log_prior[self.log_prior > -np.inf].min()
+        self._most = int(room // self.log_of_largest_factor)
+        self._odds_powers = _ODDS ** np.arange(self._most + 1)[:, None, None]
+
+    def fill(self, batch: Batch) -> int:
+        # The belief rests on all of a learner's terms, so one that is left leaves them all.
+        too_many = batch.wanted & (batch.summed_by_learner((batch.heard > self._most) * 1) > 0)
+        batch.wanted[too_many] = False
+        super().fill(batch)
+        batch.wanted[too_many] = True
+        return int(np.count_nonzero(batch.wanted))
+
+    def prepare(self, work: Work, rows: Ints, contrast: float) -> Any:
+        set_totals(self.plan, work.own, rows, work.mass)
+        return len(rows), contrast, self._odds_powers[: work.batch.heard[rows].max() + 1]
+
+    def log_totals(self, work: Work, block: Any) -> Floats:
+        n_rows, contrast, odds_powers = block
+        by_j = aligned(len(odds_powers))
+        _sum_for_each_j(*self._sets, contrast, work.overlaps, work.mass, by_j)
+        totals = (by_j[:, :n_rows, None] * odds_powers).sum(axis=0)
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.log(totals[:, : len(RELIABILITY_GRID)]))
+
+    def mix(self, work: Work, block: Any, log_weights: Floats) -> None:
+        n_rows, contrast, odds_powers = block
+        by_j = np.zeros((len(odds_powers), LANES))
+        by_j[:, :n_rows] = (np.exp(log_weights) * odds_powers).sum(axis=2)
+        in_logs = self.settings.exponent != 1
+        _sum_over_j(*self._sets, contrast, work.overlaps, by_j, in_logs, work.mass)
+        if in_logs:
+            to_masses(len(self.sizes), self.settings.exponent, work.mass)
+
+
+@lean_kernel
+def _sum_for_each_j(
+    prior: Floats, gains: Floats, contrast: float, overlaps: Floats, inside: Floats, by_j: Floats
 ) -> None:
-    """Each total is `sums` × exp(`scales`)."""
-    top, chunk = repeat(-1e300), factors.chunk
-    for slot in range(len(factors.slots)):
-        top = larger(load(logs, slot), top)
-    store(masses, 0, top)
-    for lane in range(len(sums)):
-        scale = -1e300 if factors.in_logs[lane] else masses[0, lane]
-        store(scales, lane, load_triple(scales, lane) + scale)
-    for low in range(0, len(factors.slots), _CHUNK):
-        slots = factors.slots[low : low + _CHUNK]
-        for index in range(len(slots)):
-            store(masses, index, exp(load(logs, slots[index]) - top))
+    """Sum prior × C(n, j) × gain^j over the sets."""
+    for j in range(len(by_j)):
+        store(by_j, j, repeat(0.0))
+    for slot in range(len(prior)):
+        left, part = load(inside, slot), _prior_in_lanes(prior, slot, contrast, overlaps)
+        for j in range(len(by_j)):
+            store(by_j, j, load(by_j, j) + part)
+            part *= left * (gains[slot] / (j + 1))
+            left = left - 1.0
+
+
+@lean_kernel
+def _sum_over_j(
+    prior: Floats,
+    gains: Floats,
+    contrast: float,
+    overlaps: Floats,
+    weights: Floats,
+    in_logs: bool,
+    table: Floats,
+) -> None:
+    """Turn each set's n into the sum of weight(j) × prior × C(n, j) × gain^j, or into its log."""
+    for slot in range(len(prior)):
+        left, part = load(table, slot), _prior_in_lanes(prior, slot, contrast, overlaps)
+        mass = repeat(0.0)
+        for j in range(len(weights)):
+            mass += part * load(weights, j)
+            part *= left * (gains[slot] / (j + 1))
+            left = left - 1.0
+        store(table, slot, mass)
+    for slot in range(len(prior) if in_logs else 0):
+        store(table, slot, log(load(table, slot)))
+
+
+@lean_inlined
+def _prior_in_lanes(prior: Floats, slot: int, contrast: float, overlaps: Floats) -> Any:
+    return (
+        prior[slot] * (1.0 - contrast * load(overlaps, slot)) if contrast else repeat(prior[slot])
+    )
+
+
+@lean_kernel
+def _repeat_in_lanes(values: Floats, table: Floats) -> None:
+    for slot in range(len(values)):
+        store(table, slot, repeat(values[slot]))
+
+
+@lean_kernel
+def _find_top(n_sets: int, logs: Floats, top: Floats) -> None:
+    greatest = repeat(_LEAST)
+    for slot in range(n_sets):
+        greatest = larger(load(logs, slot), greatest)
+    store(top, 0, greatest)
+
+
+@lean_kernel
+def _sum_over_sets(
+    factors: _Factors, logs: Floats, top: Floats, masses: Floats, sums: Floats, scales: Floats
+) -> None:
+    """Sum exp(logs) × likelihood. Each total is `sums` × exp(`scales`)."""
+    slots = factors.slots
+    for low in range(0, len(slots), _CHUNK):
+        chunk = range(low, min(low + _CHUNK, len(slots)))
+        for index in chunk:
+            store(masses, index - low, exp(load(logs, slots[index]) - load(top, 0)))
         for lane in range(len(sums)):
-            _likelihoods(factors, lane, slots)
-            summed = load_triple(sums, lane)
+            summed, scale = load_triple(sums, lane), load_triple(scales, lane)
             if factors.in_logs[lane]:
-                scale = earlier = load_triple(scales, lane)
-                for index in range(len(slots)):
-                    store(chunk, index, load_triple(chunk, index) + logs[slots[index], lane])
-                    scale = larger(load_triple(chunk, index), scale)
-                summed *= exp(earlier - scale)
-                for index in range(len(slots)):
-                    summed += exp(load_triple(chunk, index) - scale)
-                store(scales, lane, scale)
+                for index in chunk:
+                    own = _log_likelihood(factors, lane, index) + logs[slots[index], lane]
+                    if highest(own - scale) > 0:
+                        earlier, scale = scale, larger(own, scale)
+                        summed *= exp(earlier - scale)
+                    summed += exp(own - scale)
             else:
-                for index in range(len(slots)):
-                    summed += load_triple(chunk, index) * load_one(masses, (index, lane))
+                for index in chunk:
+                    summed += _likelihood(factors, lane, index) * load_one(
+                        masses, (index - low, lane)
+                    )
             store(sums, lane, summed)
+            store(scales, lane, scale)
 
 
-@kernel
+@lean_kernel
 def _mix(factors: _Factors, log_weights: Floats, mixed: Floats, logs: Floats) -> None:
-    """Add to `logs` the log of each set's weighted sum of likelihoods. A term's top weight is 1."""
-    chunk = factors.chunk
-    for index in range(_CHUNK):
-        store(mixed, index, repeat(1.0))
-    for low in range(0, len(factors.slots), _CHUNK):
-        slots = factors.slots[low : low + _CHUNK]
+    """Add to `logs` the log of each set's weighted sum of likelihoods."""
+    slots = factors.slots
+    for low in range(0, len(slots), _CHUNK):
+        chunk = range(low, min(low + _CHUNK, len(slots)))
         for lane in range(len(log_weights)):
-            _likelihoods(factors, lane, slots)
             if factors.in_logs[lane]:
-                for index in range(len(slots)):
-                    weighted = load_triple(chunk, index) + load_triple(log_weights, lane)
+                for index in chunk:
+                    weighted = _log_likelihood(factors, lane, index) + load_triple(
+                        log_weights, lane
+                    )
                     top = highest(weighted)
                     logs[slots[index], lane] += top
-                    mixed[index, lane] = total(exp(weighted - top))
+                    mixed[index - low, lane] = total(exp(weighted - top))
             else:
                 weights = exp(load_triple(log_weights, lane))
-                for index in range(len(slots)):
-                    mixed[index, lane] = total(load_triple(chunk, index) * weights)
-        for index in range(len(slots)):
-            store(logs, slots[index], load(logs, slots[index]) + log(load(mixed, index)))
+                for index in chunk:
+                    mixed[np.uint64(index - low), lane] = total(
+                        _likelihood(factors, lane, index) * weights
+                    )
+        for index in chunk:
+            store(logs, slots[index], load(logs, slots[index]) + log(load(mixed, index - low)))
 
 
-@inlined
-def _likelihoods(factors: _Factors, lane: int, slots: Indices) -> None:
-    """Put in `factors.chunk` one term's likelihood, or its log, for each of `slots` and each p."""
+@lean_inlined
+def _likelihood(factors: _Factors, lane: int, index: int) -> Any:
+    """For each p, the product of one term's factors under the set at `index` of the slots."""
+    slot, odds = load_one(factors.slots, index), load_triple(factors.odds, 0)
+    product = odds * 0.0 + 1.0
     if len(factors.examples):
-        _of_near_misses(factors, lane, slots)
+        for turn in range(factors.heard[lane]):
+            gain = load_one(factors.gains, (load_one(factors.examples, (lane, turn)), index))
+            if gain:
+                product *= odds * gain + 1.0
     else:
-        _of_examples(factors, lane, slots)
-    chunk, in_logs = factors.chunk, factors.in_logs[lane]
-    log_ratio = load_triple(factors.log_rival_ratio, 0)
-    for index in range(len(slots) if len(factors.rival_powers) else 0):
-        rivals, own = load_one(factors.rivals, (slots[index], lane)), load_triple(chunk, index)
-        if in_logs:
-            store(chunk, index, own + log_ratio * rivals)
-        else:
-            store(chunk, index, own * load_triple(factors.rival_powers, int(rivals)))
+        gain = load_one(factors.gains, (0, index))
+        if gain != load_one(factors.last_gains, lane):
+            factors.last_gains[lane] = gain
+            for n in range(factors.heard[lane] + 1):
+                store(factors.powers, (lane, n), product)
+                product *= odds * gain + 1.0
+        product = load_triple(factors.powers, (lane, int(load_one(factors.inside, (slot, lane)))))
+    if len(factors.rival_powers):
+        product *= load_triple(factors.rival_powers, int(load_one(factors.rivals, (slot, lane))))
+    return product
 
 
-@inlined
-def _of_examples(factors: _Factors, lane: int, slots: Indices) -> None:
-    odds, powers, in_logs = load_triple(factors.odds, 0), factors.powers, factors.in_logs[lane]
-    gain, log_factor = math.nan, odds
-    for index in range(len(slots)):
-        if load_one(factors.gains, (0, slots[index])) != gain:
-            gain = load_one(factors.gains, (0, slots[index]))
-            factor, power = odds * gain + 1.0, odds * 0.0 + 1.0
-            if in_logs:
-                log_factor = log(factor)
-            for n in range(0 if in_logs else factors.heard[lane] + 1):
-                store(powers, n, power)
-                power *= factor
-        inside = load_one(factors.inside, (slots[index], lane))
-        store(
-            factors.chunk,
-            index,
-            log_factor * inside if in_logs else load_triple(powers, int(inside)),
-        )
-
-
-@inlined
-def _of_near_misses(factors: _Factors, lane: int, slots: Indices) -> None:
-    odds, in_logs, heard = load_triple(factors.odds, 0), factors.in_logs[lane], factors.heard[lane]
-    at_once, none = _FACTORS_IN_RANGE if in_logs else heard + 1, odds * 0.0
-    for index in range(len(slots)):
-        logs = none
-        product = none + 1.0
-        for low in range(0, heard, at_once):
+@lean_inlined
+def _log_likelihood(factors: _Factors, lane: int, index: int) -> Any:
+    """The log of `_likelihood`, for a term with so many factors that they might overflow."""
+    slot, odds = factors.slots[index], load_triple(factors.odds, 0)
+    logs = none = odds * 0.0
+    if len(factors.examples):
+        for low in range(0, factors.heard[lane], _FACTORS_IN_RANGE):
             product = none + 1.0
-            for turn in range(low, min(low + at_once, heard)):
-                row = load_one(factors.examples, (lane, turn))
-                product *= odds * load_one(factors.gains, (row, slots[index])) + 1.0
-            if in_logs:
-                logs += log(product)
-        store(factors.chunk, index, logs if in_logs else product)
+            for turn in range(low, min(low + _FACTORS_IN_RANGE, factors.heard[lane])):
+                product *= (
+                    odds * load_one(factors.gains, (factors.examples[lane, turn], index)) + 1.0
+                )
+            logs += log(product)
+    else:
+        if factors.gains[0, index] != factors.last_gains[lane]:
+            factors.last_gains[lane] = factors.gains[0, index]
+            store(factors.powers, lane, log(odds * factors.gains[0, index] + 1.0))
+        logs = load_triple(factors.powers, lane) * factors.inside[slot, lane]
+    if len(factors.rival_powers):
+        logs += load_triple(factors.log_rival_ratio, 0) * factors.rivals[slot, lane]
+    return logs

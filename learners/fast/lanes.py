@@ -11,6 +11,7 @@ types, and answers with the machine instructions for them.
 import math
 import operator
 from collections.abc import Callable
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -44,11 +45,11 @@ def aligned(rows: int, columns: int = LANES) -> Floats:
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
-    """How Numba knows a value of so many floats of one precision."""
+    """How Numba knows a value of so many registers, each with `count` floats of one precision."""
 
     def __init__(self, element: Any, registers: int = 1) -> None:
-        self.element, self.count = element, registers * _BITS // element.bitwidth
-        super().__init__(f"Lanes({element}, {self.count})")
+        self.element, self.registers, self.count = element, registers, _BITS // element.bitwidth
+        super().__init__(f"Lanes({element}, {registers})")
 
 
 @register_model(_Lanes)
@@ -56,8 +57,8 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     """Keeps the floats in vector registers."""
 
     def __init__(self, manager: Any, lanes: Any) -> None:
-        element = manager.lookup(lanes.element).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
+        register = ir.VectorType(manager.lookup(lanes.element).get_value_type(), lanes.count)
+        super().__init__(manager, lanes, ir.ArrayType(register, lanes.registers))
 
 
 def _instruction(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -117,18 +118,18 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 def _lane_by_lane(lanes: Any, emit: Callable[..., Any]) -> Callable[..., Any]:
     """Instructions that call `emit(builder, *arguments)`, with any plain number in every lane."""
 
-    def in_lanes(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+    def registers(context: Any, builder: Any, value: Any, kind: Any) -> Any:
         if isinstance(kind, _Lanes):
-            return value
+            return cgutils.unpack_tuple(builder, value)
         value = context.cast(builder, value, kind, lanes.element)
-        first = builder.insert_element(
-            context.get_value_type(lanes)(None), value, cgutils.int32_t(0)
-        )
-        return _rearranged(builder, first, [0] * lanes.count)
+        empty = context.get_value_type(lanes).element(None)
+        first = builder.insert_element(empty, value, cgutils.int32_t(0))
+        return [_rearranged(builder, first, [0] * lanes.count)] * lanes.registers
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pairs = zip(values, signature.args, strict=True)
-        return emit(builder, *(in_lanes(context, builder, *pair) for pair in pairs))
+        arguments = zip(*(registers(context, builder, *pair) for pair in pairs), strict=True)
+        return cgutils.pack_array(builder, [emit(builder, *each) for each in arguments])
 
     return lower
 
@@ -186,6 +187,21 @@ def if_above(_: Any, x: Any, y: Any, then: Any, otherwise: Any) -> Any:
 
 
 @_instruction
+def if_digit(_: Any, n: Any, digit: Any, then: Any, otherwise: Any) -> Any:
+    """As `if_above`, by whether the whole number n has the binary digit that is worth `digit`."""
+    bits = ir.VectorType(ir.IntType(n.element.bitwidth), n.count)
+    large = 2.0 ** _FLOAT_FORMATS[n.element.bitwidth][0]
+
+    def emit(builder: Any, whole: Any, worth: Any, *choices: Any) -> Any:
+        # Adding a large power of two puts a whole number in a float's lowest bits.
+        lifted = builder.bitcast(builder.fadd(whole, whole.type([large] * n.count)), bits)
+        shared = builder.and_(lifted, builder.fptosi(worth, bits))
+        return builder.select(builder.icmp_unsigned("!=", shared, bits(None)), *choices)
+
+    return _on_lanes(emit, n, digit, then, otherwise)
+
+
+@_instruction
 def larger(_: Any, x: Any, y: Any) -> Any:
     """The larger of the two in each lane."""
     return _on_lanes(_larger, x, y)
@@ -235,14 +251,10 @@ def _over_all_lanes(combine: Callable[..., Any], x: Any) -> Any:
     """Fold the lanes into one float, in a fixed order."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector, count = values[0], x.count
-        while count > 1:
-            pieces = 3 if count % 3 == 0 else 2
-            count //= pieces
-            spans = [list(range(piece * count, (piece + 1) * count)) for piece in range(pieces)]
-            vector, *others = [_rearranged(builder, vector, span) for span in spans]
-            for other in others:
-                vector = combine(builder, vector, other)
+        vector = reduce(partial(combine, builder), cgutils.unpack_tuple(builder, values[0]))
+        while half := vector.type.count // 2:
+            low, high = (_rearranged(builder, vector, [*range(at, at + half)]) for at in (0, half))
+            vector = combine(builder, low, high)
         return builder.extract_element(vector, cgutils.int32_t(0))
 
     return x.element(x), emit
@@ -266,9 +278,12 @@ def exp(x: Any) -> Any:
     bounded = larger(x, _LEAST_LOG)
     twos = bounded * (1 / math.log(2)) + _ROUNDER - _ROUNDER
     rest = bounded - twos * _LOG_2 - twos * _LOG_2_REST
-    series = rest * _EXP_SERIES[0] + _EXP_SERIES[1]
-    for coefficient in _EXP_SERIES[2:]:
-        series = series * rest + coefficient
+    # Even and odd powers apart, so that fewer steps wait for the one before.
+    square = rest * rest
+    even, odd = square * _EXP_SERIES[0] + _EXP_SERIES[2], square * _EXP_SERIES[1] + _EXP_SERIES[3]
+    for index in range(4, len(_EXP_SERIES) - 1, 2):
+        even, odd = even * square + _EXP_SERIES[index], odd * square + _EXP_SERIES[index + 1]
+    series = (even * square + odd * rest) + 1.0
     return if_above(x, _LEAST_LOG, series * power_of_two(twos), 0.0)
 
 

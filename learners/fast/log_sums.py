@@ -1,12 +1,13 @@
 """The general fast path: the twin of `Posterior.fit`, on any sets, for eight terms at once.
 
 It weighs every set in logarithms, so no number of examples makes it overflow, and it ends in an
-average, a draw or a maximum. Each step is a pass over a table of the `SumPlan`'s slots.
+average, a draw or a maximum. Each step is a pass over a table of the `SumPlan`'s slots. Where a
+mass is only prior × ratio^n, and cannot overflow, multiplying it out spares the exponential.
 """
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -14,12 +15,26 @@ from huechain.learners.arrays import TIE, Floats, Indices, Ints
 from huechain.learners.base import Blueprint, private_draw
 from huechain.learners.bayes.posterior import SAME_MISSES, Posterior, meaning_of
 from huechain.learners.fast.batch import Batch, log_of_prior, log_ratios
-from huechain.learners.fast.compiled import kernel
-from huechain.learners.fast.lanes import LANES, exp, if_above, larger, load, log, repeat, store
+from huechain.learners.fast.compiled import lean_kernel
+from huechain.learners.fast.lanes import (
+    LANES,
+    exp,
+    if_above,
+    if_digit,
+    larger,
+    load,
+    load_one,
+    log,
+    repeat,
+    store,
+)
 from huechain.learners.fast.sum_plan import SumPlan, average, set_totals, sum_plan
 
 _MOST_FLOATS_KEPT = 3_000_000
 """For near misses, which have a row of factors for each colour."""
+LARGEST_LOG = 600.0
+"""Masses are multiplied out only where they are sure to span less than this, in logs."""
+_DIGITS = 8
 
 
 class Work:
@@ -32,7 +47,9 @@ class Work:
         """Under exclusivity, the other terms' examples that count against each row."""
         self.draws = np.zeros(0)
         """For each row, if the learners draw a set."""
-        self.logs, self.totals = plan.table(), plan.table()
+        self.mass = plan.table()
+        """Each set's mass, or on the way to that its log."""
+        self.totals = plan.table()
         self.overlaps = plan.table()
         """Under contrast, each set's largest Jaccard overlap with an earlier term."""
         self.log_totals = self.log_belief = self.rival_powers = np.zeros((0, 0))
@@ -57,13 +74,12 @@ class LogSums:
 
     def fill(self, batch: Batch) -> int:
         settings, plan, work = self.settings, self.plan, self.start(batch)
-        for rows in self._blocks_under_contrast(work) if settings.contrast else blocks_of(batch):
+        for rows in self._blocks_under_contrast(work) if settings.contrast else self.blocks(batch):
             self.weigh(work, rows)
-            _to_masses(len(plan.slots), settings.exponent, work.logs)
             if settings.decision != "average":
                 draws = np.resize(work.draws[rows], LANES)
-                _keep_one(plan.slots, settings.decision == "map", draws, work.logs)
-            average(plan, work.logs, rows, batch.wanted, batch.curves)
+                _keep_one(plan.slots, settings.decision == "map", draws, work.mass)
+            average(plan, work.mass, rows, batch.wanted, batch.curves)
         if settings.contrast:
             # A term that is left would have changed the prior of its learner's later terms.
             batch.wanted[batch.summed_by_learner(batch.wanted.astype(int)) > 0] = True
@@ -80,33 +96,66 @@ class LogSums:
             work.draws = private_draw(seeds[batch.owners()], batch.terms, batch.heard)
         return work
 
+    def blocks(self, batch: Batch) -> list[Ints]:
+        """The wanted rows, up to eight at a time, by rising number of examples."""
+        rows = np.flatnonzero(batch.wanted)
+        rows = rows[batch.heard[rows].argsort()]
+        few = batch.heard[rows].searchsorted(self.most_multiplied, side="right")
+        return [
+            part[low : low + LANES]
+            for part in (rows[:few], rows[few:])
+            for low in range(0, len(part), LANES)
+        ]
+
+    @cached_property
+    def most_multiplied(self) -> int:
+        """The most examples for which masses are multiplied out, or -1."""
+        settings = self.settings
+        if settings.near_miss or settings.exclusivity or settings.contrast or self.p == 1:
+            return -1
+        room = LARGEST_LOG / settings.exponent + self.log_prior[self.log_prior > -np.inf].min()
+        return int(min(room // max(self.log_ratio.max(), 1e-9), 2**_DIGITS - 1))
+
+    @cached_property
+    def powers(self) -> Floats:
+        """A row of the sets' priors, and then rows of their ratios to the powers 1, 2, 4, ..."""
+        logs = np.column_stack([self.log_prior, np.outer(self.log_ratio, 2 ** np.arange(_DIGITS))])
+        digits = self.most_multiplied.bit_length()
+        return np.ascontiguousarray(np.exp(self.settings.exponent * logs[:, : 1 + digits].T))
+
     def weigh(self, work: Work, rows: Ints) -> None:
-        """Put the log of prior × likelihood in `work.logs`, with a lane for each of `rows`."""
+        """Put (prior × likelihood)^exponent in `work.mass`, up to a factor for each of `rows`."""
         settings, plan, n_sets, p = self.settings, self.plan, len(self.log_prior), self.p
+        most = int(work.batch.heard[rows[-1]])
+        if most <= self.most_multiplied:
+            set_totals(plan, work.own, rows, work.mass)
+            _multiply_out(self.powers[: 1 + most.bit_length()], work.mass)
+            return
         if settings.near_miss:
             self.weigh_near_misses(work, rows)
         else:
-            set_totals(plan, work.own, rows, work.logs)
-            _to_log_masses(self.log_prior, self.log_ratio, work.logs)
+            set_totals(plan, work.own, rows, work.mass)
+            _to_log_masses(self.log_prior, self.log_ratio, work.mass)
         if settings.contrast:
-            weigh_contrast(n_sets, settings.contrast, work.overlaps, work.logs)
+            weigh_contrast(n_sets, settings.contrast, work.overlaps, work.mass)
         if p == 1:
             misses = settings.exclusivity * work.rivals[rows] - work.own[rows]
             set_totals(plan, misses, np.arange(len(rows)), work.totals)
-            _keep_fewest_misses(n_sets, SAME_MISSES, work.totals, work.logs)
+            _keep_fewest_misses(n_sets, SAME_MISSES, work.totals, work.mass)
         elif settings.exclusivity:
             set_totals(plan, work.rivals, rows, work.totals)
             log_rival_ratio = settings.exclusivity * math.log((1 - p) / (1 + p))
-            _add_multiple(work.totals[:n_sets].ravel(), log_rival_ratio, work.logs.ravel())
+            _add_multiple(work.totals[:n_sets].ravel(), log_rival_ratio, work.mass.ravel())
+        to_masses(n_sets, settings.exponent, work.mass)
 
     def weigh_near_misses(self, work: Work, rows: Ints) -> None:
-        """Put the log prior in `work.logs`, and add each example's `log_chances`."""
+        """Put the log prior in `work.mass`, and add each example's `log_chances`."""
         by_lane = work.totals.reshape(LANES, -1)
         by_lane[:, : len(self.log_prior)] = self.log_prior
         own = work.own[rows]
         for lane, colour in np.argwhere(own).tolist():
             _add_multiple(self._kept_log_chances(colour), own[lane, colour], by_lane[lane])
-        _transpose(by_lane, work.logs)
+        _transpose(by_lane, work.mass)
 
     def log_chances(self, colour: int) -> Floats:
         """With near misses, the log chance of an example at this colour under each set."""
@@ -145,33 +194,38 @@ class LogSums:
                 _note_overlaps(self._widths, meanings.sum(axis=1), work.totals, work.overlaps)
 
 
-def blocks_of(batch: Batch) -> list[Ints]:
-    """The wanted rows, eight at a time."""
-    rows = np.flatnonzero(batch.wanted)
-    return [rows[low : low + LANES] for low in range(0, len(rows), LANES)]
+@lean_kernel
+def _multiply_out(powers: Floats, table: Floats) -> None:
+    """Turn the number n of examples in each set into prior × ratio^n, by the binary digits of n."""
+    for slot in range(powers.shape[1]):
+        n, mass = load(table, slot), repeat(load_one(powers, (0, slot)))
+        for digit in range(_DIGITS):  # A fixed length lets the compiler unroll it.
+            if digit + 1 < len(powers):
+                mass = if_digit(n, 1 << digit, mass * load_one(powers, (digit + 1, slot)), mass)
+        store(table, slot, mass)
 
 
-@kernel
+@lean_kernel
 def _to_log_masses(log_prior: Floats, log_ratio: Floats, table: Floats) -> None:
     """Turn the number n of examples in each set into the log of prior × ratio^n."""
     for slot in range(len(log_prior)):
         store(table, slot, load(table, slot) * log_ratio[slot] + log_prior[slot])
 
 
-@kernel
+@lean_kernel
 def _add_multiple(values: Floats, times: float, sums: Floats) -> None:
     for index in range(len(values)):
         sums[index] += times * values[index]
 
 
-@kernel
+@lean_kernel
 def _transpose(by_lane: Floats, table: Floats) -> None:
     for slot in range(len(table)):
         for lane in range(LANES):
             table[slot, lane] = by_lane[lane, slot]
 
 
-@kernel
+@lean_kernel
 def _note_overlaps(widths: Floats, meant: Floats, shared: Floats, overlaps: Floats) -> None:
     """Raise each set's overlap to that with a meaning of `meant` colours, `shared` with the set."""
     for slot in range(len(widths)):
@@ -179,13 +233,13 @@ def _note_overlaps(widths: Floats, meant: Floats, shared: Floats, overlaps: Floa
         store(overlaps, slot, larger(load(shared, slot) / either, load(overlaps, slot)))
 
 
-@kernel
+@lean_kernel
 def weigh_contrast(n_sets: int, contrast: float, overlaps: Floats, logs: Floats) -> None:
     for slot in range(n_sets):
         store(logs, slot, load(logs, slot) + log(1.0 - contrast * load(overlaps, slot)))
 
 
-@kernel
+@lean_kernel
 def _keep_fewest_misses(n_sets: int, margin: float, misses: Floats, logs: Floats) -> None:
     """Rule out all the sets but those, among the possible, that miss least."""
     fewest = repeat(math.inf)
@@ -197,8 +251,8 @@ def _keep_fewest_misses(n_sets: int, margin: float, misses: Floats, logs: Floats
         store(logs, slot, if_above(load(misses, slot), allowed, -math.inf, load(logs, slot)))
 
 
-@kernel
-def _to_masses(n_sets: int, exponent: float, table: Floats) -> None:
+@lean_kernel
+def to_masses(n_sets: int, exponent: float, table: Floats) -> None:
     """Turn log masses into masses to the `exponent`, of which the largest is 1."""
     top = repeat(-math.inf)
     for slot in range(n_sets):
@@ -207,13 +261,15 @@ def _to_masses(n_sets: int, exponent: float, table: Floats) -> None:
         store(table, slot, exp((load(table, slot) - top) * exponent))
 
 
-@kernel
+@lean_kernel
 def _keep_one(slots: Indices, best_only: bool, draws: Floats, mass: Floats) -> None:
     """Put all the mass on one set, drawn by its mass or from those that tie for the most."""
-    whole = repeat(0.0)
+    whole = top = repeat(0.0)
+    for slot in range(len(slots) if best_only else 0):
+        top = larger(load(mass, slot), top)
     for slot in slots:
         if best_only:
-            store(mass, slot, if_above(TIE, load(mass, slot), 0.0, 1.0))
+            store(mass, slot, if_above(load(mass, slot), top * TIE, 1.0, 0.0))
         whole += load(mass, slot)
     target, running, passed = load(draws, 0) * whole, repeat(0.0), repeat(0.0)
     for slot in slots:

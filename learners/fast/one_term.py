@@ -10,7 +10,7 @@ from huechain.learners.arrays import Counts, Floats, Ints
 from huechain.learners.base import Learner
 from huechain.learners.fast.arc_sums import ArcSums, fill_arc_curve, scratch_for
 from huechain.learners.fast.arc_tables import ArcTables
-from huechain.learners.fast.compiled import kernel
+from huechain.learners.fast.compiled import lean_kernel
 from huechain.learners.fast.lanes import LANES, exp, highest, larger, load, load_one, repeat, store
 from huechain.learners.fast.log_sums import LogSums
 from huechain.learners.fast.sum_plan import AT_ONCE, SumPlan
@@ -68,12 +68,12 @@ def fill_curve(tables: CurveTables, counts: Counts, curve: Floats) -> bool:
     return _fill_set_curve(tables, counts, curve)
 
 
-@kernel
+@lean_kernel
 def _fill_arc_curve(work: ArcWork, counts: Counts, curve: Floats) -> bool:
     return fill_arc_curve(work.tables, work.marks, work.sums, counts, curve) > 0
 
 
-@kernel
+@lean_kernel
 def _fill_set_curve(work: SetWork, counts: Counts, curve: Floats) -> bool:
     """`set_totals`, the masses and `average`, with one term in place of eight."""
     plan, sums, n_sets = work.plan, work.sums, len(work.plan.slots)

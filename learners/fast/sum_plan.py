@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from huechain.learners.arrays import Bools, Floats, Indices, Ints
-from huechain.learners.fast.compiled import kernel
+from huechain.learners.fast.compiled import lean_kernel
 from huechain.learners.fast.lanes import aligned, load, load_one, repeat, store
 from huechain.learners.spaces.hypotheses import Arcs, Hypotheses, ListedSets
 
@@ -80,7 +80,7 @@ def _nested(sets: Arcs | ListedSets) -> tuple[Ints, Any]:
     return parent, sparse.csc_array(added, dtype=np.int32)
 
 
-@kernel
+@lean_kernel
 def _find_parents(bits: NDArray[np.uint64], parent: Ints) -> None:
     """For sets as rows of bits, smallest first, note the last earlier row that each holds."""
     for child in range(len(bits)):
@@ -164,7 +164,7 @@ def _heights(parent: Ints) -> Ints:
     return np.array(heights[:-1])
 
 
-@kernel
+@lean_kernel
 def set_totals(plan: SumPlan, values: Floats, rows: Ints, totals: Floats) -> None:
     """For up to eight `rows` of `values`, put each set's sum over its colours in `totals`."""
     n_sets = len(plan.slots)
@@ -185,7 +185,7 @@ def set_totals(plan: SumPlan, values: Floats, rows: Ints, totals: Floats) -> Non
         store(totals, slot, load(totals, slot) + load(totals, load_one(plan.parents, slot)))
 
 
-@kernel
+@lean_kernel
 def average(plan: SumPlan, mass: Floats, rows: Ints, wanted: Bools, curves: Floats) -> None:
     """Fill `rows` of `curves` with each colour's part of the sets' `mass`, which is used up.
 

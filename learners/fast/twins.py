@@ -82,6 +82,11 @@ def _fixed_reliability(blueprint: Blueprint) -> bool:
     return not _infers(blueprint) and not (settings.near_miss and settings.reliability == 1)
 
 
+def _binomial(blueprint: Blueprint) -> bool:
+    settings = blueprint.settings
+    return _infers(blueprint) and not (settings.near_miss or settings.exclusivity)
+
+
 def _inferred_reliability(blueprint: Blueprint) -> bool:
     if _infers(blueprint) and blueprint.settings.near_miss:
         return len(blueprint.shared.hypotheses) * blueprint.space.size <= _MOST_GAINS
@@ -97,6 +102,7 @@ TABLE = (
     Row(BAYES, _tabled_arcs, "arc_sums:for_bayes"),
     Row(BAYES, _mixed_arcs, "arc_sums:ArcMixture"),
     Row(BAYES, _fixed_reliability, "log_sums:LogSums"),
+    Row(BAYES, _binomial, "inferred_sums:BinomialSums"),
     Row(BAYES, _inferred_reliability, "inferred_sums:InferredSums"),
     Row((Continuous,), _has_a_least_width, "arc_sums:for_continuous"),
 )

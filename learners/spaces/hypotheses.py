@@ -48,7 +48,7 @@ class Arcs:
         return np.asarray(past_start <= hues[:, None, None]).reshape(self.n_sets, self.n_colours)
 
     def totals(self, values: Floats) -> Floats:
-        return values[self.last_hue].cumsum(axis=0).ravel()
+        return np.asarray(values[self.last_hue].cumsum(axis=0)).ravel()
 
     def spread(self, weights: Floats) -> Floats:
         # An arc's last hue is held by that arc, and by every wider one with the same start.
