@@ -18,7 +18,8 @@ from selenium.webdriver.support.ui import Select, WebDriverWait
 
 DESKTOP, PHONE = 1100, 390
 """Widths of the window, in pixels."""
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 180
+"""Only a failing test waits this long. A first run has to compile, perhaps on a busy machine."""
 
 # Neither browser is to call its maker, for updates or anything else.
 _CHROMIUM_FLAGS = (

@@ -77,12 +77,12 @@ def explorer_data(experiment: StoredExperiment, most_bytes: int) -> Explorer:
 def _note(experiment: StoredExperiment, conditions: list[Document]) -> str:
     runs = [run for condition in conditions for run in condition["runs"]]
     stored, noun = len(experiment.results.runs), "chain" if experiment.results.imported else "run"
-    note = f"It holds every stored {noun} ({stored:,})."
+    note = f"This page holds every stored {noun} ({stored:,})."
     if len(runs) < stored:
         which = "condition"
         if len(conditions) < len(experiment.conditions):
             which = f"of {len(conditions)} of the {len(experiment.conditions):,} conditions"
-        note = f"It holds a sample of {len(runs)} of the {stored:,} {noun}s: "
+        note = f"This page holds a sample of {len(runs)} of the {stored:,} {noun}s: "
         note += f"the first in each {which}."
     if any(run["is_thinned"] for run in runs):
         note += " Only some of the stored generations are included."

@@ -1,15 +1,12 @@
 // The live page's charts, on canvases: the lineage, a measure's course, and a learner's curves.
 
 import { Grid, InOrder, WORD_FONT, capitalised, paintOf, placed } from "./picture.js";
-import { radiusOf, shortened, ticksUpTo } from "./picture.js";
+import { isLinear, radiusOf, shortened, ticksUpTo } from "./picture.js";
 
 const [INK, FAINT, RULE, ACCENT] = ["#1d2329", "#58626c", "#e8ebee", "#14578f"];
 const LINEAGE = { height: 472, left: 46, top: 38, bottom: 454 };
 const CURVES = { height: 334, left: 44, top: 22, bottom: 212, lanes: 244 };
 
-/** Whether a space's colours lie along one line, so that a chart can keep them in order. */
-export const isLinear = ({ form, places }) =>
-  form === "ring" || (form === "grid" && places.every(([row]) => row === 0));
 export const isPlane = (space) => space.form === "grid" && !isLinear(space);
 
 /** Colours across and generations down, with room for those still to come. */
@@ -21,8 +18,10 @@ export function drawLineage(canvas, space, history, lastGeneration) {
   fill(pen, box(strip.left, top, strip.right, bottom), "#f7f8fa");
   // Elsewhere than on a line, no order of the colours would keep a word in one piece.
   const inOrder = isLinear(space);
-  const bandsOf = ({ terms, modal }) =>
-    strip.bands(terms, inOrder ? modal : modal.toSorted((one, other) => one - other));
+  const bandsOf = ({ terms, modal }) => {
+    const along = modal.map((_, rank) => modal[strip.order[rank]]);
+    return strip.bands(terms, inOrder ? along : along.sort((one, other) => one - other));
+  };
   const stripes = stripesFor(pen);
   history.forEach((row, generation) => {
     const [from, to] = [generation, generation + 1].map((each) => Math.round(y(each)));
@@ -42,7 +41,7 @@ export function drawLineage(canvas, space, history, lastGeneration) {
     widestFirst.map((band) => ({ text: band.term, spots: under(band) })),
   );
   if (inOrder) strip.draw(pen, top - 11, top - 19);
-  else for (const count of ticksUpTo(strip.size)) mark(pen, count, strip.x(count - 0.5), top - 9);
+  else for (const count of ticksUpTo(strip.size)) mark(pen, count, strip.edge(count), top - 9);
   const title = inOrder ? capitalised(space.noun) : `Number of ${space.noun}s`;
   mark(pen, title, (strip.left + strip.right) / 2, 6);
   for (const generation of ticksUpTo(lastGeneration)) {
@@ -92,8 +91,8 @@ export function drawCurves(canvas, space, curves, cursor) {
   curves.forEach((curve, place) => {
     const { term, membership, examples } = curve;
     const ink = inkOf(paintOf(space, curve));
-    const points = membership.flatMap((value, colour) =>
-      edges.map((edge) => [strip.x(colour + edge), y(value)]),
+    const points = strip.order.flatMap((colour) =>
+      edges.map((edge) => [strip.x(colour) + edge * strip.across, y(membership[colour])]),
     );
     const area = line([points[0][0], y(0)], ...points, [points.at(-1)[0], y(0)]);
     fill(pen, area, paintOf(space, curve), 0.3 / Math.max(2, curves.length));
@@ -152,12 +151,17 @@ class Strip extends InOrder {
     Object.assign(this, { left, right, across: (right - left) / this.size });
   }
 
+  /** Where so many colours end. */
+  edge(count) {
+    return this.left + count * this.across;
+  }
+
   x(colour) {
-    return this.left + (colour + 0.5) * this.across;
+    return this.edge(this.rankOf(colour) + 0.5);
   }
 
   at(x) {
-    return x >= this.left && x < this.right ? Math.floor((x - this.left) / this.across) : undefined;
+    return this.order[Math.floor((x - this.left) / this.across)];
   }
 
   /** Each stretch of one word, with its `left` and `width` in pixels. */
@@ -166,7 +170,7 @@ class Strip extends InOrder {
     let { left } = this;
     modal.forEach((term, place) => {
       if (modal[place + 1] === term) return;
-      const right = Math.round(this.x(place + 0.5));
+      const right = Math.round(this.edge(place + 1));
       found.push({ ...terms[term], left, width: right - left });
       left = right;
     });
@@ -175,10 +179,10 @@ class Strip extends InOrder {
 
   /** The colours themselves, 8 pixels high, with some of their names at `namesAt`. */
   draw(pen, top, namesAt) {
-    this.space.paint.forEach((paint, colour) =>
-      fill(pen, box(this.x(colour - 0.5), top, this.x(colour + 0.5), top + 8), paint),
+    this.order.forEach((colour, rank) =>
+      fill(pen, box(this.edge(rank), top, this.edge(rank + 1), top + 8), this.space.paint[colour]),
     );
-    for (const colour of ticksUpTo(this.size - 1)) {
+    for (const colour of ticksUpTo(this.size - 1).map((rank) => this.order[rank])) {
       mark(pen, shortened(this.space.names[colour], 7), this.x(colour), namesAt);
     }
   }

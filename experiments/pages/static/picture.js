@@ -66,15 +66,27 @@ function add(parent, tag, attributes = {}, text = "") {
 // a word could stand, best first. `at` gives the colour at a point, and `beside` and `below` its
 // neighbours. `borders` has each two neighbours with the line between them, and `marks` the axes.
 
-/** Colours in their order, the last beside the first. Up and down take long strides. */
+/** Whether a space's colours lie along one line or circle, so that an axis can keep their order. */
+export const isLinear = ({ form, places }) =>
+  form !== "tiles" && places.every(([row]) => row === 0);
+
+/** Colours one after another, the last beside the first. Up and down take long strides. */
 export class InOrder {
   constructor(space) {
     this.space = space;
     this.size = space.labels.length;
+    this.order = [...space.labels.keys()];
+    if (isLinear(space)) this.order.sort((a, b) => space.places[a][1] - space.places[b][1]);
+    this.ranks = new Map(this.order.map((colour, rank) => [colour, rank]));
+  }
+
+  /** A colour's place in `order`. A hue between two whole ones is its own place. */
+  rankOf(colour) {
+    return this.ranks.get(colour) ?? colour;
   }
 
   beside(colour, steps) {
-    return (colour + steps + this.size) % this.size;
+    return this.order.at((this.rankOf(colour) + steps) % this.size);
   }
 
   below(colour, steps) {
@@ -103,29 +115,31 @@ class Ring extends InOrder {
   }
 
   spots(colour) {
-    return [0.62, 0.85, 0.35, 0.1].map((part) => this.#point(colour, this.#radius(part)));
+    const rank = this.rankOf(colour);
+    return [0.62, 0.85, 0.35, 0.1].map((part) => this.#point(rank, this.#radius(part)));
   }
 
   at(x, y) {
     const [across, down] = [x - this.width / 2, y - this.height / 2];
     const radius = Math.hypot(across, down);
     if (radius < this.inner || radius > this.rim + 6) return undefined;
-    return this.beside(0, Math.round((Math.atan2(across, -down) / (2 * Math.PI)) * this.size));
+    return this.order.at(Math.round((Math.atan2(across, -down) / (2 * Math.PI)) * this.size));
   }
 
   *borders() {
-    for (let colour = 0; colour < this.size; colour++) {
-      const [near, far] = [this.inner, this.outer].map((each) => this.#point(colour + 0.5, each));
+    for (const [rank, colour] of this.order.entries()) {
+      const [near, far] = [this.inner, this.outer].map((each) => this.#point(rank + 0.5, each));
       yield [colour, this.beside(colour, 1), `M${near} L${far}`];
     }
   }
 
   marks() {
     const landmarks = Object.entries(this.space.landmarks);
-    const ticks = ticksUpTo(this.size - 1).map((each) => [this.space.names[each], each]);
+    const ticked = ticksUpTo(this.size - 1).map((rank) => this.order[rank]);
+    const ticks = ticked.map((colour) => [this.space.names[colour], colour]);
     return (landmarks.length ? landmarks : ticks).map(([text, colour]) => [
       shortened(text, 4),
-      ...this.#point(colour, this.rim + 12),
+      ...this.#point(this.rankOf(colour), this.rim + 12),
     ]);
   }
 
@@ -133,13 +147,13 @@ class Ring extends InOrder {
     return this.inner + part * (this.outer - this.inner);
   }
 
-  #point(colour, radius) {
-    const angle = (2 * Math.PI * colour) / this.size;
+  #point(rank, radius) {
+    const angle = (2 * Math.PI * rank) / this.size;
     return [this.width / 2 + radius * Math.sin(angle), this.height / 2 - radius * Math.cos(angle)];
   }
 
   #wedge(colour, near, far) {
-    const [start, end] = [colour - 0.5, colour + 0.5];
+    const [start, end] = [this.rankOf(colour) - 0.5, this.rankOf(colour) + 0.5];
     return (
       `M${this.#point(start, near)} L${this.#point(start, far)} ` +
       `A${far} ${far} 0 0 1 ${this.#point(end, far)} L${this.#point(end, near)} ` +

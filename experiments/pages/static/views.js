@@ -1,9 +1,9 @@
 // The live page's two views: a population, and one learner whom the user teaches.
 
-import { drawCurves, drawGrids, drawLineage, drawSeries, isLinear, isPlane } from "./charts.js";
+import { drawCurves, drawGrids, drawLineage, drawSeries, isPlane } from "./charts.js";
 import { arrange, byId, element, withCode } from "./dom.js";
 import { Cursor, Picture, paintedWord, showLegend } from "./picture.js";
-import { capitalised, colourName, counted } from "./picture.js";
+import { capitalised, colourName, counted, isLinear } from "./picture.js";
 
 const MOST_IN_A_LEGEND = 30;
 const percent = (share) => `${Math.round(share * 100)}%`;

@@ -77,7 +77,7 @@ def test_shares_are_of_the_colours_that_were_named_and_nothing_speaks_of_a_model
             "of the 12 hues with an answer:"
         )
         assert page.texts("#terms li") == ["a(75%)", "b(25%)"]
-        assert page.text("#explorer p").endswith("It holds every stored chain (1).")
+        assert page.text("#explorer p").endswith("This page holds every stored chain (1).")
         assert not {"seed", "replicates"} & set(page.texts("#settings dt"))
         assert "membership" not in page.text("#measures")
         assert "Each chain is averaged over its own second half." in page.text("#summary")

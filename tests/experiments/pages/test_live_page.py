@@ -38,7 +38,7 @@ def slow_in_a_crowd(view):
 '''
 VOWELS = """
 import numpy as np
-from huechain.learners.spaces.space import Space
+from huechain.learners import Layout, Space
 
 class Vowels(Space):
     noun = "vowel"
@@ -49,6 +49,9 @@ class Vowels(Space):
     @property
     def distances(self):
         return np.abs(np.arange(5.0) - np.arange(5.0)[:, None])
+
+class Ring(Vowels):
+    layout = Layout([[0, 0], [0, 2], [0, 4], [0, 3], [0, 1]], form="ring")
 """
 
 
@@ -377,8 +380,13 @@ def test_a_message_outlasts_the_click_that_caused_it_and_no_more(live):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("kind", "noun"), [("grid", "item"), ("vowels:Vowels", "vowel")])
-def test_any_space_is_shown_and_taught_by_its_own_layout_and_noun(kind, noun, browse, tmp_path):
+@pytest.mark.parametrize(
+    ("kind", "noun", "to_the_right"),
+    [("grid", "item", "5"), ("vowels:Vowels", "vowel", "i"), ("vowels:Ring", "vowel", "e")],
+)
+def test_any_space_is_shown_and_taught_by_its_own_layout_and_noun(
+    kind, noun, to_the_right, browse, tmp_path
+):
     (tmp_path / "vowels.py").write_text(VOWELS)
     (tmp_path / "mine.toml").write_text(f'generations = 2\nspace.kind = "{kind}"')
     with serving(tmp_path / "mine.toml") as server, browse(server.address, PHONE) as page:
@@ -393,6 +401,8 @@ def test_any_space_is_shown_and_taught_by_its_own_layout_and_noun(kind, noun, br
         label = results.space(results.runs["run"][0]).labels[4]
         page.tap(page.cell("#map", 4))
         page.wait_until(lambda: page.text("#map-readout").startswith(f"{noun.title()} {label} "))
+        page.find("#map").send_keys(Keys.ARROW_RIGHT)
+        assert page.text("#map-readout").startswith(f"{noun.title()} {to_the_right} ")
         page.click("#show-lesson")
         page.tap(page.cell("#palette", 4))
         page.wait_until(lambda: page.table("#lesson-learner"))

@@ -4,13 +4,21 @@ import json
 import math
 import re
 from base64 import b64decode
+from pathlib import Path
 
 import pytest
 from browsers import PHONE
 from running import run as run_in
 from selenium.webdriver import Keys
 
-from huechain.experiments import InputError, InputWarning, methods_paragraph, simulate, summarise
+from huechain.experiments import (
+    InputError,
+    InputWarning,
+    load_results,
+    methods_paragraph,
+    simulate,
+    summarise,
+)
 from huechain.experiments.analysis.catalogue import definition
 from huechain.experiments.analysis.wording import heading
 from huechain.experiments.pages import report
@@ -195,6 +203,17 @@ def test_means_that_span_a_scheduled_change_say_so(generation, is_mixed, report_
     schedule = [{"generation": generation, "transmission": {"bottleneck": 5}}]
     page = report_of(simulate(SMALL | {"schedule": schedule})).read_text("utf-8")
     assert ("a mean can mix phases" in page) == is_mixed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("folder", ["format-1", "format-2-games"])
+def test_a_folder_of_an_earlier_release_gets_its_report(folder, browse, tmp_path):
+    results = load_results(Path(__file__).parents[2] / "data" / folder)
+    with browse(write_report(results, out=tmp_path)) as page:
+        assert len(page.texts("#picture .cell")) == results.space(results.runs["run"][0]).size
+        assert "measures" in page.texts("figcaption code")
+        has_replay = "membership" in page.texts("figcaption code")
+        assert has_replay or "replay" in "".join(page.texts("#skipped"))
 
 
 def test_results_in_memory_need_a_place_for_the_page(mixed, tmp_path):
