@@ -9,6 +9,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -223,7 +224,7 @@ def _learners_and_starts(config: LiveConfig) -> Iterator[Control]:
 
 
 def _controls_in(settings: BaseModel, prefix: str) -> Iterator[Control]:
-    values, root = settings.model_dump(mode="json", by_alias=True), settings.model_json_schema()
+    values, root = settings.model_dump(mode="json", by_alias=True), _schema_of(type(settings))
     for name, key in keys_of(type(settings)).items():
         schema = root["properties"][name]
         # A plug-in's `Enum` is defined apart, and its values are needed for the menu.
@@ -232,6 +233,12 @@ def _controls_in(settings: BaseModel, prefix: str) -> Iterator[Control]:
         yield Control(
             prefix + name, key.label, values.get(name), whole, describe(schema, root), key.slider
         )
+
+
+@cache
+def _schema_of(settings: type[BaseModel]) -> Schema:
+    """Pydantic takes longer to make the schemas than a model takes to run."""
+    return settings.model_json_schema()
 
 
 def _offered(control: Control, config: LiveConfig) -> list[tuple[Any, str]]:

@@ -32,7 +32,7 @@ def test_the_figures_keep_to_the_chips_and_generations_of_each_chain(
     chips = range(1, CHIPS, 2)
     results = imported(tmp_path, made_up_survey, lambda _: chips)
     found = figures(results, wcs=made_up_survey)
-    assert set(found) == {"measures", "mode_maps", "efficiency", "nearest_languages"}
+    assert set(found) == {"measures", "scorecard", "mode_maps", "efficiency", "nearest_languages"}
     assert not any(clashes(each.figure) for each in found.values())
     titles = [ax.get_title() for ax in found["mode_maps"].figure.axes]
     assert titles == [f"Generation: {generation}" for generation in GENERATIONS["first"]]
