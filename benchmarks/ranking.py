@@ -20,6 +20,7 @@ import pandas as pd
 from huechain.experiments import InputWarning, import_chains, learn, rank
 
 HUES, CHAINS, GENERATIONS, SHOWN, SHARPNESS = 24, 12, 2, 16, 3
+SEARCH = {"trials": 10, "folds": 3, "finalists": 1, "repeats": 2}
 KINDS = ["bayes", "prototype"]
 START = pd.DataFrame({"colour": range(HUES), "term": np.repeat(list("abcd"), HUES // 4)})
 
@@ -42,7 +43,7 @@ def lab_table(kind, rng):
     return pd.concat(blocks, ignore_index=True)
 
 
-def rankings(labs, by, folder, trials=20):
+def rankings(labs, by, folder):
     """For each lab, whether a true model came first, and the copies' difference."""
     rng, rows = np.random.default_rng(0), []
     for number in range(labs):
@@ -62,7 +63,7 @@ def rankings(labs, by, folder, trials=20):
             lab = import_chains(
                 lab_table(truth, rng), folder / f"lab{number}", overrides={"space.hues": HUES}
             )
-            config["fit"] = {"target": lab, "by": by, "trials": trials, "folds": 3, "finalists": 2}
+            config["fit"] = SEARCH | {"target": lab, "by": by}
             models = [{"name": name, "learner.kind": kind} for name, kind in kinds.items()]
             # The second call finds the true model fitted already.
             pair, copies = (

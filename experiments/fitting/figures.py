@@ -211,8 +211,10 @@ def _nearest(distance: Distance, endings: list[Ending]) -> Drawn:
     caption = (
         "Last systems of the best settings on fresh seeds (left), each beside the nearest of the "
         f"target's {len(target.members)} (right). They are ranked by that gNID, and shown at even "
-        "steps from the best to the worst. Each term is painted as its most central colour."
+        "steps from the best to the worst."
     )
+    if target.space.has_colours:
+        caption += " Each term is painted as its most central colour."
     return Drawn("nearest_languages", figure, caption)
 
 
@@ -291,7 +293,7 @@ def _ranked_scores(scores: pd.DataFrame, control: str, label: str) -> Drawn:
         ax.set(ylim=(len(names) - 0.5, -0.5), xlabel=title)
         ax.xaxis.set_major_locator(MaxNLocator(5))
         ax.legend()
-    for row in np.flatnonzero(~has_score):
+    for row in np.flatnonzero(~has_score).tolist():
         axes[0].text(0.03, row, "No score", va="center", transform=axes[0].get_yaxis_transform())
     axes[1].tick_params(labelleft=False)
     legend_on_top(figure)

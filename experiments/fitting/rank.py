@@ -96,7 +96,8 @@ def rank(
             scores, estimates = contest.table(rows), _estimates_table(fits)
             folder.save_table("scores.csv", scores)
             folder.save_table("estimates.csv", estimates)
-            folder.save("confusion.csv", None)
+            for stale in ("confusion.csv", "figures/confusion.pdf", "figures/confusion.png"):
+                folder.save(stale, None)
             confusion = _recover(contest, rows, recover, work, path) if recover else None
         if confusion is not None:
             folder.save_table("confusion.csv", confusion.reset_index(allow_duplicates=True))

@@ -28,7 +28,7 @@ from huechain.experiments.people.likelihood import (
 )
 from huechain.experiments.people.runs import first_runs, run_systems
 from huechain.experiments.people.sources import is_survey, survey_systems, table_system
-from huechain.experiments.readers.naming import read_naming_systems
+from huechain.experiments.readers.naming import TableSystem, read_naming_systems
 from huechain.experiments.readers.text import SURVEY, TextFile
 from huechain.experiments.store.results import Results, load_results
 from huechain.learners.arrays import Floats, Ints
@@ -319,7 +319,7 @@ def _from_table(file: TextFile, plan: Plan, space: Space) -> Target:
             f"{file.name}: a naming table can be a target only on chips. Make a results folder of "
             "it with `huechain import`, and aim at that."
         )
-    chains: dict[str, dict[int, Any]] = {}
+    chains: dict[str, dict[Any, TableSystem]] = {}
     for found in read_naming_systems(file, palette):
         generation = found.origin.get("generation", 0)
         if not isinstance(generation, int | float):

@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 from made_up_survey import CHIPS
 
-from huechain.experiments import InputError, InputWarning, simulate
+from huechain.experiments import InputError, InputWarning, compare, interview, simulate
+from huechain.experiments.fitting.objectives import measures_of_answers
+from huechain.experiments.fitting.plan import load_plan
+from huechain.experiments.fitting.targets import load_targets
 
 pytestmark = pytest.mark.filterwarnings("ignore::huechain.experiments.InputWarning")
 MODEL = {"replicates": 60, "generations": 2, "space": {"hues": 20}, "population": {"size": 1}}
@@ -58,11 +61,28 @@ def test_gnid_needs_colours_in_common(fit, imported, table):
         fit(MODEL | {"fit": {"target": imported(own_hues(table))}, "ranges": TRUE})
 
 
-def test_measures_of_answers_are_those_of_an_import(imported, table):
-    from huechain.experiments.fitting.objectives import measures_of_answers
-    from huechain.experiments.fitting.plan import load_plan
-    from huechain.experiments.fitting.targets import load_targets
+def test_a_table_of_single_answers_gets_one_interview(fit, made_up_survey):
+    """One answer for each chip looks more complex than the shares that it was drawn from."""
+    model = MODEL | {"replicates": 30, "generations": 1, "space": {"kind": "chips"}}
+    model["start"] = {"system": "random", "n_terms": 4}
+    table = interview(simulate(model | {"seed": 1}, wcs=made_up_survey), speakers=1)
+    table = table[["run", "colour", "term"]].rename(columns={"run": "language", "colour": "chip"})
+    aim = SHORT | {"target": table, "by": ["complexity"]}
+    found = fit(model | {"fit": aim, "ranges": TRUE}, wcs=made_up_survey)
+    assert found.scores["score"].item() < 3 * np.sqrt(2 / 30)
 
+
+def test_the_gaps_in_the_scorecard_are_those_of_compare(fit, made_up_survey):
+    model = {"replicates": 3, "generations": 1, "space.kind": "chips", "population.size": 3}
+    measures = ["n_terms", "complexity", "consensus", "terms_per_speaker", "well_formedness"]
+    model |= {"fit": SHORT | {"target": "wcs", "by": measures}, "start.system": "random"}
+    found = fit(model | {"ranges": {"noise.word": {"low": 0, "high": 0.2}}}, wcs=made_up_survey)
+    runs = simulate(found.path / "best.toml", wcs=made_up_survey)
+    gaps = compare(runs, scorecard=True, wcs=made_up_survey).set_index("measure")["gap"]
+    assert list(found.scores.filter(like="gap_").iloc[0]) == pytest.approx(list(gaps[measures]))
+
+
+def test_measures_of_answers_are_those_of_an_import(imported, table):
     few = table[table["chain"].isin(table["chain"].unique()[:9]) & (table["hue"] > 4)]
     place = pd.factorize(few["chain"])[0]
     lab = imported(few.assign(chain=place // 3, participant=place % 3))

@@ -264,5 +264,5 @@ def test_the_command_ranks_files_on_workers_and_a_cluster(rank, target, tmp_path
 
 @pytest.mark.slow
 def test_the_true_learner_comes_first_and_copies_are_held_equal(tmp_path):
-    table = runpy.run_path(str(BENCHMARK))["rankings"](4, "likelihood", tmp_path, trials=10)
+    table = runpy.run_path(str(BENCHMARK))["rankings"](4, "likelihood", tmp_path)
     assert table.all(axis=None)
