@@ -1,16 +1,18 @@
 """How far apart naming systems are: gNID, and variation of information."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import combinations_with_replacement
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from huechain.experiments.analysis.efficiency import entropies, mutual_information
 from huechain.experiments.analysis.systems import modal_system
+from huechain.experiments.pools import count_workers
 from huechain.learners.arrays import Floats
 
-_SYSTEMS_AT_ONCE = 48
+_SYSTEMS_AT_ONCE = 32
 _MOST_IN_DOUBLE_PRECISION = 1000
 
 
@@ -56,13 +58,24 @@ def gnids_within(systems: Sequence[Floats], need: Floats) -> Floats:
     A large set has millions of pairs. Single precision halves their cost again, and moves a gNID
     by about a millionth.
     """
-    precision = float if len(systems) <= _MOST_IN_DOUBLE_PRECISION else np.float32
+    is_large = len(systems) > _MOST_IN_DOUBLE_PRECISION
+    precision = np.float32 if is_large else float
     blocks = _blocks(systems, need, precision)
     places = [slice(n * _SYSTEMS_AT_ONCE, (n + 1) * _SYSTEMS_AT_ONCE) for n in range(len(blocks))]
     found = np.empty((len(systems), len(systems)), precision)
-    for one, other in combinations_with_replacement(range(len(blocks)), 2):
-        gnids = np.nan_to_num(blocks[one].gnids(blocks[other]))
-        found[places[one], places[other]], found[places[other], places[one]] = gnids, gnids.T
+
+    def fill(one: int) -> None:
+        for other in range(one + 1):
+            gnids = np.nan_to_num(blocks[one].gnids(blocks[other]))
+            found[places[one], places[other]], found[places[other], places[one]] = gnids, gnids.T
+
+    if is_large:
+        # Threads of our own share out the logarithms too, and not only the products.
+        with threadpool_limits(1), ThreadPoolExecutor(count_workers(None)) as threads:
+            list(threads.map(fill, range(len(blocks))))
+    else:
+        for one in range(len(blocks)):
+            fill(one)
     return found
 
 

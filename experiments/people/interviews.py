@@ -163,10 +163,10 @@ def _answers(speakers: Sequence[tuple[Ints, Floats]], draws: Floats) -> Answers:
     """Each speaker has its words and their chances, and a uniform draw for each colour."""
     said = np.full(draws.shape, -1)
     for speaker, (words, chances) in enumerate(speakers):
-        cumulative = chances.cumsum(axis=0, dtype=float)
-        total = cumulative[-1]
-        chosen = (cumulative[:-1] <= draws[speaker] * total).sum(axis=0)
-        said[speaker] = np.where(total > 0, words[chosen], -1)
+        # This product is the running sum down each column, and is far quicker than `cumsum`.
+        running = np.tri(len(words), dtype=chances.dtype) @ chances
+        chosen = (running[:-1] <= draws[speaker] * running[-1]).sum(axis=0, dtype=np.int32)
+        said[speaker] = np.where(running[-1] > 0, words[chosen], -1)
     speaker_of, colours = np.nonzero(said >= 0)
     return Answers(speaker_of, colours, said[speaker_of, colours], np.ones(len(colours)))
 
