@@ -92,6 +92,8 @@ class Component:
     """The full references of the works that `phrase` names."""
     defaults: ClassVar[dict[str, Any]] = {}
     """Other keys whose default it changes, such as `{"population.network": "ring"}`."""
+    clauses: ClassVar[dict[str, str]] = {}
+    """Other keys whose meaning it changes, each with its clause of the methods, or with none."""
 
     @classmethod
     def check(cls, phase: Any, /) -> None:

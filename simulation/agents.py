@@ -1,7 +1,7 @@
 """The agents, and the community that the living of each group form on its network."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import mesa
 import numpy as np
@@ -11,7 +11,7 @@ from huechain.learners.arrays import Floats, Ints
 from huechain.learners.base import Examples, Learner
 from huechain.simulation.channel import Channel, other_word, with_word_noise
 from huechain.simulation.networks import Network, shape_of
-from huechain.simulation.production import SILENCE
+from huechain.simulation.production import SILENCE, Snapshot
 from huechain.simulation.world import Founder, Group, draw_seeds
 
 if TYPE_CHECKING:
@@ -23,6 +23,17 @@ class _IdsOnTheModel:
 
     def __getitem__(self, model: "ColourModel") -> Iterator[int]:
         return model.agent_ids
+
+
+class Session(NamedTuple):
+    """What a participant in a laboratory chain was shown, and what it answered."""
+
+    shown: Examples
+    """Trial by trial, before any misperception."""
+    answers: Ints
+    """A word for each colour."""
+    snapshot: Snapshot
+    """The answers, for the measures. As with people, they stand for the memberships too."""
 
 
 class Speaker(mesa.Agent):  # type: ignore[misc]
@@ -40,6 +51,8 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
         """Examples heard so far; counted in `overlapping` only."""
         self.as_written = isinstance(learner, Founder)
         """Whether it speaks a start system as written, whatever the production rule."""
+        self.session: Session | None = None
+        """Only a participant in a laboratory chain has one."""
 
     def say(self, colour: int, draw: float, slip: float) -> int | None:
         """Name one colour. A `slip` below 1 makes it another word. With no words, it is silent."""

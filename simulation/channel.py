@@ -44,16 +44,21 @@ class Channel:
     def carry(self, teachers: Snapshot, speakers: Ints) -> tuple[Ints, NDArray[Any], Ints]:
         """Have each speaker take a turn. Return the words and colours heard, and in which turn."""
         turns, rows, colours = self._model.production.take_turns(teachers, speakers, self)
-        if self._noise.word:
-            rows = self._with_slips(teachers, speakers[turns], rows)
-        words = teachers.words_at(rows)
-        for index in self.inventions(len(words)).tolist():
-            words[index] = next(self._model.new_words)
+        words = self.words_said(teachers, speakers[turns], rows)
         colours = self.perceived(colours)
         if not np.count_nonzero(words == SILENCE):
             return words, colours, turns
         heard = words != SILENCE
         return words[heard], colours[heard], turns[heard]
+
+    def words_said(self, teachers: Snapshot, speakers: Ints, rows: Ints) -> Ints:
+        """The words that come out, after slips and invention, when speakers mean these `rows`."""
+        if self._noise.word:
+            rows = self._with_slips(teachers, speakers, rows)
+        words = teachers.words_at(rows)
+        for index in self.inventions(len(words)).tolist():
+            words[index] = next(self._model.new_words)
+        return words
 
     def topics(self, count: int) -> Ints:
         """Colours to talk about."""

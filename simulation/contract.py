@@ -95,6 +95,8 @@ def _check(role: str, kind: Any, base: type, settings: dict[str, Any]) -> None:
     part: Any = kind
     chosen: dict[str, Any] = {role: Chosen(part, part.Settings(**settings))}
     phase = replace(small_world(rounds=1).phases[0], **chosen)
+    size = part.defaults.get("population.size", phase.groups[0].size)
+    phase = replace(phase, groups=(replace(phase.groups[0], size=size),))
     try:
         check_world(World({0: phase}, plugins={part: part.__name__}))
     except (ValueError, NotImplementedError) as error:

@@ -10,7 +10,7 @@ import numpy as np
 from huechain.learners.arrays import Floats, Ints, read_only
 from huechain.learners.component import name_the_plugin, note_plugin
 from huechain.learners.lexicons import LastLexicons, Lexicons
-from huechain.simulation.agents import Community, Speaker
+from huechain.simulation.agents import Community, Session, Speaker
 from huechain.simulation.games import closeness, communicate
 from huechain.simulation.production import Snapshot
 from huechain.simulation.twins import has_twin
@@ -80,8 +80,15 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
         """The agents who are measured: everyone, or in `overlapping` those past half their life."""
         return self.scheme.adults()
 
+    @property
+    def session(self) -> Session | None:
+        """In a laboratory chain, what the present participant was shown and answered."""
+        return self.places[0].session if self.places else None
+
     def snapshot(self, group: str | None = None) -> Snapshot | None:
-        """The adults of one group or of all, or `None` if there is none."""
+        """What is measured of the adults of one group or of all, or `None` if there is none."""
+        if self.session:
+            return self.session.snapshot
         adults = self.adults()
         if group is None:
             return self.snapshot_of(adults) if adults else None

@@ -329,7 +329,10 @@ class Match(ByScore):
 class WordFirst(Best):
     """Teaches a random word, with a colour drawn for it. Asked to name a colour, it is `Best`."""
 
-    phrase = "chose a word, and then a colour for it by need and membership"
+    phrase = (
+        "said the word of highest {score} when asked to name a colour, and otherwise chose a word, "
+        "and then a colour for it by need and membership"
+    )
     colour_first = False
 
     def take_turns(

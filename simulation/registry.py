@@ -5,6 +5,7 @@ SCHEMES = {
     "replacement": "huechain.simulation.schemes:Replacement",
     "overlapping": "huechain.simulation.schemes:Overlapping",
     "closed": "huechain.simulation.schemes:Closed",
+    "laboratory": "huechain.simulation.laboratory:Laboratory",
 }
 PRODUCTION_RULES = {
     "best": "huechain.simulation.production:Best",

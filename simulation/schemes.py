@@ -45,6 +45,10 @@ class Scheme(Component):
         """About how many generations an agent lives, in a run of so many."""
         return 1
 
+    @classmethod
+    def unused(cls, phase: Phase) -> dict[str, str]:
+        return {"transmission.exposures": "only the scheme `laboratory` reads it"}
+
     def adults(self) -> list["Speaker"]:
         """The agents who are measured and who start games, in the order of their places."""
         return self.model.places

@@ -12,12 +12,17 @@ from huechain.learners.spaces.space import MAX_COLOURS, Space
 
 MAX_AGENTS = 10_000
 MAX_BOTTLENECK = 100_000
+MAX_EXPOSURES = 1000
 MAX_ROUNDS = 100_000
 NETWORKS = ("complete", "ring", "lattice", "small_world", "scale_free")
 KEYS_OF_SPEECH = ("transmission.", "noise.", "communication.", "population.contact")
 """How the dotted keys start that act only when agents talk, which generation 0 does not."""
 
 Size = Annotated[int, Field(ge=1, le=MAX_AGENTS)]
+Exposures = (
+    Annotated[int, Field(ge=1, le=MAX_EXPOSURES)]
+    | list[Annotated[int, Field(ge=0, le=MAX_EXPOSURES)]]
+)
 
 
 class OpenSection(Section):
@@ -92,7 +97,7 @@ class PopulationSettings(OpenSection):
     size: Size = setting(
         10,
         "Population size (agents)",
-        "The number of agents.",
+        "The number of agents. In `laboratory` it is 1.",
         clause="the population had {size:agent}",
         always_stated=True,
         can_be_scheduled=True,
@@ -161,13 +166,21 @@ class Transmission(OpenSection):
     bottleneck: int = setting(
         40,
         "Bottleneck (examples)",
-        "Examples that a learner remembers in its life.",
+        "Examples that a learner remembers in its life. In `laboratory`, the number of different "
+        "colours that it is shown.",
         clause="a learner remembered {bottleneck:example} from its teachers",
         always_stated=True,
         can_be_scheduled=True,
         slider=(0, 200, 1),
         ge=0,
         le=MAX_BOTTLENECK,
+    )
+    exposures: Exposures = setting(
+        1,
+        "Exposures (showings)",
+        "In `laboratory`, how often each of those colours is shown: one number for all, or a list "
+        "with a count for every colour of the space.",
+        can_be_scheduled=True,
     )
     production: str = setting(
         "best",
@@ -237,6 +250,13 @@ class Transmission(OpenSection):
         return bool(self.informativeness or self.frequency)
 
     @property
+    def most_examples(self) -> int:
+        """The bottleneck, with each colour counted as often as it can be shown."""
+        if isinstance(self.exposures, list):
+            return sum(sorted(self.exposures, reverse=True)[: self.bottleneck])
+        return self.bottleneck * self.exposures
+
+    @property
     def invention_rate(self) -> float:
         return 0.0 if self.fixed_terms else self.invention
 
@@ -258,7 +278,8 @@ class Noise(Section):
     colour: Share = setting(
         0.1,
         "Colour noise (probability)",
-        "The chance that the hearer pairs the word with a random colour.",
+        "The chance that the hearer pairs the word with a random colour. In `laboratory` the "
+        "default is 0.",
         clause="a word was paired with a random colour with probability {colour}",
         always_stated=True,
         can_be_scheduled=True,

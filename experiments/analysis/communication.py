@@ -20,12 +20,13 @@ def success(view: View) -> float:
     A lone adult plays with itself. The topic is drawn as the hearer's group draws it, and a speaker
     with no words earns nothing.
     """
-    snapshot, agents = view.snapshot, view.agents
+    snapshot, agents = view.learned, view.agents
     if not len(snapshot.terms):
         return math.nan
     reward = view.reward_table
-    said = view.shares * len(agents)
-    term_of_row = np.unique(snapshot.terms).searchsorted(snapshot.terms)
+    terms, term_of_row = np.unique(snapshot.terms, return_inverse=True)
+    said = np.zeros((len(terms), view.space.size))
+    np.add.at(said, term_of_row, snapshot.use)
     # For each row, how much the other adults use that term for each colour.
     others = said[term_of_row] - snapshot.use if len(agents) > 1 else snapshot.use
     total = 0.0

@@ -68,8 +68,16 @@ class View:
 
     @property
     def snapshot(self) -> Snapshot:
-        """Every adult's memberships and use of its words, as rows of two tables."""
+        """Every adult's memberships and use of its words, as rows of two tables.
+
+        In a laboratory chain, both tables hold the participant's answers, as ones and zeros.
+        """
         return Snapshot._make(map(read_only, self._snapshot))
+
+    @property
+    def learned(self) -> Snapshot:
+        """As `snapshot`, but a participant too has its memberships and its chance of each word."""
+        return Snapshot._make(map(read_only, self._model.snapshot_of(self.agents)))
 
     @property
     def phase(self) -> Phase:
@@ -128,7 +136,12 @@ class MeasuredModel(ColourModel):
             raise
         if self._latest is None or self._latest[0] is not snapshot:
             distances = self.world.space.distances
-            self._latest = snapshot, measure(snapshot, self._previous_map, distances)
+            measured = measure(snapshot, self._previous_map, distances)
+            if self.session:
+                # Answers tell nothing of these two, so they come from what the participant learned.
+                learned = measure(self.snapshot_of(self.places), NO_MAP, distances)
+                measured = measured._replace(coverage=learned.coverage, overlap=learned.overlap)
+            self._latest = snapshot, measured
         return self._latest[1]
 
     def typology(self) -> Typology | None:

@@ -40,7 +40,9 @@ def classify(adults: Sequence["Speaker"], unique_hues: Sequence[int]) -> Typolog
     votes: dict[int, Counter[str]] = defaultdict(Counter)
     for adult in adults:
         terms, membership = adult.learner.lexicon()
-        if (heard := adult.examples_by_term()) is not None:
+        if adult.session:
+            terms, membership = adult.session.snapshot.terms, adult.session.snapshot.use
+        elif (heard := adult.examples_by_term()) is not None:
             enough = heard >= ENOUGH_EXAMPLES
             terms, membership = terms[enough], membership[enough]
         if not len(terms):

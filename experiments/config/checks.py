@@ -145,7 +145,7 @@ def examples_in_a_life(phase: Phase, group: Group) -> int:
     """How many utterances a learner is taught."""
     transmission = phase.transmission
     per_term = transmission.examples_per_term * group.start.n_words(group.size)
-    return per_term or transmission.bottleneck
+    return per_term or transmission.most_examples
 
 
 def games_in_a_life(setup: Setup, phase: Phase) -> int:

@@ -120,12 +120,17 @@ def _why_not_its_key(role: Role, name: str, key: str, own_keys: Collection[str])
 def description_of(kind: type[Component]) -> Document:
     """What a component says of itself. A changed one is not what its parent's phrase describes."""
     phrase = vars(kind).get("phrase", "")
-    return {
-        "phrase": phrase,
-        "citations": list(kind.citations if phrase else vars(kind).get("citations", ())),
-        "defaults": dict(kind.defaults),
-        "settings": defaults_of(kind.Settings),
-    } | _declared_keys(kind.Settings)
+    clauses = {"clauses": dict(kind.clauses)} if kind.clauses else {}
+    return (
+        clauses
+        | {
+            "phrase": phrase,
+            "citations": list(kind.citations if phrase else vars(kind).get("citations", ())),
+            "defaults": dict(kind.defaults),
+            "settings": defaults_of(kind.Settings),
+        }
+        | _declared_keys(kind.Settings)
+    )
 
 
 def _declared_keys(settings: type[BaseModel]) -> Document:

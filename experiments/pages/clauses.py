@@ -180,6 +180,9 @@ class _StageWording:
     ) -> None:
         self._settings, self._first, self._space, self._plugins = settings, first, space, plugins
         self._groups = groups_of(settings, space.size)
+        self._reworded: dict[str, str] = {}
+        for role in ROLES:
+            self._reworded |= self._described(role)[0].get("clauses", {})
         self._idle = self._idle_keys()
 
     def on_agents(self) -> dict[str, Clause]:
@@ -203,6 +206,7 @@ class _StageWording:
             "learner": self._by_group(self._learner) if settings.generations else NOTHING,
             "start": self._by_group(self._start),
             "transmission.bottleneck": transmission.pop("transmission.bottleneck"),
+            "transmission.exposures": transmission.pop("transmission.exposures", NOTHING),
             "transmission.production": production,
             **transmission,
             **self._keys_of("noise"),
@@ -238,6 +242,8 @@ class _StageWording:
                 parts.append(Value(value) if isinstance(value, str) else value)
                 if noun:
                     parts.append(Counted(f" {noun}" if value == 1 else f" {noun}s"))
+                if noun and isinstance(value, list):
+                    parts.append(f", in the order of the {space.noun}s")
             else:
                 parts += words.get(key, [f"{{{key}}}"])
             parts.append(following)
@@ -252,22 +258,26 @@ class _StageWording:
             if role is not SPACE:
                 path = role.built_in.get(role.name_in(settings))
                 # No built-in component reads more of its phase than these sections.
-                idle |= (resolve_name(path) if path else role.base).unused(settings).keys()
+                unused = (resolve_name(path) if path else role.base).unused(settings)
+                idle |= unused.keys() - self._reworded.keys()
         if settings.transmission.examples_per_term and settings.transmission.sharpness != 1:
             idle.add("transmission.sharpness")
         return idle
 
     def _keys_of(self, name: str) -> dict[str, Clause]:
-        """The clause of each key of a section that has one."""
+        """The clause of each key of a section: its own, or the one that a component gives it."""
         section = getattr(self._settings, name)
         values, fields = dict(section), type(section).model_fields
-        return {
-            f"{name}.{key}": NOTHING
-            if f"{name}.{key}" in self._idle
-            else self._key(said, values[key] == fields[key].default, values)
-            for key, said in keys_of(type(section)).items()
-            if said.clause
-        }
+        clauses = {}
+        for key, said in keys_of(type(section)).items():
+            topic = f"{name}.{key}"
+            if topic in self._reworded:
+                said = said._replace(clause=self._reworded[topic], always_stated=True)
+            elif not said.clause:
+                continue
+            own = self._key(said, values[key] == fields[key].default, values)
+            clauses[topic] = NOTHING if topic in self._idle else own
+        return clauses
 
     def _key(self, key: Key, at_default: bool, values: Document) -> Clause:
         off = at_default and not key.always_stated

@@ -59,7 +59,8 @@ def adults_of(model: "ColourModel", seed: int) -> Adults:
         return Adults(np.zeros(0, int), [], [], np.zeros((0, size), np.float32), np.zeros(0, int))
 
     chances = snapshot.use
-    if noise := model.phase.noise.word:
+    # A participant's answers have had their slips already.
+    if (noise := model.phase.noise.word) and not model.session:
         own = np.split(chances, snapshot.first[1:-1])
         chances = np.concatenate([with_word_noise(each, noise) for each in own])
     chances = np.rint(chances * _STEPS) / _STEPS
@@ -123,7 +124,11 @@ def interview_adults(
 
 
 def interview_model(model: "ColourModel", seed: int, speakers: int) -> NamingSystem:
-    """The interviews that a stored run of this seed would give, if it ended now."""
+    """The interviews that a stored run of this seed would give, if it ended now.
+
+    A laboratory chain gives the answers of its one participant.
+    """
+    speakers = 1 if model.session else speakers
     return interview_adults(adults_of(model, seed), seed, model.generation, speakers)
 
 

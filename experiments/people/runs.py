@@ -16,7 +16,7 @@ from huechain.experiments.people.interviews import (
     interview_shares,
 )
 from huechain.experiments.store.results import Results, ResultsOrPath, opened
-from huechain.experiments.store.systems import stored_systems
+from huechain.experiments.store.systems import kept_generations, stored_systems
 from huechain.learners.spaces.space import Space
 
 RunSystem = tuple[str, int, NamingSystem]
@@ -35,8 +35,10 @@ def interview(
     an older folder, they are drawn from `naming`, and `participant` is null.
     """
     results = opened(results)
-    if results.imported:
-        raise InputError(f'{results.label}: holds people. Their answers are `read("answers")`.')
+    if results.answered:
+        raise InputError(
+            f'{results.label}: holds participants, who have answered. See `read("answers")`.'
+        )
     spaces, blocks = spaces_of(results), {}
     for run, generation, system in run_systems(results, spaces, generations, speakers):
         blocks[run, generation] = _answer_rows(system, spaces[run]).assign(
@@ -71,12 +73,14 @@ def run_systems(
 ) -> Iterator[RunSystem]:
     """The systems of the runs in `spaces`, in no set order, at their ends or at `generations`.
 
-    A run is interviewed, or with `speakers=None` gives its exact shares. Imported chains give the
-    answers of their participants. With a `group`, `spaces` lists only runs that have that group.
+    A run is interviewed, or with `speakers=None` gives its exact shares. A lab's chain gives the
+    answers of its participants. With a `group`, `spaces` lists only runs that have that group.
     """
-    if results.imported:
-        yield from _of_participants(results, spaces, generations)
-        return
+    if answered := {run: spaces[run] for run in spaces if run in results.answered}:
+        yield from _of_participants(results, answered, generations)
+        spaces = {run: spaces[run] for run in spaces if run not in answered}
+        if not spaces:
+            return
     seeds = dict(zip(results.runs["run"], results.runs["seed"], strict=True))
     interviewed = set()
     if speakers is not None:
@@ -137,7 +141,7 @@ def _of_participants(
     # A colour that was only taught has no count.
     answers = answers.dropna(subset="count")
     rows_of = answers.groupby(["run", "generation"]).indices
-    for run, generation, *_ in stored_systems(results, spaces, generations):
+    for run, generation in kept_generations(results, list(spaces), generations).to_numpy():
         own = answers.iloc[rows_of[run, generation]]
         places = pd.Index(spaces[run].labels).get_indexer(own["colour"])
         system = NamingSystem.of_columns(places, own["term"], own["participant"], own["count"])

@@ -263,7 +263,7 @@ class _Runs:
             )
         if others := len(spaces) - len(self._palettes):
             warn(f"{label}: left out the {others} runs that are not on chips.")
-        if results.imported:
+        if results.answered.issuperset(self._palettes):
             selection.refuse_speakers(label)
         known = ["group", "speaker", "generation", *origins_of(results)]
         if unknown := [column for column in selection.by if column not in known]:

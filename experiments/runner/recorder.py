@@ -4,11 +4,12 @@
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from huechain.experiments.analysis.catalogue import ALWAYS
 from huechain.experiments.analysis.measures import (
@@ -24,7 +25,8 @@ from huechain.experiments.config import checks
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.people.interviews import adults_table
 from huechain.learners.arrays import Floats, Ints
-from huechain.simulation.agents import Speaker
+from huechain.learners.base import Examples
+from huechain.simulation.agents import Session, Speaker
 from huechain.simulation.twins import has_twin
 from huechain.simulation.world import World
 
@@ -45,7 +47,7 @@ def record_run(setup: Setup, seed: int) -> dict[str, pa.Table]:
         model.step()
         recorder.observe()
     tables = {"runs": pa.table({"seed": [seed]})} | recorder.tables()
-    if "naming" in tables:
+    if "naming" in tables and not model.session:
         tables["adults"] = adults_table(model, seed)
     model.remove_all_agents()
     return tables
@@ -64,6 +66,7 @@ class Recorder:
         self._group_maps: dict[str, Ints] = {}
         self._whole: list[Observed] = []
         self._by_group: list[Observed] = []
+        self._sessions: dict[int, Session] = {}
         self._parts: dict[str, list[pa.Table]] = defaultdict(list)
         self._cells_waiting = self._rows_kept = self._rows_checked = self._generation_checked = 0
 
@@ -83,6 +86,9 @@ class Recorder:
             between = {"agreement_between": agreement_between(group, others, model.phase.need)}
             self._by_group.append(Observed(generation, group, None, between, name))
         self._cells_waiting += whole.share.size
+        if model.session:
+            self._sessions[generation] = model.session
+            self._cells_waiting += len(model.session.shown.term)
         if self._record.memberships:
             table = self._rows.memberships(generation, model.adults())
             self._keep("memberships", table)
@@ -124,7 +130,10 @@ class Recorder:
         ):
             if observed and name in self._record.tables:
                 self._keep(name, build(observed))
-        self._whole, self._by_group, self._cells_waiting = [], [], 0
+        if self._sessions:
+            self._keep("answers", self._rows.answers(self._sessions))
+            self._keep("training", self._rows.training(self._sessions))
+        self._whole, self._by_group, self._sessions, self._cells_waiting = [], [], {}, 0
 
     def _keep(self, name: str, table: pa.Table) -> None:
         self._parts[name].append(table)
@@ -222,6 +231,40 @@ class Rows:
                 "term": self._coded(terms, rows),
                 "colour": self._labels.take(colours),
                 "membership": np.concatenate([[], *(each.membership.ravel() for each in lexicons)]),
+            }
+        )
+
+    def answers(self, sessions: Mapping[int, Session]) -> pa.Table:
+        """As an import has them. The colours that were shown come first, in that order."""
+        size, parts = len(self._labels), []
+        for shown, answers, _ in sessions.values():
+            order = np.array(list(dict.fromkeys([*shown.colour.tolist(), *range(size)])))
+            taught = np.zeros(size, dtype=np.int64)
+            taught[shown.colour] = shown.term
+            times = np.bincount(shown.colour, minlength=size)
+            parts.append([order, answers[order], times[order], taught[order]])
+        colours, terms, trained, taught = np.concatenate(parts, axis=1)
+        return pa.table(
+            {
+                "generation": np.repeat(list(sessions), size),
+                "participant": pa.repeat("", len(terms)),
+                "colour": self._labels.take(colours),
+                "term": self._spelled(terms),
+                "count": np.ones(len(terms)),
+                "trained": trained,
+                "taught": pc.if_else(trained > 0, self._spelled(taught), None),
+            }
+        )
+
+    def training(self, sessions: Mapping[int, Session]) -> pa.Table:
+        shown = [session.shown for session in sessions.values()]
+        trials, lengths = Examples.joined(shown), [len(each.term) for each in shown]
+        return pa.table(
+            {
+                "generation": np.repeat(list(sessions), lengths),
+                "trial": np.concatenate([np.arange(1, length + 1) for length in lengths]),
+                "colour": self._labels.take(trials.colour),
+                "term": self._spelled(trials.term),
             }
         )
 

@@ -65,6 +65,8 @@ class Results:
     group_naming = _table("group_naming")
     memberships = _table("memberships")
     adults = _table("adults")
+    answers = _table("answers")
+    training = _table("training")
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -118,6 +120,12 @@ class Results:
     def inputs(self) -> Inputs:
         """The stored copies of the files that the config names."""
         return self._opened.inputs
+
+    @cached_property
+    def answered(self) -> set[str]:
+        """The runs that have `answers`, and are measured by them: a lab's, real or simulated."""
+        chunks = self.chunks("answers", ["run"]) if "answers" in self.tables else ()
+        return {run for chunk in chunks for run in chunk["run"].unique()}
 
     @cached_property
     def convergence(self) -> pd.DataFrame:

@@ -26,7 +26,7 @@ def stored_systems(
     With no `generations`, take each run's last. Where nobody has a word, the system has no column.
     With a `group`, the systems are that group's, and `spaces` lists only runs that have it.
     """
-    wanted = _wanted(results, list(spaces), generations)
+    wanted = kept_generations(results, list(spaces), generations)
     stored = _stored_systems(results, wanted, spaces, group)
     upcoming = next(stored, None)
     # Both come in the order of the runs, so the table never has to be in memory whole.
@@ -53,8 +53,11 @@ def shown_colours(results: Results) -> dict[tuple[str, int], Ints]:
     return {key: np.unique(places[rows]) for key, rows in answers.groupby(_KEY).indices.items()}
 
 
-def _wanted(results: Results, runs: list[str], generations: Sequence[int] | None) -> pd.DataFrame:
-    table = "generations" if "generations" in results.tables else "naming"
+def kept_generations(
+    results: Results, runs: list[str], generations: Sequence[int] | None
+) -> pd.DataFrame:
+    """A `run` and `generation` for each of `generations` that was kept, or for each last one."""
+    table = next((name for name in ("generations", "answers") if name in results.tables), "naming")
     kept = pd.concat(chunk.drop_duplicates() for chunk in results.chunks(table, _KEY))
     kept = kept[kept["run"].isin(runs)]
     if generations is None:
