@@ -1,6 +1,6 @@
 """The differences between conditions, or between groups, with their intervals."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -34,28 +34,54 @@ def contrast(
     are averaged after `burn_in`, as in `summarise`. The interval is Welch's t over the runs, or for
     groups, which share their runs, the paired t. `results` may be the table of `compare`.
     """
-    column = by.replace(".", "_")
-    if isinstance(results, pd.DataFrame):
-        label, means = "the table", compared_means(results, burn_in, None)
-        _check_column(label, by, means.keys)
-    else:
-        results = opened(results)
-        label, groups = results.label, ["group"] if "groups" in results.tables else []
-        _check_column(label, by, [*results.axes, *groups])
-        means = (group_means if column == "group" else population_means)(results, burn_in)
-    values = means.table[column].drop_duplicates().tolist()
-    if len(values) < 2:
-        raise InputError(f"{label}: has only one value of {column}, and needs two.")
-    baseline = values[0] if baseline is None else _find(baseline, values, column)
-    others = [key for key in means.keys if key != column]
-    # Groups share their runs, and so do the generations in a table of `compare`.
-    paired = means.table.groupby("run")[column].nunique().max() > 1
-    compare = _within_runs if paired else _between_runs
-    table = compare(means, column, baseline, others)
-    # A condition with no groups has no agreement between them.
-    table = table[(table["measure"] != BETWEEN) | table["difference"].notna()]
-    table = table.assign(baseline=baseline)
-    return table[[*others, column, "baseline", *_STATISTICS]].reset_index(drop=True)
+    return Comparison.of(results, by, baseline, burn_in).differences()
+
+
+class Comparison(NamedTuple):
+    """Some runs' means, and the value of one of their keys that the others are set beside."""
+
+    means: RunMeans
+    column: str
+    baseline: Any
+
+    @classmethod
+    def of(
+        cls, results: ResultsOrPath | pd.DataFrame, by: str, baseline: Any, burn_in: int | None
+    ) -> "Comparison":
+        """From the arguments of `contrast`, which it checks."""
+        column = by.replace(".", "_")
+        if isinstance(results, pd.DataFrame):
+            label, means = "the table", compared_means(results, burn_in, None)
+            _check_column(label, by, means.keys)
+        else:
+            results = opened(results)
+            label, groups = results.label, ["group"] if "groups" in results.tables else []
+            _check_column(label, by, [*results.axes, *groups])
+            means = (group_means if column == "group" else population_means)(results, burn_in)
+        values = means.table[column].drop_duplicates().tolist()
+        if len(values) < 2:
+            raise InputError(f"{label}: has only one value of {column}, and needs two.")
+        baseline = values[0] if baseline is None else _find(baseline, values, column)
+        return cls(means, column, baseline)
+
+    @property
+    def others(self) -> list[str]:
+        """The keys that are held alike."""
+        return [key for key in self.means.keys if key != self.column]
+
+    @property
+    def is_paired(self) -> bool:
+        """Groups share their runs, and so do the generations in a table of `compare`."""
+        return bool(self.means.table.groupby("run")[self.column].nunique().max() > 1)
+
+    def differences(self) -> pd.DataFrame:
+        """The table of `contrast`."""
+        compare = _within_runs if self.is_paired else _between_runs
+        table = compare(self.means, self.column, self.baseline, self.others)
+        # A condition with no groups has no agreement between them.
+        table = table[(table["measure"] != BETWEEN) | table["difference"].notna()]
+        table = table.assign(baseline=self.baseline)
+        return table[[*self.others, self.column, "baseline", *_STATISTICS]].reset_index(drop=True)
 
 
 def _check_column(label: str, by: str, choices: list[str]) -> None:

@@ -25,6 +25,11 @@ BurnIn = Annotated[
     int | None,
     typer.Option(metavar="N", help="Average from generation N on. Default: the second half."),
 ]
+By = Annotated[str, typer.Option(metavar="COLUMN", help="A swept key, `condition` or `group`.")]
+Baseline = Annotated[
+    str | None,
+    typer.Option(metavar="VALUE", help="What to subtract from the rest. Default: the first."),
+]
 Format = Annotated[
     TableFormat, typer.Option("--format", help="CSV is laid out for the eye on a terminal.")
 ]
@@ -53,11 +58,8 @@ def summary(
 
 def contrast(
     folder: FolderArgument,
-    by: Annotated[str, typer.Option(metavar="COLUMN", help="A swept key, `condition` or `group`.")],
-    baseline: Annotated[
-        str | None,
-        typer.Option(metavar="VALUE", help="What to subtract from the rest. Default: the first."),
-    ] = None,
+    by: By,
+    baseline: Baseline = None,
     burn_in: BurnIn = None,
     style: Format = TableFormat.csv,
 ) -> None:
@@ -65,6 +67,34 @@ def contrast(
     from huechain.experiments.analysis import contrasts
 
     _print(contrasts.contrast(_source(folder), by, baseline=baseline, burn_in=burn_in), style)
+
+
+def power(
+    folder: FolderArgument,
+    by: By,
+    runs: Annotated[
+        str, typer.Option(metavar="N,N,...", help="The numbers of chains in each condition.")
+    ] = "5,10,20",
+    baseline: Baseline = None,
+    burn_in: BurnIn = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="For the figure. Default: DIR/power.")
+    ] = None,
+    figures: Annotated[bool, typer.Option(help="Draw the figure.")] = True,
+    style: Format = TableFormat.csv,
+) -> None:
+    """Print the chance that `contrast` finds each difference, with so many chains."""
+    from huechain.experiments.fitting import power
+
+    try:
+        sizes = [int(size) for size in runs.split(",")]
+    except ValueError:
+        raise InputError(f"--runs takes whole numbers, as in 5,10,20, not {runs!r}.") from None
+    out = out or (folder.parent if folder.is_file() else folder) / "power"
+    table = power.power(
+        _source(folder), by, sizes, baseline=baseline, burn_in=burn_in, out=out if figures else None
+    )
+    _print(table, style)
 
 
 def _source(path: Path) -> "Path | pd.DataFrame":
@@ -100,4 +130,4 @@ def export(
     tell(f"Wrote {len(paths)} tables in {paths[0].parent}")
 
 
-COMMANDS = {"summary": summary, "contrast": contrast, "export": export}
+COMMANDS = {"summary": summary, "contrast": contrast, "power": power, "export": export}
