@@ -134,8 +134,10 @@ def _experiments(means: RunMeans, size: int) -> Iterator[RunMeans]:
 
 def _figures(table: pd.DataFrame, comparison: Comparison) -> Iterator["Drawn"]:
     """A panel for each measure, with power against the number of runs."""
+    from matplotlib.lines import Line2D
+
     from huechain.experiments.plots.experiment import matching, title_of
-    from huechain.experiments.plots.legends import add_legend, levels_of, looks_of
+    from huechain.experiments.plots.legends import labelled_legend, level_names, levels_of, looks_of
     from huechain.experiments.plots.lettering import label_axes
     from huechain.experiments.plots.measures import draw_intervals
     from huechain.experiments.plots.panels import (
@@ -149,14 +151,14 @@ def _figures(table: pd.DataFrame, comparison: Comparison) -> Iterator["Drawn"]:
 
     layout = lay_out(table[[comparison.column, *comparison.others]], [(7, 7)])
     ((hue, levels),) = layout.levels.items()
-    looks = looks_of(levels)
+    looks, base = looks_of(levels), f"“{setting_text(comparison.column, comparison.baseline)}”"
+    lines = [Line2D([], [], **look) for look in looks.values()]
     table = table.rename(columns={"power": "mean", "power_low": "low", "power_high": "high"})
     cells = [(name, facet) for name in table["measure"].unique() for facet in layout.facets]
     caption = (
         "The chance that an experiment with so many chains in each condition finds a difference "
-        f"from “{setting_text(comparison.column, comparison.baseline)}”, in that its 95% interval "
-        "excludes 0. Bars are 95% intervals of that chance, which rests on "
-        f"{table['simulated_runs'].min():,} or more runs a condition. The dotted line is at "
+        f"from {base}, in that its 95% interval excludes 0. Bars are 95% intervals of that chance, "
+        f"which rests on {table['simulated_runs'].min():,} or more runs a condition. The dotted line is at "
         f"{_USUAL_AIM}.{layout.note}"
     )
     for name, part in sheets("power", cells, 3, 1.7):
@@ -172,7 +174,7 @@ def _figures(table: pd.DataFrame, comparison: Comparison) -> Iterator["Drawn"]:
             ax.set_ylim(-0.03, 1.03)
             scale = "" if ax.get_xscale() == "linear" else ", log scale"
             label_axes(ax, f"Chains in each condition{scale}", "Power (probability)")
-            add_legend(ax, hue, looks)
+            labelled_legend(ax, lines, level_names(levels, hue), f"{heading(hue)}, against {base}")
         share_labels(figure)
         legend_on_top(figure)
         yield Drawn(name, figure, caption)
