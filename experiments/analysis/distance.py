@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from huechain.experiments.analysis.efficiency import entropies, mutual_information
 from huechain.experiments.analysis.systems import modal_system
-from huechain.experiments.pools import count_workers
+from huechain.experiments.pools import usable_cores
 from huechain.learners.arrays import Floats
 
 _SYSTEMS_AT_ONCE = 32
@@ -71,7 +71,7 @@ def gnids_within(systems: Sequence[Floats], need: Floats) -> Floats:
 
     if is_large:
         # Threads of our own share out the logarithms too, and not only the products.
-        with threadpool_limits(1), ThreadPoolExecutor(count_workers(None)) as threads:
+        with threadpool_limits(1), ThreadPoolExecutor(usable_cores()) as threads:
             list(threads.map(fill, range(len(blocks))))
     else:
         for one in range(len(blocks)):
