@@ -96,9 +96,7 @@ def membership_figure(curves: pd.DataFrame, space: Space, width: Width, title: s
     return figure
 
 
-def draw_learned(
-    curves: pd.DataFrame, space: Space, path: Path, unique_hues: Sequence[int] = ()
-) -> None:
+def draw_learned(curves: pd.DataFrame, space: Space, path: Path) -> None:
     """Draw `term`, `colour` and `membership` in the format that the path's suffix names."""
     suffix = path.suffix.removeprefix(".").lower()
     if suffix not in FORMATS:
