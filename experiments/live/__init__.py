@@ -1,1 +1,0 @@
-"""The live page of `huechain serve`."""
