@@ -5,6 +5,7 @@
 Words choose the rows whose names hold them. `--quick` takes fewer and shorter turns at the first
 three rows, in about a minute. `--python` names an environment that has the commit already.
 A ratio above 1 is in this checkout's favour. The chips need the World Color Survey.
+Compiling raises the peak of memory, so read that from a second call.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 ROUNDS, COMMAND_ROUNDS, SECONDS_A_TURN = 7, 3, 1.5
-QUICK_ROUNDS, QUICK_SECONDS, QUICK_ROWS = 5, 0.6, ["defaults", "overlapping", "chips"]
+QUICK_ROUNDS, QUICK_SECONDS, QUICK_ROWS = 5, 1.0, ["defaults", "overlapping", "chips"]
 
 _HUES_40 = {"space.hues": 40, "learner.salient_hues": [7, 19, 26, 30], "learner.reliability": 0.5}
 WORK = {
@@ -62,17 +63,21 @@ class Version:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         self.process = subprocess.Popen([python, "-c", TIMER], cwd=scratch, **pipes)
 
-    def seconds_a_run(self, config, runs):
+    def seconds(self, config, runs):
         print(json.dumps(config | {"replicates": runs}), file=self.process.stdin, flush=True)
         seconds, self.peak = map(float, self.process.stdout.readline().split())
-        return seconds / runs
+        return seconds
+
+    def seconds_a_run(self, config, runs):
+        """Of a further run: less the first, which pays for the checks, tables and folder."""
+        return (self.seconds(config, 1 + runs) - self.seconds(config, 1)) / runs
 
     def runs_for_a_turn(self, config, seconds_a_turn):
-        self.seconds_a_run(config, 1)
-        runs = 1
-        while (seconds := self.seconds_a_run(config, runs)) * runs < seconds_a_turn / 8:
+        self.seconds(config, 1)
+        runs = 4
+        while (seconds := self.seconds(config, runs)) < seconds_a_turn / 4:
             runs *= 4
-        return max(1, round(seconds_a_turn / seconds))
+        return max(4, round(runs * seconds_a_turn / seconds))
 
     def first_command(self, compiled):
         """Wall seconds and peak megabytes of `huechain run bottleneck`, on every core."""
@@ -121,7 +126,7 @@ def compare(versions, words, rounds, seconds_a_turn):
             [1000 * version.seconds_a_run(WORK[label], runs) for version, runs in turns]
             for _ in range(rounds)
         ]
-        report(label, pairs, "ms of CPU a run")
+        report(label, pairs, "ms of CPU a further run")
         report("  the peak memory so far", [[version.peak for version in versions]], "MB")
     for label, compiled in (("command, the first time", False), ("command, again", True)):
         if wanted(label):
