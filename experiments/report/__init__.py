@@ -1,1 +1,0 @@
-"""The report: one page to explore offline, with a methods paragraph."""
