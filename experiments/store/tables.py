@@ -18,6 +18,8 @@ from huechain.experiments.config.design import Design, Run
 from huechain.experiments.store.journal import Journal
 
 _ROWS_A_BLOCK = 50_000
+_BYTES_A_BLOCK = 2_000_000
+"""A row of `adults` holds a whole list, so rows alone would not bound the memory."""
 _RUNS_A_BLOCK = 100
 
 
@@ -110,13 +112,13 @@ def coded_blocks(
     schema = _common_schema(schemas)
     axes = {column: pa.array(values) for column, values in design.columns.items()}
     block: list[tuple[Run, pa.Table]] = []
-    rows = 0
+    rows = size = 0
     for run, table in pairs:
-        if rows >= _ROWS_A_BLOCK or len(block) == _RUNS_A_BLOCK:
+        if rows >= _ROWS_A_BLOCK or size >= _BYTES_A_BLOCK or len(block) == _RUNS_A_BLOCK:
             yield _labelled(block, schema, axes)
-            block, rows = [], 0
+            block, rows, size = [], 0, 0
         block.append((run, _conformed(table, schema)))
-        rows += len(table)
+        rows, size = rows + len(table), size + table.get_total_buffer_size()
     yield _labelled(block, schema, axes)
 
 
