@@ -7,12 +7,11 @@
 `--against`, the Python of an environment that holds another release, it compares the time of a run,
 peak memory, and the time of compiling. `--only` keeps the rows whose names hold the word.
 
-Chips need the World Color Survey. Times are CPU times of whole runs in memory, measures included.
+Times are CPU times of a further run in memory, with its measures. Chips need the survey.
 """
 
 import argparse
 import json
-import math
 import os
 import statistics
 import subprocess
@@ -20,8 +19,8 @@ import sys
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 
-ROUNDS = 3
-SECONDS_A_TIMING = 0.3
+ROUNDS = 5
+SECONDS_A_TIMING = 0.5
 CHIPS = {"space.kind": "chips"}
 INFER = {"learner.reliability": "infer"}
 KINDS = (
@@ -72,6 +71,7 @@ def worker(python=sys.executable, compiled=True):
     """A process that stays alive, so that imports and compiling are paid before the timing."""
     with TemporaryDirectory() as folder:
         env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        env.pop("HUECHAIN_PLAIN", None)
         env |= {} if compiled else {"NUMBA_CACHE_DIR": folder}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen([python, "-c", WORKER], cwd=folder, env=env, **pipes) as process:
@@ -87,25 +87,28 @@ def worker(python=sys.executable, compiled=True):
 
 
 class Timer:
-    """Times one config. It takes enough runs at once to spread the cost of making the tables."""
+    """Times a further run of one config: the checks and tables of a first run are taken away."""
 
     def __init__(self, run, config):
-        self.run, self.config, self.runs = run, config, 1
+        self.run, self.config = run, config
         run(config | {"replicates": 1, "generations": 1})
-        self.runs = math.ceil(SECONDS_A_TIMING / self.seconds_a_run())
-        if self.runs > 1:
-            self.runs = math.ceil(SECONDS_A_TIMING / self.seconds_a_run())
+        self.runs, self.slow = 1, self.seconds(1) > 3 * SECONDS_A_TIMING
+        while not self.slow and self.seconds_a_run() * self.runs < SECONDS_A_TIMING / 2:
+            self.runs *= 3
+
+    def seconds(self, runs):
+        return self.run(self.config | {"replicates": runs})[0]
 
     def seconds_a_run(self):
-        return self.run(self.config | {"replicates": self.runs})[0] / self.runs
+        return (self.seconds(1 + self.runs) - self.seconds(1)) / self.runs
 
 
 def ratio(timer, baseline):
-    """Take turns, so that a busy spell falls on both, and give the median of the ratios."""
-    rounds = ROUNDS if timer.runs > 1 else 1
-    return statistics.median(
-        timer.seconds_a_run() / baseline.seconds_a_run() for _ in range(rounds)
-    )
+    """Take turns, so that a busy spell falls on both, and give the ratio of the medians."""
+    rounds = 1 if timer.slow else ROUNDS
+    pairs = [(timer.seconds_a_run(), baseline.seconds_a_run()) for _ in range(rounds)]
+    times, baselines = zip(*pairs, strict=True)
+    return statistics.median(times) / statistics.median(baselines)
 
 
 def variants(on_chips):

@@ -3,8 +3,8 @@
 Each set is taken as a smaller set, its parent, and the colours that it adds. So a set's total is
 its parent's and a few more values. The other way round, every set hands its mass to its parent and
 to the colours that it adds. Many sets add the same pair of colours, so such a pair becomes a group
-that collects their mass once, and pairs of groups do the same. On the survey's chips that halves
-the additions. All are of positive numbers.
+that collects their mass once, and pairs of groups do the same. On the survey's chips that saves
+a third of the additions. All are of positive numbers.
 """
 
 from typing import Any, NamedTuple
@@ -18,7 +18,8 @@ from huechain.learners.fast.compiled import lean_kernel
 from huechain.learners.fast.lanes import aligned, load, load_one, repeat, store
 from huechain.learners.spaces.hypotheses import Arcs, Hypotheses, ListedSets
 
-_ROUNDS_OF_PAIRING = 8
+_ROUNDS_OF_PAIRING = 3
+"""More take longer to plan, and save little."""
 _LEAST_SETS_FOR_A_PAIR = 4
 AT_ONCE = 4
 """A slot after the sets' has a multiple of this many sources."""
