@@ -31,11 +31,11 @@ class LastLexicons:
 
     def of(self, learners: Sequence[Learner]) -> Lexicons:
         """As `lexicons_of`."""
-        # A subclass's own `lexicon` may differ from what is stored, so it is asked each time.
-        parts = [learner._lexicon and learner.lexicon() for learner in learners]
+        parts = [learner._lexicon for learner in learners]
         same = len(parts) == len(self._parts) and all(map(operator.is_, parts, self._parts))
         if self._whole is None or not same:
             self._whole = lexicons_of(learners)
+            # If a subclass's own `lexicon` gives other than it stores, nothing is ever reused.
             self._parts = [learner.lexicon() for learner in learners]
         return self._whole
 
