@@ -8,6 +8,7 @@ from .errors import InputError as InputError
 from .errors import InputWarning as InputWarning
 from .errors import RunError as RunError
 from .fitting.fit import fit as fit
+from .fitting.power import power as power
 from .fitting.rank import rank as rank
 from .fitting.sensitivity import sensitivity as sensitivity
 from .pages.live.server import serve as serve

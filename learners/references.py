@@ -19,6 +19,10 @@ KIRBY = (
     "(Eds.), The Evolutionary Emergence of Language: Social Function and the Origins of "
     "Linguistic Form, 303–323. Cambridge University Press."
 )
+NOSOFSKY = (
+    "Nosofsky, R. M. (1986). Attention, similarity, and the identification–categorization "
+    "relationship. Journal of Experimental Psychology: General, 115(1), 39–57."
+)
 WORLD_COLOR_SURVEY = (
     "Kay, P., Berlin, B., Maffi, L., Merrifield, W. R. & Cook, R. (2009). The World Color Survey. "
     "Stanford: CSLI Publications."

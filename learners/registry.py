@@ -13,6 +13,7 @@ BUILT_IN = {
     "max_similarity": "rivals.word_learning:MaxSimilarity",
     "hebb": "rivals.word_learning:Hebb",
     "subset": "rivals.word_learning:Subset",
+    "exemplar": "rivals.exemplar:Exemplar",
     "prototype": "rivals.colour_naming:Prototype",
     "som": "rivals.colour_naming:SelfOrganisingMap",
     "opponent": "rivals.colour_naming:Opponent",

@@ -6,6 +6,14 @@ import pandas as pd
 from huechain.experiments import learn
 
 WORDS = ["bem", "dax", "fep", "wug"]
+FERDINAND = """\
+participant,condition,distribution,correct_mapping,produced_mapping,trainset,trajectory,iteration
+p2,C,U,"0,0,0,0,0,0,1,1,1,1","0,0,0,1,1,1,1,1,1,1","0,1,2,3,4,5,6,7,8,9,9",1,2
+p3,I,U,"0,0,0,0,0,0,1,1,1,1","0,0,0,1,1,1,1,1,1,1","0,1,2,3,4,5,6,7,8,9",s3,1
+p1,C,U,"0,1,0,1,0,1,0,1,0,1","0,0,0,0,0,0,1,1,1,1","0,1,2,3,4,5,6,7,8,9",1,1
+p4,C,L,"1,1,0,1,0,1,0,1,0,0","1,1,1,1,1,0,0,0,0,0","0,0,0,1,2,3,4,5,6,7,8",2,1
+"""
+"""Made-up people, in the form of the file of `ferdinand2020`."""
 
 
 def lab_chains(colours, settings, *, chains=3, generations=4, shown=10, seed=0, wcs=None):

@@ -10,6 +10,7 @@ from huechain import experiments
 from huechain.experiments.cli.columns import Columns, column_headings, column_overrides
 from huechain.experiments.cli.options import Overrides, Survey, Workers
 from huechain.experiments.cli.terminal import print_table, tell
+from huechain.experiments.errors import InputError
 
 Config = Annotated[str, typer.Argument(help="A TOML file with [ranges], or a shipped name.")]
 Scheduler = Annotated[
@@ -119,9 +120,16 @@ def sensitivity(
 
 def import_chains(
     chains: Annotated[
-        Path, typer.Argument(help="A table of `chain`, `generation`, `hue` or `chip`, and `term`.")
+        str,
+        typer.Argument(
+            help="A table of `chain`, `generation`, `hue` or `chip`, and `term`. Or published "
+            "chains: carr2020 or ferdinand2020."
+        ),
     ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The results folder to make.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The results folder to make. Default: results/NAME."),
+    ] = None,
     overrides: Overrides = None,
     by: Annotated[
         list[str] | None,
@@ -130,7 +138,7 @@ def import_chains(
     wcs: Survey = None,
     columns: Columns = None,
 ) -> None:
-    """Make a results folder of a lab's own chains."""
+    """Make a results folder of a lab's own chains, or of published ones."""
     results = experiments.import_chains(
         chains,
         out,
@@ -143,19 +151,66 @@ def import_chains(
 
 
 def likelihood(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder from `huechain import`.")],
+    people: Annotated[
+        str,
+        typer.Argument(
+            metavar="DIR", help="A folder from `huechain import`, or survey languages: wcs:odd."
+        ),
+    ],
     config: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="A config with the learner and speaker, as best.toml."),
     ] = None,
-    total: Annotated[bool, typer.Option("--total", help="Sum over the participants.")] = False,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="A row for each chain, condition or language."),
+    ] = None,
+    total: Annotated[bool, typer.Option("--total", help="One row for all the people.")] = False,
+    examples: Annotated[
+        str | None,
+        typer.Option(metavar="N,N", help="A survey speaker's answers that are heard. Default: 40."),
+    ] = None,
+    speakers: Annotated[
+        int | None, typer.Option(metavar="N", help="Speakers of each language. Default: all.")
+    ] = None,
+    turned: Annotated[
+        bool, typer.Option("--turned", help="Add their systems, turned around the hue columns.")
+    ] = False,
+    figure: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Draw the learning curve, as .pdf, .svg or .png."),
+    ] = None,
     overrides: Overrides = None,
     wcs: Survey = None,
 ) -> None:
-    """Print the log-probability of each participant's answers, under a learner and speaker."""
-    print_table(
-        experiments.likelihood(folder, config, overrides=overrides or (), total=total, wcs=wcs)
+    """Print how well a learner and speaker predict each participant, in bits for an answer."""
+    numbers = [] if examples is None else examples.replace(",", " ").split() or [""]
+    if not all(number.isdecimal() and len(number) < 10 for number in numbers):
+        raise InputError("--examples takes whole numbers, as in --examples 5,10,20,40.")
+    if figure:
+        from huechain.experiments.plots import learning_curve_plot, style
+
+        if len(numbers) < 2:
+            raise InputError("--figure draws a learning curve. Add --examples 5,10,20,40.")
+        style.check_formats([figure.suffix[1:]])
+    table = experiments.likelihood(
+        people,
+        config,
+        overrides=overrides or (),
+        by=[name.strip() for text in by or () for name in text.split(",")],
+        total=total,
+        examples=[int(number) for number in numbers] or None,
+        speakers=speakers,
+        turned=turned,
+        wcs=wcs,
     )
+    print_table(table)
+    if figure:
+        with style.paper_style():
+            drawn, ((ax,),) = style.new_figure()
+            learning_curve_plot(table, ax=ax)
+            style.save_figure(drawn, figure.with_suffix(""), [figure.suffix[1:]])
+        tell(f"Wrote {figure}.")
 
 
 COMMANDS: dict[str, Callable[..., None]] = {

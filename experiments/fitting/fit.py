@@ -35,7 +35,7 @@ class Fit:
 
     path: Path
     best: Values
-    """The best value of each range."""
+    """The best value of each range, and of a likelihood's nuisance numbers."""
     scores: pd.DataFrame = field(repr=False)
     """Those of the best settings on fresh seeds: a row for the target, and one for `held_out`."""
     estimates: pd.DataFrame = field(repr=False)
@@ -92,6 +92,7 @@ def fit(
                 runner.report_failures(fatal=True)
             last, outcomes = runner.run_and_keep("best", best)
             runner.report_failures(fatal=last.failure is not None)
+            last.values = best = best | objective.nuisance(outcomes)
             rows = [{"set": "target", "source": plan.settings.target} | objective.report(outcomes)]
             if held_out_objective:
                 # The same runs again, now asked what the held-out people were.

@@ -18,19 +18,24 @@ from huechain.experiments.config.design import Design
 from huechain.experiments.config.keys import flatten
 from huechain.experiments.errors import InputError, counted, errors_about, listing, warn
 from huechain.experiments.fitting.plan import Plan
-from huechain.experiments.fitting.ranges import Ranges
+from huechain.experiments.fitting.ranges import Ranges, Values
 from huechain.experiments.fitting.targets import Ending, Member, Target, run_to_the_end
 from huechain.experiments.fitting.trials import SCORE, NoScoreError, Scores, Trial
 from huechain.experiments.people.answers import NamingSystem
-from huechain.experiments.people.likelihood import (
+from huechain.experiments.people.likelihood import check_keys
+from huechain.experiments.people.likeness import Within, likeness
+from huechain.experiments.people.predictions import (
     IMPOSSIBLE,
-    check_keys,
+    Predictions,
+    distinct,
+    fit_nuisance,
+    free_keys,
     guess_log_chances,
-    log_chances,
+    log_likelihoods,
     over_learners,
+    predict,
     simulated_participants,
 )
-from huechain.experiments.people.likeness import Within, likeness
 from huechain.experiments.people.scorecard import MEASURES, scorecard
 from huechain.experiments.runner.tasks import Work
 from huechain.learners.arrays import Floats, Ints
@@ -61,6 +66,8 @@ class Objective(ABC):
     """What figures call the score."""
     is_likelihood = False
     """Whether the score is minus a log-likelihood."""
+    nuisance_keys: tuple[str, ...] = ()
+    """Keys with no range that are fitted all the same, within each trial."""
     work: Work
     """What a worker does for each run. Its results are the `outcomes` below."""
     data_work: Work
@@ -76,6 +83,10 @@ class Objective(ABC):
     @abstractmethod
     def scores(self, outcomes: list[Any]) -> Scores:
         """The `score`, and what else is kept of a trial."""
+
+    def nuisance(self, outcomes: list[Any]) -> Values:
+        """The best values of `nuisance_keys`."""
+        return {}
 
     def report(self, outcomes: list[Any]) -> Scores:
         """A row of a fit's `scores`."""
@@ -324,7 +335,7 @@ def _deviations(table: Floats) -> Floats:
 
 
 class Likelihood(Objective):
-    """Minus the log-likelihood of all the answers of an imported folder.
+    """Minus the log-likelihood of all the answers of chains, or of survey speakers.
 
     A ranking gives it in bits for an answer, so that folds of any size can be averaged.
     """
@@ -337,41 +348,55 @@ class Likelihood(Objective):
         self._people = [person for member in target.members for person in member.people]
         if not self._people:
             raise InputError(
-                f"a likelihood needs a folder from `huechain import`, not {target.label}."
+                "a likelihood needs a folder from `huechain import`, or survey languages, not "
+                f"{target.label}."
             )
         check_keys(flatten(Design(plan.document).base), plan.ranges.keys)
         if len(Design(plan.document_at(plan.middle)).points) > 1:
             raise InputError("a likelihood is of one set of settings, with no sweep or conditions.")
         self._firsts = np.cumsum([0, *(len(member.people) for member in target.members[:-1])])
         self.sizes = self._by_chain([person.counts.sum() for person in self._people])
-        self.work = partial(log_chances, self._people)
+        self.nuisance_keys = free_keys(plan.setups_at(plan.middle)[0])
+        self.work = partial(predict, self._people)
         self.data_work, self.data_runs = partial(simulated_participants, self._people), 1
 
-    def scores(self, outcomes: list[Floats]) -> Scores:
-        total = float(over_learners(outcomes).sum())
-        if not np.isfinite(total):
+    def nuisance(self, outcomes: list[Predictions]) -> Values:
+        return fit_nuisance(distinct(outcomes))
+
+    def scores(self, outcomes: list[Predictions]) -> Scores:
+        score = self.report(outcomes)[SCORE]
+        if not np.isfinite(score):
             raise NoScoreError(IMPOSSIBLE)
-        return {SCORE: -total}
+        return {SCORE: score}
 
-    def report(self, outcomes: list[Floats]) -> Scores:
+    def report(self, outcomes: list[Predictions]) -> Scores:
         """A held-out set may well hold an answer that the best settings could never give."""
-        total, n_answers = float(over_learners(outcomes).sum()), self.sizes.sum()
-        n_answers = int(n_answers) if n_answers.is_integer() else n_answers
-        sizes = {"n_participants": len(self._people), "n_answers": n_answers}
-        return {SCORE: -total} | sizes | {"log_likelihood": total}
+        fitted, n_answers = self.nuisance(outcomes), self.sizes.sum()
+        total = float(log_likelihoods(distinct(outcomes), fitted).sum())
+        in_bits = -1 / n_answers / math.log(2)
+        return {
+            SCORE: -total,
+            "n_participants": len(self._people),
+            "n_answers": int(n_answers) if n_answers.is_integer() else n_answers,
+            "log_likelihood": total,
+            "bits": total * in_bits,
+            "guess_bits": guess_log_chances(self._people).sum() * in_bits,
+        } | {key.replace(".", "_"): value for key, value in (outcomes[0].nuisance | fitted).items()}
 
-    def scorer(self, outcomes: list[Floats]) -> Scorer:
-        if all(np.array_equal(each, outcomes[0]) for each in outcomes):
-            outcomes = outcomes[:1]
-
-        def score(runs: Ints, part: Ints, whole: Ints) -> float:
-            chains = self._by_chain(over_learners([outcomes[run] for run in runs]))
-            return float(-chains[part].sum() / self.sizes[part].sum() / math.log(2))
-
-        return Scorer(score, len(outcomes))
+    def scorer(self, outcomes: list[Predictions]) -> Scorer:
+        """The runs are of a fitted model, whose settings hold its nuisance numbers."""
+        assert not outcomes[0].free
+        return self._in_bits([each.log_chances({}) for each in distinct(outcomes)])
 
     def controls(self, fitted: Target) -> dict[str, Scorer]:
-        return {"Guessing": self.scorer([guess_log_chances(self._people)])}
+        return {"Guessing": self._in_bits([guess_log_chances(self._people)])}
+
+    def _in_bits(self, log_chances: list[Floats]) -> Scorer:
+        def score(runs: Ints, part: Ints, whole: Ints) -> float:
+            chains = self._by_chain(over_learners([log_chances[run] for run in runs]))
+            return float(-chains[part].sum() / self.sizes[part].sum() / math.log(2))
+
+        return Scorer(score, len(log_chances))
 
     def data_set(self, outcomes: list[list[Any]]) -> Target:
         """Each person is shown what they really were, and the model answers in their place."""

@@ -52,6 +52,12 @@ class FitSettings(Section):
     keep: int = Field(default=30, ge=2, description="The nearest trials, which form a posterior.")
     pool: bool = Field(default=False, description="Score all the conditions' runs as one set.")
     folds: int | None = Field(default=None, ge=2, description="The parts that `rank` scores.")
+    examples: int | None = Field(
+        default=None, ge=1, description="In a likelihood, the answers of a speaker that are heard."
+    )
+    speakers: int | None = Field(
+        default=None, ge=1, description="In a likelihood, the speakers of each survey language."
+    )
 
 
 class FitConfig(NamedTuple):
@@ -126,8 +132,10 @@ class Plan:
         return self.ranges.values_at([0.5] * len(self.ranges.each))
 
     def document_at(self, values: Values) -> Document:
-        """An ordinary config, with these values in place of the ranges."""
-        return self.ranges.applied(self.document, values)
+        """An ordinary config, with these values in place of the ranges. Any others are keys'."""
+        ranged = {one.name for one in self.ranges.each}
+        others = {key: value for key, value in values.items() if key not in ranged}
+        return assigned(self.ranges.applied(self.document, values), others)
 
     def setups_at(self, values: Values) -> list[Setup]:
         """One for each set of settings of the sweep and the conditions."""

@@ -52,7 +52,7 @@ class Ranking:
     scores: pd.DataFrame = field(repr=False)
     """A row for each model, the best first, and then for each control. Lower is better."""
     estimates: pd.DataFrame = field(repr=False)
-    """The best value of each model's ranges, in each fold."""
+    """The best value of each model's fitted numbers, in each fold."""
     confusion: pd.DataFrame | None = field(repr=False)
     """With `recover`: of the data sets made by each row's model, the share that each column won."""
 
@@ -224,7 +224,10 @@ class _Contest:
             raise RunError(f"no model has a score. Finished trials are stored.{reasons}")
         order = sorted(scored, key=lambda name: scored[name].score)
         best, table = scored[order[0]], []
-        counts = {rival.name: len(rival.plan.ranges.each) for rival in self.rivals}
+        counts = {
+            rival.name: len(rival.plan.ranges.each) + len(self.scoring[rival.name].nuisance_keys)
+            for rival in self.rivals
+        }
         for name in [*order, *(name for name in rows if name not in scored)]:
             if note := self._note(name, rows[name]):
                 warn(f"the model {name!r} {note}.")
@@ -291,6 +294,19 @@ def _described(plan: Plan, objective: Objective) -> dict[str, Any]:
 
 def _fit(plan: Plan, objective: Objective, path: Path, work: _Workers, in_full: bool) -> _Fitted:
     """Raises `NoWinnerError` if too many trials fail."""
+    fitted = _searched(plan, objective, path, work, in_full)
+    if not objective.nuisance_keys:
+        return fitted
+    quiet = work._replace(advance=lambda _: None)
+    nuisance = objective.nuisance(_runs_of(fitted, objective.work, quiet))
+    rows = [{"key": key, "best": value} for key, value in nuisance.items()]
+    estimates = pd.DataFrame([*fitted.estimates.to_dict("records"), *rows])
+    return fitted._replace(values=fitted.values | nuisance, estimates=estimates)
+
+
+def _searched(
+    plan: Plan, objective: Objective, path: Path, work: _Workers, in_full: bool
+) -> _Fitted:
     description = _described(plan, objective)
     if not plan.ranges.each:
         return _Fitted(plan, path, description, {}, pd.DataFrame())

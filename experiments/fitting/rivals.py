@@ -15,7 +15,7 @@ from huechain.experiments.fitting.targets import Target, load_targets, only_spac
 from huechain.experiments.people.likelihood import same_colours
 from huechain.experiments.store.differences import alike
 
-_SAME_FOR_ALL = ("by", "trials", "finalists", "repeats", "folds")
+_SAME_FOR_ALL = ("by", "trials", "finalists", "repeats", "folds", "examples", "speakers")
 
 
 class Rival(NamedTuple):

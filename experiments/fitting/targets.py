@@ -14,17 +14,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from huechain.experiments.config.design import Design
 from huechain.experiments.config.keys import shown
 from huechain.experiments.config.setup import Setup
+from huechain.experiments.config.unused import refusal
 from huechain.experiments.errors import InputError, InputWarning, counted, errors_about, listing
 from huechain.experiments.fitting.plan import Plan
 from huechain.experiments.people.answers import NamingSystem
 from huechain.experiments.people.interviews import SURVEY_SPEAKERS, interview_model
-from huechain.experiments.people.likelihood import (
+from huechain.experiments.people.likelihood import SURVEY_CHIPS, require_same_colours, same_colours
+from huechain.experiments.people.participants import (
+    SURVEY_EXAMPLES,
     Participant,
     load_participants,
-    require_same_colours,
-    same_colours,
+    survey_participants,
 )
 from huechain.experiments.people.runs import first_runs, run_systems
 from huechain.experiments.people.sources import is_survey, survey_systems, table_system
@@ -86,7 +89,7 @@ class Member:
     language: int | None = None
     """Its number, if it is the survey's."""
     people: tuple[Participant, ...] = ()
-    """A chain's participants, where a likelihood needs them."""
+    """Its participants or speakers, where a likelihood needs them."""
 
     @property
     def last(self) -> NamingSystem:
@@ -222,6 +225,10 @@ def load_targets(plan: Plan) -> tuple[Target, Target | None]:
     with errors_about(plan.source.label):
         if not settings.target:
             raise InputError('there is nothing to aim at. Add [fit], with target = "wcs:odd".')
+        has_speakers = is_survey(settings.target) or is_survey(settings.held_out)
+        for key in ("examples", "speakers"):
+            if getattr(settings, key) and not (has_speakers and settings.by == "likelihood"):
+                raise refusal(f"fit.{key}", "it is for the likelihood of survey speakers")
         space = only_space(plan)
         with errors_about("fit.target"):
             target = _load(settings.target, plan, space)
@@ -269,20 +276,45 @@ def _on_survey_chips(plan: Plan, space: Space) -> bool:
 
 def _from_survey(name: str, plan: Plan, space: Space) -> Target:
     if not _on_survey_chips(plan, space):
-        raise InputError('the survey needs its own chips: space.kind = "chips", with no palette.')
+        raise InputError(SURVEY_CHIPS)
     survey = plan.inputs.survey
     members = [
         Member(survey.names.get(number, f"Language {number}"), {0: system}, language=number)
         for number, system in survey_systems(survey, survey.choose(name)).items()
     ]
+    if plan.settings.by == "likelihood":
+        examples, seed = plan.settings.examples or SURVEY_EXAMPLES, Design(plan.document).seed
+        found = survey_participants(
+            survey, survey.choose(name), examples, seed, plan.settings.speakers
+        )
+        people = _people_by("language", *found)
+        members = [
+            replace(each, people=people[each.language])
+            for each in members
+            if each.language in people
+        ]
     return Target(name, "language", space, members, survey.need, as_the_survey=True)
+
+
+def _people_by(
+    column: str, who: pd.DataFrame, everyone: list[Participant]
+) -> dict[Any, tuple[Participant, ...]]:
+    groups = who.groupby(column, sort=False).groups
+    return {name: tuple(everyone[row] for row in rows) for name, rows in groups.items()}
 
 
 def _from_results(results: Results, plan: Plan, space: Space) -> Target:
     require_same_colours(results, space)
     runs = results.runs.set_index("run")
     systems: dict[str, dict[int, NamingSystem]] = {run: {} for run in runs.index}
-    generations = sorted(set(results.generations["generation"])) if results.imported else None
+    generations = None
+    if results.answered:
+        if len(results.answered) < len(runs):
+            raise InputError(
+                f"{results.label}: only some of its runs are laboratory chains, and a target is "
+                "all of one kind. Run those on their own."
+            )
+        generations = sorted(set(results.read("answers", columns=["generation"])["generation"]))
     # A lab's chains may differ in length, which needs no warning here.
     with warnings.catch_warnings(action="ignore", category=InputWarning):
         for run, generation, system in run_systems(
@@ -293,17 +325,17 @@ def _from_results(results: Results, plan: Plan, space: Space) -> Target:
     need = np.mean([results.need(run, max(systems[run])) for run in firsts], axis=0)
     people: dict[str, tuple[Participant, ...]] = dict.fromkeys(systems, ())
     if plan.settings.by == "likelihood":
-        who, everyone = load_participants(results)
-        by_run = who.groupby("run", sort=False).groups
-        people = {run: tuple(everyone[row] for row in rows) for run, rows in by_run.items()}
-    if results.imported:
+        people = _people_by("run", *load_participants(results))
+    if results.answered:
+        names = runs["chain"] if results.imported else runs.index.to_series()
         chains = [
-            Member(f"Chain {runs['chain'][run]}", systems[run], people=people[run])
+            Member(f"Chain {names[run]}", systems[run], people=people[run])
             for run in systems
             if run in people
         ]
-        table = results.provenance["inputs"][results.imported]["sha256"]
-        return Target(results.label, "chain", space, chains, need, files=(table,))
+        table = results.provenance["inputs"].get(results.imported)
+        files = (table["sha256"],) if table else ()
+        return Target(results.label, "chain", space, chains, need, files=files)
     recorded = {}
     if "generations" in results.tables:
         rows = results.read("generations", columns=["run", *results.measures])

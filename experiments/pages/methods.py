@@ -14,6 +14,7 @@ from huechain.experiments.config.design import Design, Point, canonical
 from huechain.experiments.config.keys import Document, overlap
 from huechain.experiments.errors import counted, listing
 from huechain.experiments.pages.clauses import Clause, Counted, RunWording, Value, in_full
+from huechain.experiments.readers.published import source_of
 from huechain.experiments.store.results import Results, ResultsOrPath, opened
 from huechain.experiments.store.systems import shown_colours
 
@@ -81,17 +82,24 @@ def paragraph_and_works(results: Results) -> tuple[str, list[str]]:
     if any(len(ids) > 1 for ids in runs.values()):
         text += f" {INTERVAL_METHOD}"
     works = {work for said in topics.values() for each in said for work in each.clause.works}
+    if source := source_of(results.imported):
+        works.add(source.citation)
     return text, sorted(works)
 
 
 def _design(results: Results, replicates: list[int]) -> Iterator[str]:
+    source = source_of(results.imported)
     made = f"we made {counted(sum(replicates), 'run')} of iterated learning"
     if results.imported:
         made = f"we read {counted(sum(replicates), 'chain')} of naming from a table"
+    if source:
+        made = f"we took {counted(sum(replicates), 'chain')} of people from {source.authors}"
     if len(replicates) > 1:
         each = _alternatives(map(str, sorted(replicates)))
         made += f", {each} in each of {len(replicates):,} conditions"
     yield made
+    if source:
+        yield source.procedure
     environments = results.provenance["environments"]
     versions = listing(dict.fromkeys(each["huechain"] for each in environments))
     if results.imported:

@@ -1,4 +1,4 @@
-"""`import_chains`: a lab's own chains, as a results folder."""
+"""`import_chains`: a lab's own chains, or published ones, as a results folder."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,7 @@ import pandas as pd
 
 from huechain.experiments.config.design import Design
 from huechain.experiments.config.experiment import Experiment, Standalone, checked_columns
-from huechain.experiments.config.keys import Document, assigned, flatten
+from huechain.experiments.config.keys import Document, assigned, flatten, shown
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import Overrides, read_source
 from huechain.experiments.config.spaces import kinds_with_keys
@@ -23,6 +23,7 @@ from huechain.experiments.people.chain_table import (
     kind_of_space,
     read_chains,
 )
+from huechain.experiments.readers.published import PUBLISHED, PublishedChains, read_published
 from huechain.experiments.readers.text import TextFile
 from huechain.experiments.store.files import user_path
 from huechain.experiments.store.journal import pack
@@ -35,7 +36,7 @@ _FIXED_TERMS = "transmission.fixed_terms"
 
 def import_chains(
     chains: str | Path | pd.DataFrame,
-    out: str | Path,
+    out: str | Path | None = None,
     *,
     overrides: Overrides = (),
     by: str | Sequence[str] = (),
@@ -47,11 +48,22 @@ def import_chains(
     Each chain becomes a run. `overrides` set keys of `[space]`, as in `"space.hues=40"`, and
     `transmission.fixed_terms` if the participants chose among given words. `by` names columns that
     tell conditions apart, beside `condition`, and `columns` gives your own headings.
-    `docs/chains.md` describes the table.
+    `docs/chains.md` describes the table. In its place, `"carr2020"` or `"ferdinand2020"` names
+    published chains. `out` is by default `results/NAME`.
     """
     typed = read_source({}, overrides).document
     headings = Design(typed).headings | checked_columns(columns)
-    file = TextFile.of_table(chains, "the chains", headings)
+    source = PUBLISHED.get(chains) if isinstance(chains, str) else None
+    if source:
+        typed = _with_design_of(source, typed, bool(by or headings))
+        file = read_published(str(chains))
+        copy = file.name
+        logging.getLogger("huechain").info("If you use these chains, cite: %s", source.citation)
+    else:
+        file = TextFile.of_table(chains, "the chains", headings)
+        copy = f"chains{file.suffix or '.csv'}"
+    name = Path(file.name).stem
+    out = Path("results", name) if out is None else user_path(out)
     document = _settings(typed, file)
     config = Standalone(overrides, wcs, flatten(document), ["space", "transmission"], columns)
     by = [by] if isinstance(by, str) else by
@@ -78,15 +90,25 @@ def import_chains(
         for point, own in enumerate(by_condition.values())
         for replicate, chain in enumerate(own)
     }
-    copy = f"chains{file.suffix or '.csv'}"
     config.inputs.files[copy] = replace(file, name=copy)
-    experiment = Experiment(Path(file.name).stem, design, config.inputs, document, imported=copy)
-    with open_writer(user_path(out), experiment) as writer:
+    experiment = Experiment(name, design, config.inputs, document, imported=copy)
+    with open_writer(out, experiment) as writer:
         for run in runs.keys() - writer.stored:
             writer.add({run: {name: pack(table) for name, table in runs[run].items()}})
         writer.finish([])
     _tell(rows, config, len(runs))
     return load_results(out)
+
+
+def _with_design_of(source: PublishedChains, typed: Document, names_columns: bool) -> Document:
+    """What `--set` says, with what is known of a published experiment."""
+    if names_columns:
+        raise InputError("published chains have their own columns. Remove --by and --column.")
+    known = {"space.kind": "grid", "space.shape": source.shape, _FIXED_TERMS: True}
+    for key, value in flatten(typed).items():
+        if known.get(key, value) != value:
+            raise refusal(key, f"it was {shown(known[key])} in the experiment of {source.authors}")
+    return assigned(typed, known)
 
 
 def _settings(typed: Document, file: TextFile) -> Document:
@@ -131,18 +153,18 @@ def _generation_names(rows: pd.DataFrame) -> list[str]:
 def _as_shown(space: Document, rows: pd.DataFrame, config: Standalone, label: str) -> Document:
     """The keys of `[space]`, with no need for the colours that the experiment did not use."""
     size, noun = config.space.size, config.space.noun
-    shown = np.isin(np.arange(size), rows["place"])
-    if shown.all():
+    used = np.isin(np.arange(size), rows["place"])
+    if used.all():
         return space
-    if not config.need[shown].any():
+    if not config.need[used].any():
         raise InputError(f"{label}: space.need is 0 for every {noun} in it.")
     remedy = "If your circle has another size, set space.hues." if config.space.is_circle else ""
     warn(
-        f"{label}: has {shown.sum()} of the {size} {noun}s. The others are given a need of 0, and "
+        f"{label}: has {used.sum()} of the {size} {noun}s. The others are given a need of 0, and "
         f"so count in no measure. {remedy}".strip()
     )
     others = {key: value for key, value in space.items() if key != "need_smoothing"}
-    return others | {"need": (config.need * shown / config.need.max()).tolist()}
+    return others | {"need": (config.need * used / config.need.max()).tolist()}
 
 
 def _tell(rows: pd.DataFrame, config: Standalone, n_chains: int) -> None:

@@ -1,4 +1,5 @@
 from .folder import plot_results as plot_results
+from .learning_curve import learning_curve_plot as learning_curve_plot
 from .legends import share_legend as share_legend
 from .maps import lineage_plot as lineage_plot
 from .maps import mode_map as mode_map

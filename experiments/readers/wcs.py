@@ -18,6 +18,7 @@ from huechain.experiments.analysis.efficiency import capacity_achieving_need
 from huechain.experiments.analysis.systems import naming_shares
 from huechain.experiments.errors import InputError, listing
 from huechain.experiments.readers.answers import NO_ANSWER
+from huechain.experiments.readers.downloads import DataMissingError
 from huechain.experiments.readers.text import SURVEY, TextFile
 from huechain.experiments.readers.wcs_files import (
     SurveyFile,
@@ -37,7 +38,7 @@ _CHIPS = "cnum-vhcm-lab-new.txt"
 _ROWS = {letter: row for row, letter in enumerate("ABCDEFGHIJ")}
 
 
-class SurveyMissingError(InputError):
+class SurveyMissingError(DataMissingError):
     """The survey's files are not where they were looked for."""
 
 

@@ -3,16 +3,14 @@
 The survey may not be redistributed with the package.
 """
 
-import os
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from platformdirs import user_cache_path
-
 from huechain.experiments.errors import InputError
+from huechain.experiments.readers.downloads import cache_folder, download
 from huechain.experiments.readers.text import TextFile
 
 CITATION = (
@@ -31,11 +29,6 @@ HASHES = {
 _BY_HAND = "Try again, or put both of the survey's files in a folder and pass it as `--wcs DIR`."
 
 
-def cache_folder() -> Path:
-    """`HUECHAIN_CACHE`, or else the user's cache. The folder may not exist yet."""
-    return Path(os.environ.get("HUECHAIN_CACHE") or user_cache_path("huechain")).expanduser()
-
-
 def download_folder() -> Path:
     """Where `fetch_wcs` puts the survey."""
     return cache_folder() / "wcs"
@@ -46,31 +39,9 @@ def fetch_wcs(*, base_url: str = BASE_URL, hashes: Mapping[str, str] = HASHES) -
 
     `hashes` gives the SHA-256 of each file, by its address under `base_url`.
     """
-    import pooch
-
-    pooch.get_logger().setLevel("WARNING")
-    folder = download_folder()
     for address, sha256 in hashes.items():
-        url = f"{base_url.rstrip('/')}/{address}"
-        try:
-            pooch.retrieve(url, f"sha256:{sha256}", fname=PurePosixPath(address).name, path=folder)
-        except ValueError:
-            raise InputError(
-                f"{url}: what arrived does not have the survey's hash, and was not kept. It was "
-                f"cut short, is an error page, or has changed at the archive. {_BY_HAND}"
-            ) from None
-        except OSError as error:
-            raise InputError(f"{url}: {_failure(error, folder)}. {_BY_HAND}") from None
-    return folder
-
-
-def _failure(error: OSError, folder: Path) -> str:
-    # The errors of the HTTP library are `OSError`s too, and only they carry a response.
-    if not hasattr(error, "response"):
-        return f"cannot be saved in {folder} ({error.strerror}; HUECHAIN_CACHE moves the cache)"
-    if error.response is not None:
-        return f"the server answered {error.response.status_code} {error.response.reason}"
-    return "the server could not be reached, or the connection broke before the file was whole"
+        download(f"{base_url.rstrip('/')}/{address}", sha256, download_folder(), _BY_HAND)
+    return download_folder()
 
 
 class SurveyFile(NamedTuple):

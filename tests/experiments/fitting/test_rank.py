@@ -97,10 +97,10 @@ def test_a_held_out_score_is_the_energy_of_the_fitted_models_runs(rank, rivals):
 
 def test_likelihoods_are_in_bits_and_their_difference_is_a_paired_t_over_chains(rank, learners):
     lab = learners["fit"]["target"]
-    scores = rank(learners).scores.set_index("model")
+    scores = rank(learners | {"transmission.sharpness": 1}).scores.set_index("model")
     bits = {}
     for kind in ("bayes", "prototype"):
-        keys = {"learner.kind": kind, "noise.word": 0.05, "replicates": 1}
+        keys = {"learner.kind": kind, "noise.word": 0.05, "transmission.sharpness": 1}
         sums = (
             likelihood(lab, overrides=keys).groupby("chain")[["log_likelihood", "n_answers"]].sum()
         )
@@ -129,6 +129,19 @@ def test_each_fold_is_fitted_without_the_chains_that_it_scores(rank, learners, i
         assert trials["score"].min() == pytest.approx(-others)
         total -= own / 180 / np.log(2)
     assert found.scores.set_index("model")["score"]["bayes"] == pytest.approx(total)
+
+
+def test_nuisance_numbers_are_counted_and_come_from_the_fitted_part(rank, imported, chains):
+    config = {"replicates": 1, "space.hues": 20, "transmission.production": "match"}
+    found, total = rank(config | {"fit": {"target": imported(chains), "by": "likelihood"}}), 0
+    for chain in (1, 2, 3):
+        others, own = (imported(chains.query(f"chain {sign} {chain}")) for sign in ("!=", "=="))
+        sharpness, slip = likelihood(others, config).loc[0, "transmission_sharpness":"noise_word"]
+        pair = {"transmission.sharpness": sharpness, "noise.word": slip}
+        estimates = found.estimates.query(f"fold == 'fold-{chain}-of-3'")
+        assert dict(zip(estimates["key"], estimates["best"], strict=True)) == pair
+        total += likelihood(own, config | pair, total=True)["bits"].item() / 3
+    assert list(found.scores.loc[0, ["fitted_numbers", "score"]]) == pytest.approx([2, total])
 
 
 def test_the_need_of_the_target_is_that_of_each_fitted_part(rank, made_up_survey):

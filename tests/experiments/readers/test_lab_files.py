@@ -342,6 +342,7 @@ def test_007_is_not_7_in_compare(column):
 
 
 @pytest.mark.parametrize("sharpness", [1, 10, 1000])
+@pytest.mark.filterwarnings("ignore:this model does worse than guessing")
 def test_a_chance_too_small_for_a_float_keeps_its_logarithm(lab, sharpness):
     with pytest.warns(InputWarning, match="has 2 of the 100 hues"):
         results = lab("underflow", FIXED, space=())

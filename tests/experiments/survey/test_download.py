@@ -1,4 +1,4 @@
-"""`fetch_wcs`, against a server on loopback."""
+"""Downloads of the survey and of published chains, against a server on loopback."""
 
 import hashlib
 import socket
@@ -6,8 +6,11 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from lab_chains import FERDINAND
 
+from huechain.experiments import import_chains
 from huechain.experiments.errors import InputError
+from huechain.experiments.readers import published
 from huechain.experiments.readers.wcs import SurveyMissingError, load_survey
 from huechain.experiments.readers.wcs_files import fetch_wcs
 
@@ -102,3 +105,32 @@ def test_a_cache_that_cannot_be_written(server, cache):
     cache.write_text("a file, where a folder should be")
     with pytest.raises(InputError, match=r"cannot be saved.*HUECHAIN_CACHE"):
         fetch(server)
+
+
+@pytest.fixture
+def chains_server(server, monkeypatch):
+    """It has a made-up file of chains, whose hash stands in for the published one."""
+    server.files = {"experiment2_FINAL.csv": FERDINAND.encode()}
+    source = published.PUBLISHED["ferdinand2020"]
+    source = source._replace(sha256=hashlib.sha256(FERDINAND.encode()).hexdigest())
+    monkeypatch.setitem(published.PUBLISHED, "ferdinand2020", source)
+    monkeypatch.setattr(published, "BASE_URL", f"http://127.0.0.1:{server.server_port}/")
+    monkeypatch.delenv("HUECHAIN_DATA", raising=False)
+    return server
+
+
+def test_published_chains_are_downloaded_once(chains_server, tmp_path):
+    with pytest.raises(InputError, match=r"Run `huechain import ferdinand2020`.*HUECHAIN_DATA"):
+        published.find_published("ferdinand2020", may_download=False)
+    assert chains_server.requests == 0
+    assert len(import_chains("ferdinand2020", tmp_path / "one").runs) == 2
+    assert published.find_published("ferdinand2020", may_download=False).is_file()
+    assert chains_server.requests == 1
+
+
+@pytest.mark.parametrize(("fault", "message"), [("altered", "hash"), ("not found", "404")])
+def test_bad_chains_are_explained_and_not_kept(chains_server, tmp_path, fault, message):
+    chains_server.fault = fault
+    with pytest.raises(InputError, match=f"{message}.*experiment2_FINAL.csv.*HUECHAIN_DATA"):
+        import_chains("ferdinand2020", tmp_path / "out")
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
