@@ -1,5 +1,6 @@
 """The tables of one of a lab's chains, by the code that measures a simulated run."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -21,18 +22,21 @@ from huechain.simulation.world import Founder, World
 _UNNAMED = -1
 
 
-def numbered_words(rows: pd.DataFrame) -> dict[str, int]:
+def numbered_words(rows: Iterable[Any]) -> dict[str, int]:
     """A chain's words, oldest first. The order of a generation's rows makes no difference."""
-    shown = rows[["generation", "taught"]].rename(columns={"taught": "term"})
-    shown["generation"] -= 1
-    words = pd.concat([shown, rows[["generation", "term"]]]).dropna()
-    in_order = words.sort_values(["generation", "term"])["term"].unique()
+    dated = {
+        (generation, word)
+        for row in rows
+        for generation, word in ((row.generation - 1, row.taught), (row.generation, row.term))
+        if isinstance(word, str)
+    }
+    in_order = dict.fromkeys(word for _, word in sorted(dated))
     return {word: number for number, word in enumerate(in_order)}
 
 
 def chain_tables(rows: pd.DataFrame, setup: Setup) -> dict[str, pa.Table]:
     """Those that a run of `setup` would have, and `answers`. Every generation has an answer."""
-    words, model = numbered_words(rows), setup.model(seed=0)
+    words, model = numbered_words(rows.itertuples()), setup.model(seed=0)
     history, observed = History(), []
     last_map, last_generation = NO_MAP, None
     for generation, answers in rows.dropna(subset="term").groupby("generation"):

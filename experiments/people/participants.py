@@ -1,7 +1,8 @@
 """People as a likelihood needs them: what each was shown, and what each then answered."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,23 @@ class Participant(NamedTuple):
     """Whether the person is known to have chosen among just those words."""
 
 
+class _Row(NamedTuple):
+    """One row of the table `answers`."""
+
+    run: str
+    generation: int
+    participant: str
+    place: int
+    term: str | None
+    times_said: float | None
+    trained: int
+    taught: str | None
+
+
+_Chain = dict[tuple[int, str], list[_Row]]
+"""Each person's rows, by generation and name, in that order."""
+
+
 def load_participants(results: Results) -> tuple[pd.DataFrame, list[Participant]]:
     """Those whose training is known, and a table with a row that says who each one is."""
     if not results.answered:
@@ -53,23 +71,33 @@ def load_participants(results: Results) -> tuple[pd.DataFrame, list[Participant]
         runs["chain"] = runs.index
     labels = pd.Index(results.space(runs.index[0]).labels)
     answers["place"] = labels.get_indexer(answers["colour"])
+    answers["trained"] = answers["trained"].fillna(0)
+    answers = answers.rename(columns={"count": "times_said"})
+    answers = answers.sort_values(["generation", "participant"], kind="stable")
+    # A table for each of hundreds of people would take seconds, so they are lists of rows.
+    chains: dict[str, _Chain] = {run: defaultdict(list) for run in results.runs["run"]}
+    columns = answers[list(_Row._fields)].astype(object)
+    columns = columns.where(columns.notna(), None)
+    for row in map(_Row._make, columns.to_numpy()):
+        chains[row.run][row.generation, row.participant].append(row)
     who, participants, untrained, unknown = [], [], [], []
-    for run, chain in answers.groupby("run", sort=False):
-        words, own_labels = numbered_words(chain), _count_own_labels(chain)
-        chose = results.timeline(run)[0].transmission.fixed_terms
-        for (generation, name), rows in chain.groupby(["generation", "participant"]):
-            origin = {"run": run, **runs.loc[run, [*results.axes, "chain"]]}
-            origin |= {"generation": generation, "participant": name}
-            shown = rows[rows["trained"] > 0]
-            if shown["taught"].isna().any():
+    for run, chain in chains.items():
+        words = numbered_words(row for rows in chain.values() for row in rows)
+        own_labels, chose = (
+            _count_own_labels(chain),
+            results.timeline(run)[0].transmission.fixed_terms,
+        )
+        of_chain = {"run": run, **runs.loc[run, [*results.axes, "chain"]]}
+        for (generation, name), rows in chain.items():
+            origin = of_chain | {"generation": generation, "participant": name}
+            taught = {row.taught for row in rows if row.trained}
+            if None in taught:
                 unknown.append(origin)
-            elif len(shown):
+            elif taught:
                 words = numbered_words(rows) if own_labels else words
-                said = rows.dropna(subset="term")
-                n_words = own_labels or len(words)
-                participants.append(_participant(shown, said, words, n_words, chose))
+                participants.append(_participant(rows, words, own_labels or len(words), chose))
                 who.append(origin | _sizes(participants[-1]))
-            elif generation > chain["generation"].min():
+            elif generation > min(chain)[0]:
                 untrained.append(origin)
     _warn_of_left_out(results.label, untrained, "since no colour is marked as trained.")
     reason = (
@@ -134,7 +162,7 @@ def survey_participants(
     return pd.DataFrame(who), participants
 
 
-def _count_own_labels(chain: pd.DataFrame) -> int:
+def _count_own_labels(chain: _Chain) -> int:
     """How many labels each person had, if each had their own. It is 0 if all had the chain's.
 
     The signs are a taught word that no earlier generation had, or two people of one generation
@@ -142,29 +170,29 @@ def _count_own_labels(chain: pd.DataFrame) -> int:
     """
     known: set[str] = set()
     most, differ, last = 0, False, None
-    for generation, rows in chain.groupby("generation"):
-        own = [set(numbered_words(each)) for _, each in rows.groupby("participant")]
-        differ |= last == generation - 1 and not known.issuperset(rows["taught"].dropna())
+    for generation, names in groupby(chain, key=lambda person: person[0]):
+        people = [chain[name] for name in names]
+        own = [set(numbered_words(rows)) for rows in people]
+        taught = {row.taught for rows in people for row in rows if row.taught is not None}
+        differ |= last == generation - 1 and not taught <= known
         pairs = combinations([words for words in own if len(words) > 1], 2)
         differ |= any(one.isdisjoint(other) for one, other in pairs)
         known, most, last = known.union(*own), max(most, *map(len, own)), generation
     return most if differ else 0
 
 
-def _participant(
-    shown: pd.DataFrame, said: pd.DataFrame, words: dict[str, int], n_words: int, chose: bool
-) -> Participant:
-    # A colour that was asked about twice has two rows, but was not shown twice as often.
-    times = shown.groupby(["place", "taught"], sort=False)["trained"].max().reset_index()
-    # The rows take turns, as in rounds of training, since some learners mind the order.
-    times = times.iloc[in_rounds(times["trained"].to_numpy(np.int64))]
-    return Participant(
-        _examples(times["taught"].map(words), times["place"]),
-        _examples(said["term"].map(words), said["place"]),
-        said["count"].to_numpy(float),
-        n_words,
-        chose,
-    )
+def _participant(rows: list[_Row], words: dict[str, int], n_words: int, chose: bool) -> Participant:
+    times: dict[tuple[int, int], int] = {}
+    for row in rows:
+        if row.trained and row.taught is not None:
+            # A colour that was asked about twice has two rows, but was not shown twice as often.
+            example = words[row.taught], row.place
+            times[example] = max(times.get(example, 0), row.trained)
+    # The examples take turns, as in rounds of training, since some learners mind the order.
+    shown = np.array(list(times))[in_rounds(np.array(list(times.values())))]
+    said = [(words[row.term], row.place, row.times_said) for row in rows if row.term is not None]
+    terms, places, counts = np.array(said, dtype=float).reshape(-1, 3).T
+    return Participant(_examples(*shown.T), _examples(terms, places), counts, n_words, chose)
 
 
 def _examples(terms: ArrayLike, places: ArrayLike) -> Examples:
