@@ -27,6 +27,8 @@ from huechain.learners.fast.lanes import LANES, load, load_one, store
 from huechain.learners.fast.twins import on_even_arcs
 
 _MOST_FLOATS = 4_000_000
+_MOST_FLOATS_IF_EVEN = 16_000_000
+"""On a very large circle, deeper tables take far less memory than listing every arc would."""
 _FIRST_DEPTH = 16
 _LEAST_TOTAL, _LARGEST_TOTAL = 1e-10, 1e300
 """The sums use no logarithms, and pass on a term whose mass is outside these."""
@@ -47,7 +49,8 @@ class ArcSums:
 
     def __init__(self, build: Callable[[int, float], ArcTables], hues: int, even: bool) -> None:
         self._build = build
-        self.most_examples = _MOST_FLOATS // floats_for_each_n(hues, even) - 1
+        most_floats = _MOST_FLOATS_IF_EVEN if even else _MOST_FLOATS
+        self.most_examples = most_floats // floats_for_each_n(hues, even) - 1
         self._scales = _MOST_SCALES if even else 1
         self._tables: dict[int, ArcTables] = {}
 
