@@ -158,8 +158,8 @@ def _figures(table: pd.DataFrame, comparison: Comparison) -> Iterator["Drawn"]:
     caption = (
         "The chance that an experiment with so many chains in each condition finds a difference "
         f"from {base}, in that its 95% interval excludes 0. Bars are 95% intervals of that chance, "
-        f"which rests on {table['simulated_runs'].min():,} or more runs a condition. The dotted line is at "
-        f"{_USUAL_AIM}.{layout.note}"
+        f"which rests on {table['simulated_runs'].min():,} or more runs a condition. The dotted "
+        f"line is at {_USUAL_AIM}.{layout.note}"
     )
     for name, part in sheets("power", cells, 3, 1.7):
         titles = [
