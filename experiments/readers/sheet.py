@@ -2,7 +2,6 @@
 
 import csv
 import io
-import logging
 import re
 import unicodedata
 import zipfile
@@ -242,6 +241,6 @@ def _below_qualtrics_headers(file: TextFile, rows: dict[int, list[str]]) -> dict
     for count, cells in enumerate(islice(rows.values(), 2), 1):
         if any(cell.startswith('{"ImportId":') for cell in cells):
             lines = named("line", list(islice(rows, count)))
-            logging.getLogger("huechain").info("%s: skipped Qualtrics' %s.", file.name, lines)
+            file.note(f"skipped Qualtrics' {lines}.")
             return dict(islice(rows.items(), count, None))
     return rows

@@ -1,6 +1,7 @@
 """A user's file as a name and its bytes, so that it can be hashed, stored and sent to a worker."""
 
 import hashlib
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
@@ -26,6 +27,8 @@ class TextFile:
     """The user's own headings, as pairs such as `("term", "label")`."""
     columns_used: set[str] = field(default_factory=set, compare=False, repr=False)
     """Readers note here each of `columns` that they found a use for."""
+    notes: set[str] = field(default_factory=set, compare=False, repr=False)
+    """What has been logged about it."""
 
     @classmethod
     def read(cls, path: str | Path, columns: Mapping[str, str] | None = None) -> "TextFile":
@@ -52,6 +55,12 @@ class TextFile:
         with_index = any(table.index.names) and not set(table.index.names) & set(table.columns)
         content = table.to_csv(index=with_index).encode()
         return cls(name, content, tuple((columns or {}).items()))
+
+    def note(self, message: str) -> None:
+        """Log something about the file, once however often it is read."""
+        if message not in self.notes:
+            self.notes.add(message)
+            logging.getLogger("huechain").info("%s: %s", self.name, message)
 
     @property
     def suffix(self) -> str:

@@ -32,6 +32,7 @@ _TEST = re.compile(r"test|produc|naming|recall")
 _PHASE_HEADING = re.compile(r"phase|stage|block|task|trial|part$")
 _YES_OR_NO_HEADING = re.compile(r"(is_)?(train|test)(ing)?")
 _LONGEST_NAME = 40
+_MOST_BLOCKS = 6
 _OF_A_TRIAL = {"term", "count", "share", "taught"}
 
 
@@ -98,7 +99,30 @@ def _phase_column(sheet: Sheet, columns: Layout) -> list[Column]:
             is_log = bool(is_named_so) and are_names and stretches > 1
         if is_log:
             return [replace(phase, ranks=(heading,))]
-    return [phase] if by_user else []
+    if by_user:
+        if ("phase", "") in sheet.file.columns:
+            sheet.file.columns_used.add("phase")
+        return [phase]
+    if places.get("generation") or places.get("speaker"):
+        unread = [place for place in range(len(sheet.header)) if place not in taken]
+        _refuse_unnamed_phases(sheet, unread, [*of_person, *places[colour]])
+    return []
+
+
+def _refuse_unnamed_phases(sheet: Sheet, unread: list[int], key: list[int]) -> None:
+    """A column of a few values that parts one person's rows for one colour may mark training."""
+    for place in unread:
+        heading, cells = sheet.header[place], sheet.cells(place)
+        is_coarse = len(set(cells)) <= min(_MOST_BLOCKS, len(cells) / 2)
+        is_known = TRAINED.rank(heading) is not None or heading in dict(sheet.file.columns).values()
+        if is_coarse and not is_known and _most_stretches(sheet, key, cells) > 1:
+            raise InputError(
+                f"{sheet.file.name}: one person has several rows for one colour, and they differ "
+                f"in `{heading}` ({quoted(dict.fromkeys(cells))}). If yes or 1 there marks the "
+                f"training trials, use {how_to_name('phase', heading)}. If other values do, write "
+                "`training` or `test` in their place. If every row is an answer, say so with "
+                f"{how_to_name('phase', '')}, or keep them apart with --by {heading}."
+            )
 
 
 def _phase_of(cell: str, heading: str) -> str:

@@ -168,8 +168,10 @@ def test_headings_truths_and_workbooks_change_nothing(imported, chains, tmp_path
 def test_by_names_the_columns_of_conditions(imported, chains):
     both = pd.concat([chains.assign(age=age) for age in (10, 5)])
     assert list(imported(both, by="age").runs["condition"]) == ["age 5"] * 3 + ["age 10"] * 3
-    with pytest.warns(InputWarning) as caught:
+    with pytest.raises(InputError, match="keep them apart with --by age"):
         imported(both)
+    with pytest.warns(InputWarning) as caught:
+        imported(both, columns={"phase": ""})
     assert "names a colour again" in str(caught[-1].message)
 
 

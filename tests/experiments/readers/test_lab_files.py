@@ -342,11 +342,11 @@ def test_007_is_not_7_in_compare(column):
 
 
 @pytest.mark.parametrize("sharpness", [1, 10, 1000])
-@pytest.mark.filterwarnings("ignore:this model does worse than guessing")
 def test_a_chance_too_small_for_a_float_keeps_its_logarithm(lab, sharpness):
     with pytest.warns(InputWarning, match="has 2 of the 100 hues"):
         results = lab("underflow", FIXED, space=())
-    found = total(results, 0, "learner.kind=prototype", f"transmission.sharpness={sharpness}")
+    with pytest.warns(InputWarning, match="worse than guessing"):
+        found = total(results, 0, "learner.kind=prototype", f"transmission.sharpness={sharpness}")
     assert found == pytest.approx(-180 * sharpness, rel=0.003)
 
 
@@ -368,3 +368,21 @@ def test_memberships_too_small_for_a_float_still_differ(lab, keys, expected):
     model = ["learner.kind=prototype", "learner.prototypes=[0,1]", "replicates=1", "noise.word=0"]
     found = likelihood(results, overrides=[*model, *keys])["log_likelihood"].item()
     assert found == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize(("heading", "marks"), [("block", (1, 2)), ("feedback", (True, False))])
+def test_training_that_only_an_unnamed_column_marks_is_refused(tmp_path, heading, marks):
+    rows = [(0, hue, term, marks[1]) for hue, term in enumerate("aabb")]
+    rows += [(1, 0, "a", marks[0]), (1, 3, "b", marks[0])]
+    rows += [(1, hue, term, marks[1]) for hue, term in enumerate("abbb")]
+    log = pd.DataFrame(rows, columns=["generation", "hue", "term", heading]).assign(chain=1)
+
+    def answers(name, **columns):
+        results = import_chains(log, tmp_path / name, overrides=["space.hues=4"], columns=columns)
+        return results.read("answers").query("generation == 1")
+
+    with pytest.raises(InputError, match=f"differ in `{heading}`.*phase={heading}.*phase="):
+        answers("refused")
+    assert list(answers("log", phase=heading)["trained"]) == [1, 0, 0, 1]
+    with pytest.warns(InputWarning):
+        assert len(answers("tests", phase="")) == 6
