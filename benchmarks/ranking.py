@@ -54,6 +54,7 @@ def rankings(labs, by, folder):
             "replicates": 1 if by == "likelihood" else CHAINS,
             "space": {"hues": HUES},
             "transmission": {"production": "match"},
+            "noise": {"word": 0},
             "ranges": {"transmission.sharpness": {"low": 0.5, "high": 20, "log": True}},
         }
         if by != "likelihood":

@@ -1,18 +1,22 @@
 """The scheme `laboratory`: a chain as labs run one, with one participant a generation."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.base import NO_EXAMPLES, Examples
+from huechain.learners.spaces.space import Space
 from huechain.simulation.agents import Session, Speaker
-from huechain.simulation.production import Snapshot
+from huechain.simulation.production import Snapshot, pick
 from huechain.simulation.schemes import Scheme
 from huechain.simulation.world import Phase
 
 if TYPE_CHECKING:
     from huechain.simulation.model import ColourModel
+
+_DECAY_ACROSS_THE_SPACE = 10
 
 
 class Laboratory(Scheme):
@@ -84,7 +88,10 @@ class Laboratory(Scheme):
 
     @classmethod
     def unused(cls, phase: Phase) -> dict[str, str]:
-        return {"population.teachers": "a participant learns from the one before"}
+        unused = {"population.teachers": "a participant learns from the one before"}
+        if phase.transmission.production in ("best", "hypothesis"):
+            unused["transmission.consistency"] = "the speaker always means its best word"
+        return unused
 
     def step(self) -> None:
         model, channel = self.model, self.model.communities[0].channel
@@ -96,8 +103,16 @@ class Laboratory(Scheme):
         (participant,) = self.birth([0])
         participant.learner.learn(Examples(shown.term, channel.perceived(colours)))
         knows = model.snapshot_of([participant])
-        rows = self._rows_meant(knows)
-        self._keep(participant, shown, channel.words_said(knows, np.zeros_like(rows), rows))
+
+        def say(rows: Ints) -> Ints:
+            return channel.words_said(knows, np.zeros_like(rows), rows)
+
+        if model.phase.transmission.consistency:
+            asked = np.arange(model.phase.space.size)
+            answers = answers_in_turn(knows.terms, knows.use, asked, say, model.phase, model.rng)
+        else:
+            answers = say(self._rows_meant(knows))
+        self._keep(participant, shown, answers)
         self.replace([participant])
 
     def choose_colours(self) -> Ints:
@@ -119,6 +134,35 @@ class Laboratory(Scheme):
         use = (terms[:, None] == answers).astype(float)
         said = Snapshot(np.array([0, len(terms)]), terms, use, use, self.model.phase.need)
         participant.session = Session(shown, answers, said)
+
+
+def closeness(space: Space) -> Floats:
+    """How much an answer for one colour bears on the answer for another."""
+    distances = space.perceived_distances
+    return np.asarray(np.exp(-_DECAY_ACROSS_THE_SPACE * distances / (distances.max() or 1)))
+
+
+def answers_in_turn(
+    terms: Ints,
+    chances: Floats,
+    colours: Ints,
+    say: Callable[[Ints], Ints],
+    phase: Phase,
+    rng: np.random.Generator,
+) -> Ints:
+    """A word for each of `colours`, which are asked in a random order, under `consistency` k.
+
+    Each term's chance of being meant is multiplied by (1 + Σ closeness)^k, over the colours that
+    it was given before. `say` turns the rows that are meant into the words that come out.
+    """
+    near, earlier = closeness(phase.space), np.zeros_like(chances)
+    answers = np.empty(len(colours), dtype=np.int64)
+    for turn in rng.permutation(len(colours)):
+        colour = colours[turn]
+        weights = chances[:, colour] * (1 + earlier[:, colour]) ** phase.transmission.consistency
+        (answers[turn],) = say(pick(weights, rng.random()).reshape(1))
+        earlier[terms == answers[turn]] += near[colour]
+    return answers
 
 
 def in_rounds(times: Ints) -> Ints:

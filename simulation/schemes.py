@@ -47,7 +47,8 @@ class Scheme(Component):
 
     @classmethod
     def unused(cls, phase: Phase) -> dict[str, str]:
-        return {"transmission.exposures": "only the scheme `laboratory` reads it"}
+        keys = ["transmission.exposures", "transmission.consistency"]
+        return dict.fromkeys(keys, "only the scheme `laboratory` reads it")
 
     def adults(self) -> list["Speaker"]:
         """The agents who are measured and who start games, in the order of their places."""

@@ -216,6 +216,18 @@ class Transmission(OpenSection):
         can_be_scheduled=True,
         gt=0,
     )
+    consistency: float = setting(
+        0.0,
+        "Consistency",
+        "In `laboratory`, how strongly a participant's earlier answers draw similar colours to "
+        "the same words.",
+        clause="a participant answered in a random order, and each word's chance was multiplied by "
+        "(1 + the summed closeness of the colours already given that word) to the power "
+        "{consistency}, where closeness was exp(−10 × distance / greatest distance)",
+        can_be_scheduled=True,
+        ge=0,
+        le=20,
+    )
     invention: Share = setting(
         0.002,
         "Invention (probability)",

@@ -152,7 +152,7 @@ def _kept_columns(who: pd.DataFrame, by: Sequence[str], folder: Results | None) 
 def _learners(
     participants: list[Participant], setup: Setup, seeds: list[int]
 ) -> Sequence[Predictions]:
-    """Predictions for each seed, or just one if what is learned does not depend on chance."""
+    """Predictions for each seed, or just one if the seed makes no difference."""
     try:
         learners = [predict(participants, setup, seed) for seed in seeds[:2]]
         if len(distinct(learners)) > 1 or len(learners[0].said) < _ANSWERS_THAT_SHOW_CHANCE:
@@ -236,23 +236,24 @@ def _warn_of_doubts(
         warn(f"{which} worse than guessing.{advice if is_set else ''}")
     if by_chance:
         warn(
-            f"what this learner learns depends on chance, so each probability is a mean over "
+            f"this model's answers depend on its seed, so each probability is a mean over "
             f"{replicates} learners, and its logarithm tends to be too low. Raise `replicates` "
             "until it no longer changes."
         )
 
 
-def check_keys(fixed: Iterable[str], varied: Iterable[str]) -> None:
+def check_keys(fixed: Document, varied: Iterable[str]) -> None:
     """What a participant was shown is known, so the keys that decide it play no part."""
 
     def unread(keys: Iterable[str], sections: Sequence[str] = _UNREAD) -> list[str]:
         return [key for key in dict.fromkeys(keys) if any(overlap(key, each) for each in sections)]
 
-    fixed, varied = list(fixed), list(varied)
+    varied = list(varied)
     if several := unread([*fixed, *varied], ["population.groups", "schedule"]):
         raise InputError(f"a likelihood is of one learner and speaker. Remove {several[0]}.")
     reason = "a likelihood depends only on the space, the learner, the speaker and noise.word"
     if idle := unread(varied):
         raise InputError(f"{listing(idle)} cannot vary, since {reason}.")
-    if idle := unread(fixed):
+    # A laboratory's config has its design too, so that the fitted model can be run as it stands.
+    if fixed.get("population.scheme") != "laboratory" and (idle := unread(fixed)):
         warn(f"left out {listing(idle, 20)}, since {reason}.")

@@ -7,12 +7,13 @@ may be too small for a float.
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, log_softmax, logit, logsumexp
+from scipy.special import expit, logit, logsumexp, softmax
 
 from huechain.experiments.config.keys import flatten
 from huechain.experiments.config.setup import Setup
@@ -21,6 +22,7 @@ from huechain.learners.arrays import TIE, Floats, Ints
 from huechain.learners.base import Examples
 from huechain.learners.lexicons import Lexicons, lexicons_of, times_heard
 from huechain.simulation.agents import Speaker
+from huechain.simulation.laboratory import answers_in_turn, closeness
 from huechain.simulation.model import ColourModel
 from huechain.simulation.production import Best, EachWord, Match, WordFirst, log_factors, pick
 from huechain.simulation.world import draw_seeds
@@ -47,6 +49,8 @@ class Predictions(NamedTuple):
 
     gaps: Floats
     """For each word that the speaker knows, the log of its weight over the best word's."""
+    pull: Floats | float
+    """The log of the factor by which `consistency` multiplies each of those words' chances."""
     said: Ints
     """The row of `gaps` that was answered, or -1 for a word that the speaker does not know."""
     n_known: Ints
@@ -62,12 +66,12 @@ class Predictions(NamedTuple):
     def log_chances(self, fitted: Nuisance) -> Floats:
         """For each person, the logarithm of the chance of all their answers."""
         values = self.nuisance | fitted
-        powers = _powers(self.gaps, values[SHARPNESS])
+        powers = _powers(self.gaps, values[SHARPNESS]) + self.pull
         meant = powers[self.said, np.arange(len(self.said))] - np.log(np.exp(powers).sum(axis=0))
         with np.errstate(divide="ignore"):
             known = np.log1p(-self.invention) + _with_slips(meant, self.n_known, values[SLIP])
             logs = np.where(self.said < 0, np.log(self.invention), known)
-        return np.bincount(self.person, self.counts * logs, self.n_people)
+        return np.bincount(self.person, self.counts * logs, self.n_people).astype(float)
 
 
 def free_keys(setup: Setup) -> tuple[str, ...]:
@@ -91,6 +95,7 @@ def predict(participants: Sequence[Participant], setup: Setup, seed: int) -> Pre
         said.append(np.where(matches.any(axis=1), matches.argmax(axis=1), -1))
     return Predictions(
         gaps,
+        _pull(participants, said, len(gaps), model),
         np.concatenate(said),
         n_known.repeat(sizes),
         np.repeat([speaker.invention for speaker in speakers], sizes),
@@ -102,10 +107,30 @@ def predict(participants: Sequence[Participant], setup: Setup, seed: int) -> Pre
     )
 
 
+def _pull(
+    participants: Sequence[Participant], said: list[Ints], n_rows: int, model: ColourModel
+) -> Floats | float:
+    """The order of the questions is not known, so each seed draws one for each person."""
+    if not (consistency := model.phase.transmission.consistency):
+        return 0.0
+    near, earlier = closeness(model.phase.space), []
+    for person, rows in zip(participants, said, strict=True):
+        if (person.counts != 1).any():
+            raise ValueError("transmission.consistency needs a row for each answer, with no counts")
+        colours, turn = person.answers.colour, model.rng.permutation(len(rows))
+        bears_on = near[colours][:, colours] * (turn[:, None] < turn)
+        earlier.append((np.arange(n_rows)[:, None] == rows) @ bears_on)
+    return np.asarray(consistency * np.log1p(np.hstack(earlier)))
+
+
 def distinct(learners: Sequence[Predictions]) -> Sequence[Predictions]:
     """Just one of them, if the seed made no difference."""
-    alike = all(np.array_equal(each.gaps, learners[0].gaps) for each in learners[1:])
-    return learners[:1] if alike else learners
+    first, *others = learners
+    alike = all(
+        np.array_equal(each.gaps, first.gaps) and np.array_equal(each.pull, first.pull)
+        for each in others
+    )
+    return [first] if alike else learners
 
 
 def log_likelihoods(learners: Sequence[Predictions], fitted: Nuisance) -> Floats:
@@ -157,13 +182,24 @@ def simulated_participants(
     for person, speaker in zip(participants, _speakers(participants, model, setup), strict=True):
         times = np.bincount(person.answers.colour, person.counts).round().astype(np.int64)
         colours = np.arange(len(times)).repeat(times)
-        meant = log_softmax(_powers(speaker.gaps[:, colours], model.production.sharpness), axis=0)
-        known = np.exp(_with_slips(meant, np.array(len(meant)), model.phase.noise.word))
-        terms = speaker.terms[pick(known, rng.random(len(colours)))]
-        # An invented word takes a number that none of the person's words has.
-        terms[rng.random(len(colours)) < speaker.invention] = person.n_words
+        chances = softmax(_powers(speaker.gaps, model.production.sharpness), axis=0)
+        say = partial(_say, speaker, person, model.phase.noise.word, rng)
+        if model.phase.transmission.consistency:
+            terms = answers_in_turn(speaker.terms, chances, colours, say, model.phase, rng)
+        else:
+            terms = say(pick(chances[:, colours], rng.random(len(colours))))
         people.append(person._replace(answers=Examples(terms, colours), counts=np.ones(len(terms))))
     return people
+
+
+def _say(
+    speaker: "_Taught", person: Participant, slip: float, rng: np.random.Generator, rows: Ints
+) -> Ints:
+    """The words that come out. An invented one takes a number that the person's words lack."""
+    n_known, size = len(speaker.terms), len(rows)
+    others = (rows + rng.integers(1, max(n_known, 2), size)) % n_known
+    terms = speaker.terms[np.where(rng.random(size) < slip, others, rows)]
+    return np.where(rng.random(size) < speaker.invention, person.n_words, terms)
 
 
 class _Taught(NamedTuple):

@@ -15,6 +15,7 @@ from huechain.experiments.plots.style import (
 )
 from huechain.experiments.plots.survey_figures import survey_figures
 from huechain.experiments.plots.typology_figures import typology_figures
+from huechain.experiments.readers.published import source_of
 
 
 def gallery(experiment: StoredExperiment, width: Width, run_plugins: bool) -> Iterator[Drawn]:
@@ -22,6 +23,12 @@ def gallery(experiment: StoredExperiment, width: Width, run_plugins: bool) -> It
     results, note = experiment.results, ""
     if not results.finished:
         note = f" Only {len(results.runs):,} of the {results.planned_runs:,} runs had finished."
+    if results.imported:
+        note += " Each run is a chain of people."
+        if results.generations.groupby("run")["generation"].max().nunique() > 1:
+            note += " The chains differ in length, so late generations hold only the longer ones."
+    if source := source_of(results.imported):
+        note += f" The data are those of {source.authors}."
     for drawn in _figures(experiment, width, run_plugins):
         yield drawn._replace(caption=drawn.caption + note)
 

@@ -26,6 +26,7 @@ from huechain.experiments.plots.lettering import label_axes, points, text_width,
 from huechain.experiments.plots.style import axes_or_current, whole_numbers
 
 _MARKERS_A_LINE = 5
+_RUNS_THAT_SET_THE_VIEW = 4
 
 
 def measure_plot(
@@ -93,7 +94,13 @@ def draw_intervals(
         if x == "generation" and len(rows) > 1:
             # The band closes where there is no interval, or a lone one beside it would not show.
             low, high = (rows[end].fillna(rows["mean"]) for end in ("low", "high"))
+            limits = ax.dataLim.frozen()
             ax.fill_between(at, low, high, color=look["color"], alpha=0.2, linewidth=0)
+            # Where only a few chains went on, the band is so wide that it may run off the axes.
+            if (is_thin := rows["runs"] < min(_RUNS_THAT_SET_THE_VIEW, rows["runs"].max())).any():
+                ax.dataLim.set(limits)
+                for end in (low, high):
+                    ax.update_datalim(np.column_stack([at, end])[~is_thin])
             ax.plot(at, rows["mean"], markevery=_marked(rows["mean"], turn / len(looks)), **look)
         else:
             ax.vlines(at, rows["low"], rows["high"], color=look["color"], linewidth=0.8)

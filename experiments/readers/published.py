@@ -86,7 +86,8 @@ PUBLISHED = {
         "CC BY 4.0: https://github.com/jwcarr/shepard",
         procedure="the items were shapes that varied in angle and size. Each participant chose "
         "among 4 words, having seen the names that the last one gave to 32 shapes, 4 times each. "
-        "Generation 0 was a random start",
+        "Generation 0 was a random start. A chain ran for 10 generations, and on until some "
+        "participant had repeated the last one's system",
         address="jwcarr/shepard/6a3dc0970bd0b90744e566eda98fa7d16158471f/"
         "data/experiments/exp2_chains.json",
         sha256="cf21e46449be5b174d0d45b0d0980e309af557d4802bd910d921951b42807eda",
@@ -101,7 +102,8 @@ PUBLISHED = {
         procedure="the items were colours in even steps from purple to blue. Each participant "
         "chose between 2 words, having seen the last one's names in 30 trials. These showed the "
         "colours equally often in condition U, and favoured one end of the line in L and the "
-        "other in R. Generation 0 was what the first participant was taught",
+        "other in R. Generation 0 was what the first participant was taught. A chain stopped once "
+        "a participant repeated the last one's system",
         address="vanferdi/category_change/fdec9f7d74af4d637edd65de3121351448081957/"
         "Data/experiment2_FINAL.csv",
         sha256="5e6535b21a77f38a8776140fd917aecaa1439b9b80574638851f8295501233fa",

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 import pandas as pd
 
 from huechain.experiments.errors import InputError, listing
-from huechain.experiments.readers.wcs import SurveyMissingError
+from huechain.experiments.readers.downloads import DataMissingError
 from huechain.experiments.store.files import user_path
 from huechain.experiments.studies.study import Study, StudyRunner
 
@@ -26,6 +26,7 @@ STUDIES = {
     "likeness": "likeness:STUDY",
     "scorecard": "scorecard:STUDY",
     "foci": "foci:STUDY",
+    "people": "people:STUDY",
 }
 """Where each study is in this package."""
 _log = logging.getLogger("huechain")
@@ -64,7 +65,7 @@ def replicate(
         _log.info("%s: %s\n  %s", name, each.citation, each.note)
         try:
             tables.append(write_study(name, each, StudyRunner(workers, wcs), folder))
-        except SurveyMissingError as error:
+        except DataMissingError as error:
             if study:
                 raise
             _log.info("Skipped %s: %s", name, error)

@@ -17,7 +17,7 @@ from huechain.simulation.networks import Network
 QUICK = StudyRunner(workers=1, quick=True)
 
 
-NEED_THE_SURVEY = ("survey", "neural", "likeness", "scorecard", "foci")
+NEED_THE_SURVEY = ("survey", "neural", "likeness", "scorecard", "foci", "people")
 SLOW = ("bottleneck", "prior", "teachers", "typology")
 
 
