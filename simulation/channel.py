@@ -28,6 +28,7 @@ class Channel:
         self.topic = group.topic
         totals = self.topic.cumsum()
         self._cumulative = totals / totals[-1]
+        self._is_uniform = not np.ptp(self.topic)
         if self._noise.jitter:
             within_reach = space.distances <= self._noise.jitter
             self._near = within_reach.nonzero()[1]
@@ -62,7 +63,10 @@ class Channel:
 
     def topics(self, count: int) -> Ints:
         """Colours to talk about."""
-        return self._cumulative.searchsorted(self.rng.random(count), "right")  # type: ignore[no-any-return]
+        draws = self.rng.random(count)
+        if self._is_uniform:
+            return (draws * self._space.size).astype(np.int64)
+        return self._cumulative.searchsorted(draws, "right")  # type: ignore[no-any-return]
 
     def inventions(self, count: int) -> Ints:
         """Which of `count` utterances are brand-new words."""

@@ -237,7 +237,11 @@ def _check_changes(changes: Document, first: RunSettings, describe: Describe) ->
 
 def stored_timeline(document: Document, plugins: Mapping[str, Document]) -> Timeline:
     """The timeline of a stored run, from what its plug-ins said. It runs none of their code."""
-    return resolve(document, partial(described, plugins=plugins))[0]
+    describe, given = partial(described, plugins=plugins), flatten(document)
+    kind = SPACE.name_in(validated(RunSettings, document))
+    defaults = dotted(describe(SPACE, kind)["settings"], "space.")
+    unset = {key: value for key, value in defaults.items() if key not in given}
+    return resolve(assigned(document, unset), describe)[0]
 
 
 def stored_values(

@@ -144,12 +144,23 @@ def interview_shares(
     """Draw answers from exact shares, as of a control. Nothing is then known of individuals."""
     if not system.terms:
         return system
-    anyone = np.arange(len(system.terms)), with_word_noise(system.shares.T, word_noise)
+    anyone = np.arange(len(system.terms)), _with_pooled_noise(system.shares.T, word_noise)
     rng = _stream(seed, generation, _ANSWERING, group)
     draws = rng.random((check_speakers(speakers), len(system.colours)))
     answers = _answers([anyone] * speakers, draws)
     answers = answers._replace(colour=system.colours[answers.colour])
     return NamingSystem.of_answers(system.colours, answers, system.terms)
+
+
+def _with_pooled_noise(shares: Floats, noise: float) -> Floats:
+    """Word noise in a whole population's shares, which have a row for each word.
+
+    A speaker slips only to words that it knows, and a word's greatest share says how many know it.
+    """
+    if not noise or len(shares) < 2:
+        return shares
+    slips = shares.max(axis=1)[:, None] * (1 - np.eye(len(shares)))
+    return np.asarray((1 - noise) * shares + noise * (slips / slips.sum(axis=0)) @ shares)
 
 
 def interview_control(shares: Floats, seed: int, speakers: int = SURVEY_SPEAKERS) -> NamingSystem:

@@ -82,6 +82,7 @@ class Results:
 
     def _describe(self, folder: ResultsFolder) -> None:
         self._opened, self._ids = folder, folder.run_ids()
+        self._columns: dict[str, list[str]] = {}
         if not self._ids:
             raise InputError(f"{self.label}: no run has finished yet. Run the same command again.")
         design = self._opened.design
@@ -235,7 +236,21 @@ class Results:
         folder, holds_no_others = self._present()
         wanted = self._ids if runs is None else {self._run(run).id for run in runs}
         whole = runs is None and holds_no_others
-        return folder.blocks(table, list(columns) if columns else None, None if whole else wanted)
+        names = self._checked_columns(table, columns) if columns else None
+        return folder.blocks(table, names, None if whole else wanted)
+
+    def _checked_columns(self, table: str, columns: Sequence[str]) -> list[str]:
+        """The names as they are stored, where a swept key has `_` for its dots."""
+        if table not in self._columns:
+            self._columns[table] = next(self._blocks(table, (), None)).column_names
+        known = self._columns[table]
+        names = [name if name in known else name.replace(".", "_") for name in columns]
+        if unknown := [name for name in names if name not in known]:
+            raise InputError(
+                f"{self.label}: the table {table} has no column {listing(unknown)}, only "
+                f"{listing(known, most=30)}."
+            )
+        return names
 
     def _present(self) -> tuple[ResultsFolder, bool]:
         """The folder as it is now, and whether it surely has no run that was added since."""

@@ -29,6 +29,7 @@ from huechain.learners.fast.lanes import (
     store,
 )
 from huechain.learners.fast.sum_plan import SumPlan, average, set_totals, sum_plan
+from huechain.learners.fast.twins import has_no_extension
 
 _MOST_FLOATS_KEPT = 3_000_000
 """For near misses, which have a row of factors for each colour."""
@@ -70,9 +71,27 @@ class LogSums:
         self.log_ratio = log_ratios(settings, self.sizes, self.p)
         if settings.contrast:
             self._widths = plan.by_slot(hypotheses.totals(np.ones(hypotheses.n_colours)))
+        self._terms_stand_alone = has_no_extension(blueprint) and settings.reliability != "infer"
+        self._heard_once: dict[int, Floats] = {}
+        """The curve of a term with one example, for each colour that has been met so."""
         self._kept_log_chances = lru_cache(_MOST_FLOATS_KEPT // len(self.sizes))(self.log_chances)
 
     def fill(self, batch: Batch) -> int:
+        if not self._terms_stand_alone:
+            return self._fill_all(batch)
+        # Many terms are heard just once, and then a curve depends on nothing but the colour.
+        rows = np.flatnonzero(batch.wanted & (batch.heard == 1))
+        singles = list(zip(rows.tolist(), batch.counts[rows].argmax(axis=1).tolist(), strict=True))
+        for row, colour in singles:
+            if colour in self._heard_once:
+                batch.curves[row], batch.wanted[row] = self._heard_once[colour], False
+        left = self._fill_all(batch)
+        for row, colour in singles:
+            if colour not in self._heard_once and not batch.wanted[row]:
+                self._heard_once[colour] = batch.curves[row].copy()
+        return left
+
+    def _fill_all(self, batch: Batch) -> int:
         settings, plan, work = self.settings, self.plan, self.start(batch)
         for rows in self._blocks_under_contrast(work) if settings.contrast else self.blocks(batch):
             self.weigh(work, rows)

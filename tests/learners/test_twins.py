@@ -314,3 +314,10 @@ assert "numba" not in sys.modules
     subprocess.run(
         [sys.executable, "-c", script], env=os.environ | {"HUECHAIN_PLAIN": "1"}, check=True
     )
+
+
+@pytest.mark.parametrize("keys", [{}, {"reliability": "infer"}, {"exclusivity": 0.7}])
+def test_a_term_heard_once_has_its_curve_in_a_later_batch_too(keys):
+    learners = population(palette(7), [1, 2, 3, 9] * 10, **keys)
+    for batch in (learners[:20], learners[20:]):
+        assert_agree(batch)

@@ -118,3 +118,17 @@ def test_chains_that_stopped_early_all_count(tmp_path, burn_in):
     found = summarise(lab, burn_in=burn_in).query("measure == 'n_terms'")
     assert found[["mean", "runs", "burn_in"]].to_numpy().tolist() == [[1.75, 4, 1]] * 2
     assert contrast(lab, "condition", burn_in=burn_in)["runs"][0] == 4
+
+
+def test_a_table_is_read_by_dotted_keys_and_an_unknown_column_is_refused(swept):
+    columns = ["transmission.bottleneck", "n_terms"]
+    expected = swept.generations[["transmission_bottleneck", "n_terms"]]
+    pd.testing.assert_frame_equal(swept.read("generations", columns=columns), expected)
+    pd.testing.assert_frame_equal(next(swept.chunks("generations", columns)), expected)
+    with pytest.raises(InputError, match="no column n_term, only run"):
+        swept.read("generations", columns=["n_term"])
+
+
+def test_a_timeline_has_the_defaults_of_its_space(swept):
+    space = swept.timeline(swept.runs["run"][0])[0].space
+    assert (space.hues, space.unique_hues) == (100, [])
