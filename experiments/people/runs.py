@@ -51,6 +51,14 @@ def interview(
     return table[[*table.columns.drop(named), *named]]
 
 
+def note_on_interviews(results: Results) -> str:
+    """For a caption beside the survey: a space and a sentence, or nothing if no run gives any."""
+    if len(results.answered) == len(results.runs):
+        return ""
+    but = ", but a laboratory chain gives its own answers" if results.answered else ""
+    return f" Each run gives {SURVEY_SPEAKERS} interviews, as the survey's speakers did{but}."
+
+
 def _answer_rows(system: NamingSystem, space: Space) -> pd.DataFrame:
     if system.answers is None:
         return pd.DataFrame({"participant": [], "colour": [], "term": []})

@@ -16,7 +16,7 @@ from huechain.experiments.people.answers import NamingSystem
 from huechain.experiments.people.best_examples import best_examples
 from huechain.experiments.people.interviews import SURVEY_SPEAKERS
 from huechain.experiments.people.measurer import SystemMeasurer
-from huechain.experiments.people.runs import run_systems
+from huechain.experiments.people.runs import note_on_interviews, run_systems
 from huechain.experiments.people.scorecard import scorecard_gaps
 from huechain.experiments.people.sources import survey_systems
 from huechain.experiments.plots.experiment import (
@@ -79,9 +79,7 @@ def survey_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn
     if not ends:
         return
     measurer = experiment.measurer(next(iter(last.values())).colours)
-    note = " Systems are measured under the survey's need."
-    if not results.imported:
-        note = f" Each run gives {SURVEY_SPEAKERS} interviews, as the survey's speakers did.{note}"
+    note = f"{note_on_interviews(results)} Systems are measured under the survey's need."
     if any(each.settings.population.groups for each in shown):
         note += " A run's groups are pooled."
     note += sample_note(len(shown), len(conditions), "conditions")
@@ -220,7 +218,7 @@ def _best_examples(
     """The histogram of each series of runs, after that of the survey."""
     results, palette = experiment.results, survey.palette
     if "adults" not in results.tables:
-        if not results.imported:
+        if not results.answered:
             experiment.skip("The best examples are left out, since these runs did not keep them.")
         return
     if palette.layout.form != "grid":

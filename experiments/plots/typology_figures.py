@@ -8,8 +8,7 @@ import pandas as pd
 from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.analysis.typology import ATTESTED, NO_TYPE, system_type, type_shares
 from huechain.experiments.errors import counted
-from huechain.experiments.people.interviews import SURVEY_SPEAKERS
-from huechain.experiments.people.runs import run_systems
+from huechain.experiments.people.runs import note_on_interviews, run_systems
 from huechain.experiments.plots.experiment import (
     Condition,
     StoredExperiment,
@@ -71,13 +70,11 @@ def _system_types(
     if final.empty:
         return
     languages = _survey_shares(experiment, conditions)
-    if languages and not experiment.results.imported:
+    if languages and len(experiment.results.answered) < len(experiment.results.runs):
         if all(experiment.holds(each, "naming") for each in conditions):
             interviewed = _interviewed_types(experiment, conditions, set(final["run"]))
             final = final.assign(system_type=final["run"].map(interviewed))
-            note = (
-                f" Each run gives {SURVEY_SPEAKERS} interviews, as the survey's speakers did.{note}"
-            )
+            note = note_on_interviews(experiment.results) + note
         else:
             note = f" Without “naming” a run gives no interviews, so its exact map is used.{note}"
     figure, (ax,) = panels([""], 1, width, 2.4 if width == "two" else 3)

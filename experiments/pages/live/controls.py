@@ -77,10 +77,10 @@ class Control:
             return "ticks" if types == {"array"} else "menu"
         if types == {"boolean"}:
             return "switch"
-        if types & _NUMBERS:
-            return "number"
         if _item_types(self.schema) & _NUMBERS:
             return "list"
+        if types & _NUMBERS:
+            return "number"
         return "menu" if _words(self.schema) else "fixed"
 
     @property
@@ -116,6 +116,8 @@ class Control:
         if self.kind == "number":
             return self._number(text)
         items = re.findall(r"[^\s,;\[\]\"']+", text)
+        if len(items) == 1 and _types(self.schema) & _NUMBERS:
+            return self._number(items[0])
         if "string" in _item_types(self.schema):
             return [self._colour(item, space) for item in items]
         return [self._number(item) for item in items]

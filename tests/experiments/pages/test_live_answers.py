@@ -171,6 +171,17 @@ def test_a_shipped_experiments_download_repeats_it(name, survey_with_foci):
     assert_history_is_that_of(tab, results)
 
 
+def test_a_laboratory_chain_takes_one_count_or_one_for_each_colour():
+    tab = Tab({"space": {"kind": "grid", "shape": [4]}, "transmission": {"bottleneck": 3}})
+    tab.set("population.scheme", '"laboratory"')
+    for text, value in (("4", 4), ("5, 2, 0, 1", [5, 2, 0, 1])):
+        tab.set("transmission.exposures", text)
+        tab.set("generations", "2")
+        tab.go(2)
+        assert tab.config["transmission"]["exposures"] == value
+        assert_history_is_that_of(tab, simulate(tab.config))
+
+
 def test_a_sweep_and_conditions_become_menus_and_the_page_says_so():
     tab = Tab("typology")
     assert "34 sets of settings" in tab.settings["form"]["notes"][0]

@@ -10,6 +10,7 @@ from running import command, run
 from huechain.experiments import import_chains, methods_paragraph, simulate
 from huechain.learners import references
 from huechain.learners.component import keys_of
+from huechain.simulation.laboratory import Laboratory
 from huechain.simulation.settings import SECTIONS
 
 
@@ -177,7 +178,11 @@ def test_every_key_is_in_the_paragraph():
         "start": {"system", "n_terms"},
     }
     for section, settings in SECTIONS.items():
-        silent = {name for name, key in keys_of(settings).items() if not key.clause}
+        silent = {
+            name
+            for name, key in keys_of(settings).items()
+            if not (key.clause or Laboratory.clauses.get(f"{section}.{name}"))
+        }
         assert silent == worded_with_others.get(section, set())
 
 

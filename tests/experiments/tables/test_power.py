@@ -1,21 +1,22 @@
 """`power`, against the textbook, and against experiments that are really repeated."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from huechain.experiments import InputError, contrast, simulate, summarise
-from huechain.experiments.fitting.power import power
+from huechain.experiments import InputError, contrast, power, simulate
 
 DESIGN = {
-    "generations": 2,
+    "generations": 1,
     "space": {"kind": "grid", "shape": [10]},
     "population": {"scheme": "laboratory"},
-    "transmission": {"production": "match", "fixed_terms": True},
+    "transmission": {"production": "match", "sharpness": 4, "fixed_terms": True},
     "start": {"n_terms": 3},
     "record": {"tables": ["generations"]},
-    "sweep": {"transmission.bottleneck": [4, 9]},
+    "sweep": {"transmission.bottleneck": [2, 9]},
 }
 
 
@@ -78,9 +79,37 @@ def test_a_number_of_runs_that_gives_no_interval_is_refused(runs):
 
 def test_it_has_the_rows_of_contrast_and_draws_them(tmp_path):
     results = simulate(DESIGN | {"replicates": 4})
-    options = {"baseline": 9, "burn_in": 2}
-    table = power(results, "transmission.bottleneck", 3, out=tmp_path / "a" / "b", **options)
+    options = {"baseline": 9, "burn_in": 0}
+    table = power(results, "transmission.bottleneck", 3, out=tmp_path / "a", **options)
     differences = contrast(results, "transmission.bottleneck", **options)
     pd.testing.assert_frame_equal(table.iloc[:, :4], differences.iloc[:, :4])
-    assert (tmp_path / "a" / "b" / "power.png").stat().st_size
-    assert "“Bottleneck: 9”" in (tmp_path / "a" / "b" / "captions.txt").read_text("utf-8")
+    assert (tmp_path / "a" / "power.png").stat().st_size
+    assert "“Bottleneck: 9”" in (tmp_path / "a" / "captions.txt").read_text("utf-8")
+
+
+def test_the_command_prints_the_table_and_draws_beside_a_file(tmp_path, command_here):
+    table = normal_runs(6, a=0, b=1)
+    table.to_csv(file := tmp_path / "compared.csv", index=False)
+    done = command_here("power", file, "--by", "condition", "--runs", "4, 8")
+    printed = pd.read_csv(io.StringIO(done.stdout))
+    pd.testing.assert_frame_equal(printed, power(table, "condition", [4, 8]))
+    assert (tmp_path / "power" / "power.pdf").exists()
+    done = command_here("power", file, "--by", "condition", "--runs", "4-8")
+    assert (done.returncode, "as in 5,10,20" in done.stderr) == (2, True)
+
+
+@pytest.mark.slow
+def test_the_prediction_is_the_share_of_fresh_experiments_that_find_the_effect():
+    """Chance alone gives the gap a standard error of up to 2.1 points, so fewer runs won't do."""
+    by, chains, experiments = "transmission_bottleneck", 4, 1500
+    predicted = power(simulate(DESIGN | {"replicates": 3000}), by, chains).set_index("measure")
+    fresh = simulate(DESIGN | {"replicates": chains * experiments, "seed": 1}).generations
+    last = fresh[fresh["generation"] == 1].assign(experiment=lambda t: t["replicate"] // chains)
+    for measure in ("n_terms", "complexity", "change", "coverage", "overlap"):
+        # As a table of `compare`, in which `contrast` holds each experiment apart.
+        runs = last[["experiment", by]].assign(system=last["run"], complexity=last[measure])
+        found = contrast(runs, by)
+        share = ((found["low"] > 0) | (found["high"] < 0)).mean()
+        assert len(found) == experiments
+        assert predicted["power"][measure] == pytest.approx(share, abs=0.05)
+    assert predicted["power"].between(0.3, 0.7).any()
