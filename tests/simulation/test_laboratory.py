@@ -16,6 +16,7 @@ from huechain.experiments import (
     run_experiment,
     simulate,
 )
+from huechain.experiments.plots import write_report
 from huechain.simulation import check_scheme
 from huechain.simulation.laboratory import Laboratory
 
@@ -166,6 +167,17 @@ def test_compare_takes_a_chain_by_its_answers_and_interviews_other_runs(made_up_
     assert chains["n_terms_x"].eq(chains["n_terms_y"]).all()
     assert chains["consensus"].isna().all()
     assert crowds["consensus"].notna().all()
+
+
+@pytest.mark.slow
+def test_the_report_claims_no_interviews(made_up_survey, tmp_path):
+    config = lab({"kind": "chips"}, replicates=2, generations=1)
+    results = simulate(config, wcs=made_up_survey)
+    page = write_report(results, out=tmp_path / "report.html", wcs=made_up_survey)
+    text = page.read_text(encoding="utf-8")
+    assert "measured under the survey" in text
+    assert "25 interviews" not in text
+    assert "measured by its participant's answers" in text
 
 
 def test_a_stored_chain_replays(tmp_path):
