@@ -18,8 +18,6 @@ from huechain.experiments.config.design import Design, Run
 from huechain.experiments.store.journal import Journal
 
 _ROWS_A_BLOCK = 50_000
-_BYTES_A_BLOCK = 2_000_000
-"""A row of `adults` holds a whole list, so rows alone would not bound the memory."""
 _RUNS_A_BLOCK = 100
 
 
@@ -32,6 +30,7 @@ def write_parquet(path: Path, blocks: Iterator[pa.Table]) -> None:
         for block in filter(len, chain([first], blocks)):
             # Parquet keeps a column's dictionary only if all its chunks share it.
             writer.write_table(block.unify_dictionaries(), len(block))
+    pa.default_memory_pool().release_unused()
 
 
 @contextmanager
@@ -112,13 +111,15 @@ def coded_blocks(
     schema = _common_schema(schemas)
     axes = {column: pa.array(values) for column, values in design.columns.items()}
     block: list[tuple[Run, pa.Table]] = []
-    rows = size = 0
+    rows = 0
     for run, table in pairs:
-        if rows >= _ROWS_A_BLOCK or size >= _BYTES_A_BLOCK or len(block) == _RUNS_A_BLOCK:
+        if rows >= _ROWS_A_BLOCK or len(block) == _RUNS_A_BLOCK:
             yield _labelled(block, schema, axes)
-            block, rows, size = [], 0, 0
+            block, rows = [], 0
         block.append((run, _conformed(table, schema)))
-        rows, size = rows + len(table), size + table.get_total_buffer_size()
+        # Each number in a list, as in the table `adults`, takes about the memory of a row.
+        lists = [column for column in table.columns if pa.types.is_list(column.type)]
+        rows += len(table) + sum(len(pc.list_flatten(column)) for column in lists)
     yield _labelled(block, schema, axes)
 
 
