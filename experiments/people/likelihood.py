@@ -226,7 +226,7 @@ def _own_config(folder: Results | None) -> Document:
 def _warn_of_doubts(
     table: pd.DataFrame, blocks: list[pd.DataFrame], by_chance: bool, replicates: int
 ) -> None:
-    losses = [(block["bits"] - block["guess_bits"]) @ block["n_answers"] for block in blocks]
+    losses = [((each["bits"] - each["guess_bits"]) * each["n_answers"]).sum() for each in blocks]
     if impossible := int(np.isneginf(table["log_likelihood"]).sum()):
         warn(f"the log-likelihood is -inf in {counted(impossible, 'row')}: {IMPOSSIBLE}.")
     elif worse := sum(loss > 1e-6 for loss in losses):

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from lab_chains import FERDINAND
+from matplotlib.figure import Figure
 
 from huechain.experiments import InputError, import_chains, likelihood, methods_paragraph
+from huechain.experiments.plots import measure_plot, plot_results
 from huechain.experiments.readers import published
 
 FILES = {"carr2020": "exp2_chains.json", "ferdinand2020": "experiment2_FINAL.csv"}
@@ -45,6 +47,22 @@ def test_ferdinands_form_gives_each_person_what_they_were_shown(own_copy):
     assert list(answers.get_group(("L", 1))["trained"]) == [3, *[1] * 8, 0]
     assert "2 chains of people from Ferdinand" in (text := methods_paragraph(results))
     assert "github.com/vanferdi/category_change" in text
+
+
+def test_captions_credit_the_authors_and_say_that_chains_differ_in_length(own_copy, tmp_path):
+    plot_results(
+        own_copy("ferdinand2020", FERDINAND), out=tmp_path / "figures", formats=["svg"], workers=1
+    )
+    captions = (tmp_path / "figures/captions.txt").read_text(encoding="utf-8").strip().split("\n\n")
+    assert all("differ in length" in each and "those of Ferdinand" in each for each in captions)
+
+
+def test_the_band_of_the_last_two_chains_does_not_set_the_view():
+    rows = [(run, n, 3 + run % 2) for run in range(8) for n in range(5 if run < 2 else 3)]
+    ax = measure_plot(
+        pd.DataFrame(rows, columns=["run", "generation", "n_terms"]), ax=Figure().subplots()
+    )
+    assert 2.5 < min(ax.get_ylim()) < max(ax.get_ylim()) < 4.5
 
 
 def test_carrs_form_is_read_row_by_row(own_copy):

@@ -1,3 +1,0 @@
-# Moved.
-# ruff: noqa
-from huechain.experiments.readers.wcs_files import *
