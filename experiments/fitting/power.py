@@ -170,6 +170,10 @@ def _figures(table: pd.DataFrame, comparison: Comparison) -> Iterator["Drawn"]:
         for ax, (measure, facet) in zip(axes, part, strict=True):
             rows = matching(table, facet | {"measure": measure})
             draw_intervals(ax, rows, "runs", "power", hue, looks, levels_of(table["runs"]))
+            # One bar can hide another, so each has a band too.
+            for level, look in looks.items():
+                own = matching(rows, {hue: level})
+                ax.fill_between("runs", "low", "high", data=own, fc=look["color"], alpha=0.15)
             ax.axhline(_USUAL_AIM, color="grey", linestyle="dotted", linewidth=0.8)
             ax.set_ylim(-0.03, 1.03)
             scale = "" if ax.get_xscale() == "linear" else ", log scale"

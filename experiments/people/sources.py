@@ -313,7 +313,8 @@ class _Runs:
             raise InputError(f"{label}: its runs have no groups. Leave out --by group.")
         by_group: dict[str | None, list[str]] = {}
         for run in self._palettes:
-            for name in groups[self._firsts[run]] or [None]:
+            names: Sequence[str | None] = groups[self._firsts[run]]
+            for name in names or [None]:
                 by_group.setdefault(name, []).append(run)
         return by_group
 

@@ -10,8 +10,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from huechain.experiments.errors import InputError
-from huechain.experiments.store.files import user_path, writing
-from huechain.experiments.store.folder import replacing
+from huechain.experiments.store.files import replacing, user_path, writing
 from huechain.experiments.store.results import ResultsOrPath, opened
 
 # Excel reads UTF-8 only after a byte-order mark. R and pandas skip it.
