@@ -16,7 +16,6 @@ FALSE_ALARMS = 0.02
 """The chance that any row of a settled experiment's table is said to drift."""
 FEWEST_RUNS = 3
 _NO_VARIANCE = 1e-24
-SETTLED_BELOW = 1.1
 
 
 def convergence(
@@ -27,9 +26,6 @@ def convergence(
     rows = [*axes, "measure"]
     table = pd.DataFrame({"r_hat": _split_r_hat(quarters, rows)})
     return table.assign(settled=_has_settled(quarters, rows)).reset_index()
-
-
-split_r_hat = convergence
 
 
 def verdict(table: pd.DataFrame) -> str:

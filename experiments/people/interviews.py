@@ -32,7 +32,7 @@ class Adults(NamedTuple):
     """All that an interview needs of a generation, with a row for each word that an adult uses.
 
     The adults are in the random order in which they are interviewed. One who has no word has a
-    single row, with no term and no chance of saying it.
+    single row, with no term and no chance of saying it. So has a generation with no adult.
     """
 
     adult: Ints
@@ -56,7 +56,9 @@ def adults_of(model: "ColourModel", seed: int) -> Adults:
     rng = _stream(seed, model.generation, _CHOOSING)
     agents, snapshot, size = model.adults(), model.snapshot(), model.world.space.size
     if snapshot is None:
-        return Adults(np.zeros(0, int), [], [], np.zeros((0, size), np.float32), np.zeros(0, int))
+        return Adults(
+            np.zeros(1, int), [""], [None], np.zeros((1, size), np.float32), np.zeros(1, int)
+        )
 
     chances = snapshot.use
     # A participant's answers have had their slips already.

@@ -1,6 +1,6 @@
 """The naming systems of a results folder: its runs' interviews, or its participants' answers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -31,8 +31,8 @@ def interview(
     """Have `speakers` adults of each run name every colour once, as the survey's speakers did.
 
     The columns are those of an imported folder's `answers`. The same call gives the same answers.
-    They are of each run's last generation, or of each of `generations`. Before the last, and in
-    an older folder, they are drawn from `naming`, and `participant` is null.
+    They are of each run's last generation, or of each of `generations`. If those include an
+    earlier one, or the folder is older, all are drawn from `naming`, and `participant` is null.
     """
     results = opened(results)
     if results.answered:
@@ -90,23 +90,15 @@ def run_systems(
         if not spaces:
             return
     seeds = dict(zip(results.runs["run"], results.runs["seed"], strict=True))
-    interviewed = set()
     if speakers is not None:
         check_speakers(speakers)
-        for run, generation, adults in stored_adults(results, spaces):
-            if generations is None or generation in generations:
-                interviewed.add((run, generation))
+        if has_adults(results, spaces, generations):
+            for run, generation, adults in stored_adults(results, spaces):
                 system = interview_adults(adults, seeds[run], generation, speakers, group)
                 yield run, generation, system
-    if generations is None:
-        done = {run for run, _ in interviewed}
-        spaces = {run: space for run, space in spaces.items() if run not in done}
-        if not spaces:
             return
     timelines, firsts = {}, first_runs(results)
     for run, generation, shares, terms in stored_systems(results, spaces, generations, group):
-        if (run, generation) in interviewed:
-            continue
         system = NamingSystem(np.arange(len(shares)), shares, terms)
         if speakers is not None:
             if firsts[run] not in timelines:
@@ -117,6 +109,20 @@ def run_systems(
                 system, seeds[run], speakers, generation=generation, group=group, word_noise=noise
             )
         yield run, generation, system
+
+
+def has_adults(results: Results, runs: Collection[str], generations: Sequence[int] | None) -> bool:
+    """Whether all that is wanted can come from stored adults.
+
+    Answers that are drawn from shares are noisier. Among those of real adults, they would look like
+    an effect of the generation, so the two are never mixed.
+    """
+    if "adults" not in results.tables:
+        return False
+    if generations is None:
+        return True
+    kept = results.read("adults", runs=runs, columns=["generation"])
+    return len(set(generations)) == 1 and set(kept["generation"]) == set(generations)
 
 
 def stored_adults(

@@ -21,7 +21,13 @@ from huechain.experiments.errors import InputError, listing, warn
 from huechain.experiments.people.answers import NamingSystem
 from huechain.experiments.people.interviews import SURVEY_SPEAKERS, interview_shares
 from huechain.experiments.people.measurer import SystemMeasurer
-from huechain.experiments.people.runs import first_runs, origins_of, run_systems, spaces_of
+from huechain.experiments.people.runs import (
+    first_runs,
+    has_adults,
+    origins_of,
+    run_systems,
+    spaces_of,
+)
 from huechain.experiments.readers.answers import usual_name
 from huechain.experiments.readers.naming import TableSystem, read_naming_systems
 from huechain.experiments.readers.text import TextFile
@@ -275,6 +281,12 @@ class _Runs:
         self._by_settings: dict[Hashable, SystemMeasurer] = {}
         self._by_content: dict[Hashable, SystemMeasurer] = {}
         _say_need(self._given)
+        interviewed = [] if selection.exact else self._palettes.keys() - set(results.answered)
+        if interviewed and not has_adults(results, interviewed, selection.generations):
+            logging.getLogger("huechain").info(
+                "Answers are drawn from the shares in `naming`, which is noisier than asking the "
+                "adults. Only a last generation, on its own, is measured by its adults."
+            )
 
     def systems(self) -> Iterator[NamedSystem]:
         """The system of each run and chosen generation, or of each of its groups or speakers."""

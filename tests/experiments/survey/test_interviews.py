@@ -20,7 +20,8 @@ from huechain.experiments import (
     summarise,
 )
 from huechain.experiments.analysis.intervals import jackknife_interval
-from huechain.experiments.people.interviews import interview_model
+from huechain.experiments.people.answers import NamingSystem
+from huechain.experiments.people.interviews import interview_model, interview_shares
 from huechain.experiments.people.runs import run_systems, spaces_of
 from huechain.experiments.people.scorecard import MEASURES
 
@@ -121,6 +122,23 @@ def test_the_same_answers_give_the_same_rows_from_a_run_a_table_and_an_import(
     for source, key in [(answers, "run"), (tmp_path / "answers.csv", "run"), (lab, "chain")]:
         found = compare(source).set_index(key).loc[expected.index, MEASURED]
         np.testing.assert_allclose(found.astype(float), expected.astype(float), atol=1e-12)
+
+
+def test_a_table_of_several_generations_is_made_in_one_way(stored, caplog):
+    with caplog.at_level("INFO", logger="huechain"):
+        assert compare(stored, generations=[3])["consensus"].notna().all()
+        assert "drawn from the shares" not in caplog.text
+        both = compare(stored, generations=[2, 3])
+    assert "drawn from the shares" in caplog.text
+    assert both["consensus"].isna().all()
+
+
+def test_slips_in_pooled_shares_seldom_go_to_a_word_that_few_know():
+    shares = np.array([[0.99, 0, 0.01], [0, 1, 0]])
+    system = NamingSystem(np.arange(2), shares, ["a", "b", "rare"])
+    found = interview_shares(system, 0, 10_000, word_noise=0.2)
+    said = dict(zip(found.terms, found.shares[1], strict=True))
+    assert said == pytest.approx({"a": 0.198, "b": 0.8, "rare": 0.002}, abs=0.01)
 
 
 def test_exported_shares_are_interviewed_too(stored, tmp_path):
