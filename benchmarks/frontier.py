@@ -16,8 +16,7 @@ import pandas as pd
 from embo import InformationBottleneck
 from threadpoolctl import threadpool_limits
 
-from huechain.experiments.analysis.efficiency import gaussian_meanings
-from huechain.experiments.analysis.frontier import trace_frontier
+from huechain.experiments.analysis.efficiency import gaussian_meanings, trace_frontier
 from huechain.experiments.readers.wcs import load_survey
 
 TARGET = 30

@@ -49,7 +49,7 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
         """The place that it was born to take. A change of size can move it later."""
         self.age = 0
         """Examples heard so far; counted in `overlapping` only."""
-        self.as_written = isinstance(learner, Founder)
+        self.is_founder = isinstance(learner, Founder)
         """Whether it speaks a start system as written, whatever the production rule."""
         self.session: Session | None = None
         """Only a participant in a laboratory chain has one."""
@@ -71,7 +71,7 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
 
     def examples_by_term(self) -> Ints | None:
         """How often it heard each term of its lexicon, unless it speaks as written."""
-        if self.as_written:
+        if self.is_founder:
             return None
         heard = self.learner.lexicon().terms[:, None] == self.learner.examples.term
         return np.asarray(heard.sum(axis=1))

@@ -109,7 +109,7 @@ def scores_of(
     heard: Ints,
     topics: Floats,
     groups: Ints,
-    as_written: Bools,
+    is_founder: Bools,
     frequency: float,
     informativeness: float,
 ) -> Floats:
@@ -119,7 +119,7 @@ def scores_of(
     """
     scores = membership.copy()
     for agent, (low, high) in enumerate(pairwise(first)):
-        if low == high or as_written[agent]:
+        if low == high or is_founder[agent]:
             continue
         curves = membership[low:high]
         topic = topics[groups[agent]]
@@ -223,7 +223,7 @@ class Production(Component):
             heard,
             self.topics,
             np.array([self._group_numbers[agent.group] for agent in agents]),
-            np.array([agent.as_written for agent in agents]),
+            np.array([agent.is_founder for agent in agents]),
             frequency,
             informativeness,
         )
@@ -233,7 +233,7 @@ class Production(Component):
         scores, weights = self.scores(agents, lexicons), lexicons.membership.copy()
         heard = times_heard([agent.learner for agent in agents], lexicons)
         for agent, (low, high) in zip(agents, pairwise(lexicons.first), strict=True):
-            if high > low and not agent.as_written:
+            if high > low and not agent.is_founder:
                 topic = self.topics[self._group_numbers[agent.group]]
                 own = (lexicons.membership[low:high], scores[low:high], heard[low:high], topic)
                 weights[low:high] = self._checked_chances(Vocabulary._make(map(read_only, own)))
@@ -255,7 +255,7 @@ class Production(Component):
         return use_of(
             lexicons.first,
             self.weights(agents, lexicons),
-            np.array([1.0 if agent.as_written else sharpness for agent in agents]),
+            np.array([1.0 if agent.is_founder else sharpness for agent in agents]),
             np.array([agent.learner.seed for agent in agents]),
         )
 
@@ -276,7 +276,7 @@ class Production(Component):
         weights = self.weights([agent], lexicons_of([agent.learner]))[:, colour].copy()
         if not len(weights):
             return SILENCE
-        return row_for(weights, 1.0 if agent.as_written else self.sharpness, draw)
+        return row_for(weights, 1.0 if agent.is_founder else self.sharpness, draw)
 
     def _checked_chances(self, words: Vocabulary) -> Floats:
         chances = np.asarray(self.chances(words), dtype=float)

@@ -77,7 +77,7 @@ def _overhear(path, keys, teacher, bottleneck):
     for place, agent in enumerate(model.places):
         if teacher is not None:
             blueprint = agent.learner.blueprint
-            agent.learner, agent.as_written = blueprint.learner(blueprint, seed=1), False
+            agent.learner, agent.is_founder = blueprint.learner(blueprint, seed=1), False
             agent.learner.learn(Examples(*map(np.array, teacher)))
         agent.age = -(10**9)
         listen(agent.learner, place)

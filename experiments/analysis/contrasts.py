@@ -12,7 +12,7 @@ from huechain.experiments.analysis.summaries import (
     group_means,
     population_means,
 )
-from huechain.experiments.analysis.wording import as_meant, value_text
+from huechain.experiments.analysis.wording import round_for_display, value_text
 from huechain.experiments.config.design import canonical
 from huechain.experiments.errors import InputError, listing
 from huechain.experiments.store.results import ResultsOrPath, opened
@@ -112,19 +112,19 @@ def _within_runs(means: RunMeans, column: str, baseline: Any, others: list[str])
 def _find(wanted: Any, values: list[Any], column: str) -> Any:
     """The value that `wanted` is, or is the text of."""
     for value in values:
-        if wanted == value or str(wanted) in (str(value), value_text(as_meant(value))):
+        if wanted == value or str(wanted) in (str(value), value_text(round_for_display(value))):
             return value
     for value in values:
         if not isinstance(value, str) and _is_number(wanted, value):
             return value
         if canonical(wanted) == value:
             return value
-    shown = listing(value_text(as_meant(value)) for value in values)
+    shown = listing(value_text(round_for_display(value)) for value in values)
     raise InputError(f"the baseline {wanted} is no value of {column}, which has {shown}.")
 
 
 def _is_number(wanted: Any, number: float) -> bool:
     try:
-        return bool(as_meant(float(wanted)) == as_meant(number))
+        return bool(round_for_display(float(wanted)) == round_for_display(number))
     except (TypeError, ValueError):
         return False

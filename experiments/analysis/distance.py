@@ -94,9 +94,9 @@ class _SideBySide:
 
     def __init__(self, systems: Sequence[Floats], need: Floats, precision: type = float) -> None:
         # Each side of a product brings the root of the need.
-        self._terms = np.ascontiguousarray(np.hstack(systems).T * np.sqrt(need), precision)
+        self._terms: Floats = np.ascontiguousarray(np.hstack(systems).T * np.sqrt(need), precision)
         sizes = [system.shape[1] for system in systems]
-        self._owners = np.repeat(np.eye(len(systems), dtype=precision), sizes, axis=1)
+        self._owners: Floats = np.repeat(np.eye(len(systems), dtype=precision), sizes, axis=1)
         self.entropy = np.array([entropies(need @ system) for system in systems])
         self._information = _snapped(
             np.array([mutual_information((system.T * need) @ system) for system in systems])

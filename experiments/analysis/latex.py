@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from huechain.experiments.analysis.wording import as_meant, heading, rounded, value_text
+from huechain.experiments.analysis.wording import heading, round_for_display, rounded, value_text
 
 _ESCAPES = str.maketrans(
     {sign: "\\" + sign for sign in "#$%&_{}"}
@@ -71,7 +71,7 @@ def _cells(column: pd.Series, exact: bool) -> list[str]:
         return (
             rounded(value)
             if isinstance(value, float) and not exact
-            else value_text(as_meant(value))
+            else value_text(round_for_display(value))
         )
 
     return ["" if pd.isna(value) else cell(value) for value in column]

@@ -48,15 +48,15 @@ def _key_labels() -> dict[str, str]:
     }
 
 
-def as_meant(value: Any) -> Any:
+def round_for_display(value: Any) -> Any:
     """Round each float in `value` to 12 digits, to print it or to match it with a stored one.
 
     Seeds and runs always use the value as it was given.
     """
     if isinstance(value, dict):
-        return {key: as_meant(item) for key, item in value.items()}
+        return {key: round_for_display(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [as_meant(item) for item in value]
+        return [round_for_display(item) for item in value]
     return float(f"{value:.12g}") if isinstance(value, float) else value
 
 
@@ -67,7 +67,9 @@ def value_text(value: object, column: str = "") -> str:
         return str(value).replace("_", " ")
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
-    return str(as_meant(value)).removesuffix(".0") if isinstance(value, float) else str(value)
+    return (
+        str(round_for_display(value)).removesuffix(".0") if isinstance(value, float) else str(value)
+    )
 
 
 def setting_text(column: str, value: object) -> str:

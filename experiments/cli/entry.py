@@ -7,14 +7,7 @@ import sys
 
 import typer
 
-from huechain.experiments.cli import (
-    figures,
-    fitting,
-    live,
-    running,
-    survey,
-    tables,
-)
+from huechain.experiments.cli import figures, fitting, running, survey, tables
 from huechain.experiments.cli.terminal import route_messages, tell
 from huechain.experiments.errors import InputError, RunError
 
@@ -27,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for family in (running, live, figures, tables, survey, fitting):
+for family in (running, figures, tables, survey, fitting):
     for name, command in family.COMMANDS.items():
         app.command(name)(command)
 

@@ -1,4 +1,4 @@
-"""The commands that draw a results folder, and that describe it."""
+"""The commands that draw a results folder or describe it, and the one for the live page."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -85,4 +85,16 @@ def methods(
     write_out(experiments.methods_paragraph(folder, latex=style is TextFormat.latex))
 
 
-COMMANDS = {"plot": plot, "report": report, "methods": methods}
+def serve(
+    config: Annotated[
+        str | None, typer.Argument(help="A TOML file, or a name from `huechain list`.")
+    ] = None,
+    port: Annotated[int, typer.Option(metavar="N", help="0 takes any free port.")] = 8765,
+    browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+    wcs: Survey = None,
+) -> None:
+    """Serve a live page, on which to try settings and to teach one learner."""
+    experiments.serve(config, port=port, browser=browser, wcs=wcs)
+
+
+COMMANDS = {"serve": serve, "plot": plot, "report": report, "methods": methods}

@@ -7,8 +7,14 @@ from typing import Annotated
 import typer
 
 from huechain import experiments
-from huechain.experiments.cli.columns import Columns, column_headings, column_overrides
-from huechain.experiments.cli.options import Overrides, Survey, Workers
+from huechain.experiments.cli.options import (
+    Columns,
+    Overrides,
+    Survey,
+    Workers,
+    column_headings,
+    column_overrides,
+)
 from huechain.experiments.cli.terminal import print_table, tell
 from huechain.experiments.errors import InputError
 

@@ -5,8 +5,7 @@ from typing import Annotated
 import typer
 
 from huechain import experiments
-from huechain.experiments.cli.columns import Columns, column_headings
-from huechain.experiments.cli.options import Overrides, Survey
+from huechain.experiments.cli.options import Columns, Overrides, Survey, column_headings
 from huechain.experiments.cli.terminal import print_table, tell, write_out
 from huechain.experiments.errors import InputError
 

@@ -58,7 +58,7 @@ def print_table(table: "pd.DataFrame") -> None:
 
 def _as_typed(table: "pd.DataFrame") -> "pd.DataFrame":
     """Write truth values as TOML does, and a swept 0.30000000000000004 as 0.3."""
-    from huechain.experiments.analysis.wording import as_meant
+    from huechain.experiments.analysis.wording import round_for_display
     from huechain.experiments.config.schema import RunSettings
 
     table = table.copy()
@@ -66,7 +66,7 @@ def _as_typed(table: "pd.DataFrame") -> "pd.DataFrame":
         table[name] = table[name].astype(object).map({True: "true", False: "false"})
     for name in table.select_dtypes("float"):
         if name == "baseline" or name.partition("_")[0] in RunSettings.model_fields:
-            table[name] = table[name].map(as_meant)
+            table[name] = table[name].map(round_for_display)
     return table
 
 

@@ -50,7 +50,7 @@ class SetupChecker:
             choice.test_if_plugin(group.blueprint)
         self._try_plugins(setup)
 
-    def warn_of_doubts(self) -> None:
+    def give_warnings(self) -> None:
         """Give each warning once, however many setups earned it."""
         warnings = list(self._warnings)
         for warning in warnings[:_MOST_WARNINGS]:

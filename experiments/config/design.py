@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from huechain.experiments.analysis.wording import as_meant
+from huechain.experiments.analysis.wording import round_for_display
 from huechain.experiments.config.keys import Document, assigned, dotted, overlap, shown
 from huechain.experiments.config.schema import (
     MAX_RUNS,
@@ -38,7 +38,7 @@ class Point:
         return canonical([self.condition, self.swept | self.changes])
 
     def __str__(self) -> str:
-        parts = [f"{key} = {shown(as_meant(value))}" for key, value in self.swept.items()]
+        parts = [f"{key} = {shown(round_for_display(value))}" for key, value in self.swept.items()]
         if self.condition:
             parts.insert(0, f"condition {self.condition!r}")
         return ", ".join(parts)

@@ -91,7 +91,7 @@ def _check_every_point(design: Design, inputs: Inputs) -> Document:
             )
     usage.check()
     inputs.check_columns()
-    checker.warn_of_doubts()
+    checker.give_warnings()
     return shared or {}
 
 

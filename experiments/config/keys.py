@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
-from huechain.experiments.analysis.wording import as_meant
+from huechain.experiments.analysis.wording import round_for_display
 from huechain.experiments.errors import InputError
 
 Document = dict[str, Any]
@@ -115,5 +115,5 @@ def is_instance(value: Any, module: str, name: str) -> bool:
 
 def shown(value: Any) -> str:
     """A value as it would be typed, cut short for a message."""
-    text = json.dumps(as_meant(value), ensure_ascii=False, default=str)
+    text = json.dumps(round_for_display(value), ensure_ascii=False, default=str)
     return text if len(text) <= 70 else text[:67] + "..."

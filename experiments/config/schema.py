@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, Field, ValidationError
 
-from huechain.experiments.analysis.wording import as_meant
+from huechain.experiments.analysis.wording import round_for_display
 from huechain.experiments.config.keys import flatten, shown
 from huechain.experiments.errors import InputError
 from huechain.learners.component import Section, setting
@@ -247,7 +247,7 @@ def _validate_json(model: type[Model], text: str) -> Model:
         number = problem["input"]
         if problem["type"] == "int_type" and isinstance(number, float):
             # Beyond 12 digits, rounding would change a whole number such as a seed.
-            meant = number if number.is_integer() else as_meant(number)
+            meant = number if number.is_integer() else round_for_display(number)
             if meant.is_integer():
                 values = _replaced(values, problem["loc"], int(meant))
     return model.model_validate_json(json.dumps(values))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from huechain.experiments.analysis.wording import as_meant
+from huechain.experiments.analysis.wording import round_for_display
 from huechain.experiments.config.components import (
     GAME,
     PRODUCTION,
@@ -191,7 +191,7 @@ def changes_by_generation(schedule: list[Document]) -> dict[int, Document]:
     changes: dict[int, Document] = {}
     for entry in map(dotted, schedule):
         generation = entry.pop("generation", None)
-        if isinstance(generation, float) and as_meant(generation).is_integer():
+        if isinstance(generation, float) and round_for_display(generation).is_integer():
             generation = round(generation)
         if type(generation) is not int or generation < 1:
             raise InputError("each of [[schedule]] needs a `generation`, a whole number from 1.")

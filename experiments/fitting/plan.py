@@ -325,7 +325,7 @@ def _check_middle_and_ends(plan: Plan) -> Usage:
 
     with errors_about("at the middle of [ranges]"):
         check(plan.middle)
-    checker.warn_of_doubts()
+    checker.give_warnings()
     for one in plan.ranges.each:
         for end, position in (("low", 0), ("high", 1)):
             with errors_about(f"at the {end} end of the range of {one.name}"):

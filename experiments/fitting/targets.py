@@ -115,11 +115,11 @@ class Procedure(NamedTuple):
     def of(cls, system: NamingSystem) -> "Procedure":
         """A speaker who named a colour twice takes two interviews. Shares take the survey's 25."""
         answers, size = system.answers, len(system.colours)
-        if answers is None or not len(answers.count) or (answers.count % 1).any():
+        if answers is None or not len(answers.weight) or (answers.weight % 1).any():
             return cls(system.colours, (), np.zeros((SURVEY_SPEAKERS, size), np.int64))
         times = np.zeros((answers.speaker.max() + 1, size))
         np.add.at(
-            times, (answers.speaker, system.colours.searchsorted(answers.colour)), answers.count
+            times, (answers.speaker, system.colours.searchsorted(answers.colour)), answers.weight
         )
         interviews = [
             np.where(own > turn, speaker, _NOT_ASKED)

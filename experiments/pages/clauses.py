@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from huechain.experiments.analysis import catalogue
-from huechain.experiments.analysis.wording import as_meant
+from huechain.experiments.analysis.wording import round_for_display
 from huechain.experiments.config.components import (
     GAME,
     PRODUCTION,
@@ -68,7 +68,7 @@ def clause(*parts: object, works: Iterable[str] = (), off: bool = False) -> Clau
 
 def in_full(value: object) -> str:
     """A value as it would be typed, never cut short."""
-    text = json.dumps(as_meant(value), ensure_ascii=False, default=str)
+    text = json.dumps(round_for_display(value), ensure_ascii=False, default=str)
     return text.removesuffix(".0") if isinstance(value, float) else text
 
 

@@ -20,7 +20,8 @@ class Answers(NamedTuple):
     colour: Ints
     """A place in the space."""
     term: Ints
-    count: Floats
+    weight: Floats
+    """How many times it was given."""
 
     def where(self, chosen: np.ndarray) -> "Answers":
         return Answers(*(column[chosen] for column in self))
@@ -48,13 +49,13 @@ class NamingSystem:
 
         The commonest term comes first, so it wins a tie in the modal map. Equals go by spelling.
         """
-        said = np.bincount(answers.term, answers.count, len(terms))
-        order = sorted(np.flatnonzero(said), key=lambda term: (-said[term], terms[term]))
+        said = np.bincount(answers.term, answers.weight, len(terms))
+        order = sorted(np.flatnonzero(said).tolist(), key=lambda term: (-said[term], terms[term]))
         column = np.full(len(terms), -1)
         column[order] = np.arange(len(order))
-        answers = answers._replace(term=column[answers.term]).where(answers.count > 0)
+        answers = answers._replace(term=column[answers.term]).where(answers.weight > 0)
         cells = np.searchsorted(colours, answers.colour) * len(order) + answers.term
-        counts = np.bincount(cells, answers.count, len(colours) * len(order)).astype(float)
+        counts = np.bincount(cells, answers.weight, len(colours) * len(order)).astype(float)
         counts = counts.reshape(len(colours), len(order))
         counts[~counts.any(axis=1)] = 1
         shares = counts / counts.sum(axis=1, keepdims=True)
@@ -74,7 +75,7 @@ class NamingSystem:
         count = np.ones(len(term)) if counts is None else np.asarray(counts, float)
         answers = Answers(speaker, np.asarray(places, int), term, count).where(term >= 0)
         # Answers with no name beside them are one person's only if no colour has several.
-        is_pooled = list(names) == [""] and (np.bincount(answers.colour, answers.count) > 1).any()
+        is_pooled = list(names) == [""] and (np.bincount(answers.colour, answers.weight) > 1).any()
         shown, known = (
             np.unique(np.asarray(places, int)),
             [] if is_pooled else list(map(str, names)),

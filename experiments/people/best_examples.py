@@ -38,9 +38,16 @@ def _of_runs(results: Results, speakers: int) -> pd.DataFrame:
             "`naming`, from version 0.2.0 on."
         )
     spaces = spaces_of(results)
-    cells = {run: (s.palette and s.palette.cells) or [None] * s.size for run, s in spaces.items()}
+    cells = {run: space.palette.cells for run, space in spaces.items() if space.palette}
     rows = [
-        (f"{run}@{generation}", speaker, term, spaces[run].labels[peak], cells[run][peak], run)
+        (
+            f"{run}@{generation}",
+            speaker,
+            term,
+            spaces[run].labels[peak],
+            _cell(cells.get(run), peak),
+            run,
+        )
         for run, generation, adults in stored_adults(results, spaces)
         for speaker, own in enumerate(adults.rows_of_each(speakers), start=1)
         for term, peak in zip(adults.term[own], adults.best_example[own], strict=True)
@@ -48,3 +55,8 @@ def _of_runs(results: Results, speakers: int) -> pd.DataFrame:
     ]
     table = pd.DataFrame(rows, columns=["system", "speaker", "term", "colour", "cell", "run"])
     return table.merge(origins_of(results), on="run")
+
+
+def _cell(cells: list[str] | None, place: int) -> str | None:
+    """Only chips on the Munsell grid have one."""
+    return cells[place] if cells else None

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from huechain.experiments.config.schema import MAX_GENERATIONS
-from huechain.experiments.errors import InputError, InputWarning, listing, warn
+from huechain.experiments.errors import InputError, InputWarning, how_to_name, listing, named, warn
 from huechain.experiments.readers.answers import (
     LIKE_NO_ANSWER,
     Answers,
@@ -32,7 +32,6 @@ from huechain.experiments.readers.sheet import Sheet
 from huechain.experiments.readers.table import Table, warn_of_twins
 from huechain.experiments.readers.text import TextFile
 from huechain.experiments.readers.trial_logs import PHASE, is_training
-from huechain.experiments.readers.wording import how_to_name, named
 from huechain.learners.arrays import Ints
 from huechain.learners.spaces.space import Space
 

@@ -5,10 +5,11 @@ An interview draws from a stream of its own, so it never changes a run.
 
 import zlib
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from huechain.experiments.errors import InputError
 from huechain.experiments.people.answers import Answers, NamingSystem
@@ -38,7 +39,7 @@ class Adults(NamedTuple):
     adult: Ints
     group: Sequence[str]
     term: Sequence[str | None]
-    chances: Floats
+    chances: NDArray[Any]
     """For each colour, the chance that the adult names it with this term, word noise included."""
     best_example: Ints
     """The place of the colour at which the term's membership peaks."""
@@ -66,7 +67,7 @@ def adults_of(model: "ColourModel", seed: int) -> Adults:
         own = np.split(chances, snapshot.first[1:-1])
         chances = np.concatenate([with_word_noise(each, noise) for each in own])
     chances = np.rint(chances * _STEPS) / _STEPS
-    is_used, first = chances.any(axis=1).tolist(), snapshot.first.tolist()
+    is_used, first = np.count_nonzero(chances, axis=1).tolist(), snapshot.first.tolist()
     silent = len(is_used)
     taken: dict[str, int] = {}
     owners, rows = [], []

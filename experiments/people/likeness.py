@@ -68,7 +68,8 @@ class Within(NamedTuple):
     @property
     def spread_without_each(self) -> Floats:
         size = len(self.totals) - 1
-        return (self.totals.sum() - 2 * self.totals) / (size * (size - 1) if size > 1 else np.nan)
+        pairs = size * (size - 1) if size > 1 else np.nan
+        return np.asarray((self.totals.sum() - 2 * self.totals) / pairs)
 
 
 class LikenessTarget:

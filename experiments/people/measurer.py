@@ -28,7 +28,7 @@ from huechain.experiments.errors import InputError
 from huechain.experiments.people.answers import NamingSystem
 from huechain.experiments.people.controls import hue_rotations
 from huechain.experiments.people.scorecard import ROWS, scorecard
-from huechain.experiments.readers.wcs_files import cache_folder
+from huechain.experiments.readers.downloads import cache_folder
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.spaces.palette import Palette
 

@@ -42,7 +42,7 @@ def consensus(system: NamingSystem, chips: Chips) -> float:
     rows = np.searchsorted(system.colours, answers.colour)
     turns, turn = np.unique(answers.speaker * n_colours + rows, return_inverse=True)
     cells, cell = np.unique(turn * n_terms + answers.term, return_inverse=True)
-    own = np.bincount(cell, answers.count / np.bincount(turn, answers.count)[turn])
+    own = np.bincount(cell, answers.weight / np.bincount(turn, answers.weight)[turn])
     row, term = turns[cells // n_terms] % n_colours, cells % n_terms
     pooled = np.bincount(row * n_terms + term, own, n_colours * n_terms).reshape(n_colours, -1)
     agreeing = (pooled**2).sum(axis=1) - np.bincount(row, own**2, n_colours)

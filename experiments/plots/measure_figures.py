@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from huechain.experiments.analysis.intervals import mean_intervals
-from huechain.experiments.analysis.survival import tally_ages
 from huechain.experiments.analysis.wording import heading
 from huechain.experiments.plots.experiment import (
     GROUP_MEASURES,
@@ -19,7 +18,7 @@ from huechain.experiments.plots.experiment import (
     run_count,
 )
 from huechain.experiments.plots.legends import add_legend, is_numeric, looks_of
-from huechain.experiments.plots.measures import draw_heat, draw_intervals, draw_survival
+from huechain.experiments.plots.measures import draw_heat, draw_intervals, draw_survival, tally_ages
 from huechain.experiments.plots.panels import (
     Drawn,
     Layout,

@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
 from huechain.experiments.analysis.intervals import mean_intervals, run_columns
-from huechain.experiments.analysis.survival import survival, tally_ages
 from huechain.experiments.analysis.wording import heading, value_text
 from huechain.experiments.errors import InputError
 from huechain.experiments.plots.legends import (
@@ -276,3 +275,17 @@ def draw_survival(
     among = "ever-modal terms" if only_modal else "all terms"
     label_axes(ax, "Age (generations)", f"Still known (share of {among})")
     return ax
+
+
+def tally_ages(lifetimes: pd.DataFrame, last_generation: "int | pd.Series") -> pd.DataFrame:
+    """For each age, the terms that `died` at it and those `last_seen` at it, dead or alive."""
+    age = lifetimes["death"].astype(float).fillna(last_generation) - lifetimes["birth"]
+    died = lifetimes["death"].notna().groupby(age.rename("age"))
+    return died.agg(died="sum", last_seen="size")
+
+
+def survival(tally: pd.DataFrame) -> pd.Series:
+    """The Kaplan-Meier share of terms that live beyond each age. Ages may repeat in `tally`."""
+    tally = tally.groupby("age").sum()
+    at_risk = tally["last_seen"].iloc[::-1].cumsum().iloc[::-1]
+    return (1 - tally["died"] / at_risk).cumprod()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from huechain.experiments.errors import InputError, listing, warn
+from huechain.experiments.errors import InputError, how_to_name, listing, named, quoted, warn
 from huechain.experiments.readers.columns import (
     ANSWER,
     CHAIN,
@@ -34,7 +34,6 @@ from huechain.experiments.readers.trial_logs import (
     take_answers,
     without_training,
 )
-from huechain.experiments.readers.wording import how_to_name, named, quoted
 from huechain.learners.spaces.space import Space
 
 if TYPE_CHECKING:

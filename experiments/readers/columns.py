@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from huechain.experiments.errors import InputError, listing, warn
+from huechain.experiments.errors import InputError, alternatives, how_to_name, listing, quoted, warn
 from huechain.experiments.readers.sheet import (
     Sheet,
     counts_up,
@@ -15,7 +15,6 @@ from huechain.experiments.readers.sheet import (
 )
 from huechain.experiments.readers.table import Table
 from huechain.experiments.readers.text import TextFile
-from huechain.experiments.readers.wording import alternatives, how_to_name, quoted
 from huechain.learners.spaces.space import Space
 
 ROW_NAMES = "row names"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from huechain.experiments.errors import InputError, warn
+from huechain.experiments.errors import InputError, how_to_name, warn
 from huechain.experiments.readers.answers import warn_of_row_numbers
 from huechain.experiments.readers.columns import (
     COUNT,
@@ -15,7 +15,6 @@ from huechain.experiments.readers.columns import (
 )
 from huechain.experiments.readers.table import Table
 from huechain.experiments.readers.text import TextFile
-from huechain.experiments.readers.wording import how_to_name
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.base import Examples, Learner
 from huechain.learners.spaces.space import Space

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from huechain.experiments.analysis.systems import naming_shares, oldest_first
-from huechain.experiments.errors import counted, warn
+from huechain.experiments.errors import counted, named, warn
 from huechain.experiments.readers.answers import (
     SYSTEM_COLUMNS,
     Answers,
@@ -20,7 +20,6 @@ from huechain.experiments.readers.answers import (
 from huechain.experiments.readers.columns import is_of_shares
 from huechain.experiments.readers.table import GRID_CELL, warn_of_twins
 from huechain.experiments.readers.text import TextFile
-from huechain.experiments.readers.wording import named
 from huechain.learners.spaces.palette import Palette
 
 _MOST_WARNINGS = 3

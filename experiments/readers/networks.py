@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from huechain.experiments.errors import InputError, listing, warn
+from huechain.experiments.errors import InputError, how_to_name, listing, quoted, warn
 from huechain.experiments.readers.columns import (
     DIRECTION,
     SOURCE,
@@ -20,7 +20,6 @@ from huechain.experiments.readers.columns import (
 from huechain.experiments.readers.sheet import Sheet, lines_of, split
 from huechain.experiments.readers.table import Table, warn_of_twins, without_point
 from huechain.experiments.readers.text import TextFile
-from huechain.experiments.readers.wording import how_to_name, quoted
 from huechain.learners.arrays import Bools, Ints
 from huechain.learners.spaces.space import sorted_labels
 

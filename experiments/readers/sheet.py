@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from huechain.experiments.errors import InputError, listing, warn
+from huechain.experiments.errors import InputError, listing, named, warn
 from huechain.experiments.readers.text import TextFile
-from huechain.experiments.readers.wording import named
 
 WORKBOOK = "workbook"
 """The `separator` of a sheet that came from an .xlsx file."""

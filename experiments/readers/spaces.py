@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from huechain.experiments.errors import InputError, warn
+from huechain.experiments.errors import InputError, named, quoted, warn
 from huechain.experiments.readers.columns import (
     BASIC,
     CELL,
@@ -28,7 +28,6 @@ from huechain.experiments.readers.columns import (
 from huechain.experiments.readers.sheet import Sheet, find_sheet, lines_of
 from huechain.experiments.readers.table import GRID_CELL, Table, warn_of_twins, without_point
 from huechain.experiments.readers.text import TextFile
-from huechain.experiments.readers.wording import named, quoted
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.spaces.cielab import hex_to_srgb, srgb_to_lab
 from huechain.learners.spaces.palette import Palette

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from huechain.experiments.errors import InputError, listing, warn
+from huechain.experiments.errors import InputError, how_to_name, listing, named, warn
 from huechain.experiments.readers.answers import (
     NO_ANSWER,
     SYSTEM_COLUMNS,
@@ -25,7 +25,6 @@ from huechain.experiments.readers.columns import (
 from huechain.experiments.readers.table import Table
 from huechain.experiments.readers.text import TextFile
 from huechain.experiments.readers.trial_logs import take_answers, without_training
-from huechain.experiments.readers.wording import how_to_name, named
 from huechain.learners.arrays import Bools, Floats, Ints
 from huechain.learners.spaces.space import Space
 

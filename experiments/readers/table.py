@@ -13,9 +13,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from huechain.experiments.errors import InputError, listing, warn
+from huechain.experiments.errors import InputError, listing, named, warn
 from huechain.experiments.readers.sheet import WORKBOOK
-from huechain.experiments.readers.wording import named
 from huechain.learners.arrays import Bools, Floats, Ints
 from huechain.learners.spaces.space import Space
 

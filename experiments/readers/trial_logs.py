@@ -8,7 +8,7 @@ from itertools import groupby
 
 import numpy as np
 
-from huechain.experiments.errors import InputError, counted, warn
+from huechain.experiments.errors import InputError, counted, how_to_name, named, quoted, warn
 from huechain.experiments.readers.columns import (
     TRAINED,
     Column,
@@ -20,7 +20,6 @@ from huechain.experiments.readers.columns import (
 )
 from huechain.experiments.readers.sheet import Sheet
 from huechain.experiments.readers.table import TRUTH, Table
-from huechain.experiments.readers.wording import how_to_name, named, quoted
 from huechain.learners.arrays import Bools
 
 PHASE = "phase of the trial"

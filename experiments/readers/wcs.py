@@ -16,7 +16,7 @@ import pandas as pd
 
 from huechain.experiments.analysis.efficiency import capacity_achieving_need
 from huechain.experiments.analysis.systems import naming_shares
-from huechain.experiments.errors import InputError, listing
+from huechain.experiments.errors import InputError, alternatives, listing
 from huechain.experiments.readers.answers import NO_ANSWER
 from huechain.experiments.readers.downloads import DataMissingError
 from huechain.experiments.readers.text import SURVEY, TextFile
@@ -26,7 +26,6 @@ from huechain.experiments.readers.wcs_files import (
     damaged,
     download_folder,
 )
-from huechain.experiments.readers.wording import alternatives
 from huechain.learners.arrays import Floats
 from huechain.learners.spaces.palette import Palette
 

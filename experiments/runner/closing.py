@@ -4,7 +4,7 @@ import pandas as pd
 
 from huechain.experiments.analysis.convergence import verdict
 from huechain.experiments.analysis.summaries import warning_of_dead_languages
-from huechain.experiments.analysis.wording import as_meant, value_text
+from huechain.experiments.analysis.wording import round_for_display, value_text
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document, dotted, overlap, shown
 from huechain.experiments.config.schema import RunSettings
@@ -47,7 +47,7 @@ def final_means(results: Results) -> pd.DataFrame:
 
 def closing_summary(results: Results, drawn: bool) -> str:
     """Say what was run, what in the outcome may mislead, and where the files are."""
-    config = as_meant(results.config)
+    config = round_for_display(results.config)
     length = "various generations"
     if "generations" in config:
         length = counted(config["generations"], "generation")

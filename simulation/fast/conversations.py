@@ -41,7 +41,7 @@ def converse(scheme: Overlapping, blocks: Iterable[Conversations]) -> Any:
         for agent in community.members:
             learner = agent.learner
             alike = type(learner) is type(newborn) and learner.blueprint is newborn.blueprint
-            if not (agent.as_written or (alike and learner.examples.plain)):
+            if not (agent.is_founder or (alike and learner.examples.plain)):
                 return NotImplemented
     loop = CompiledLoop(model, newborns, tuple(tables))
     for block in blocks:
@@ -58,7 +58,7 @@ class Knowledge(NamedTuple):
 
     group: Ints
     age: Ints
-    as_written: Bools
+    is_founder: Bools
     n_terms: Ints
     terms: Ints
     heard: Ints
@@ -122,7 +122,7 @@ class CompiledLoop:
         known = Knowledge(
             group=np.concatenate([groups.repeat(sizes), groups]),
             age=np.array([agent.age for agent in agents] + [0 for _ in groups]),
-            as_written=np.array([agent.as_written for agent in agents] + [False for _ in groups]),
+            is_founder=np.array([agent.is_founder for agent in agents] + [False for _ in groups]),
             n_terms=n_terms,
             terms=np.empty(by_term, np.int64),
             heard=np.empty(by_term, np.int64),
@@ -216,7 +216,7 @@ def _hold(
                 rows = known.n_terms[speaker]
                 row = (row + 1 + int(slips[turn] * (rows - 1))) % rows
             words[turn] = known.terms[speaker, row]
-        if not known.as_written[hearer]:
+        if not known.is_founder[hearer]:
             _hear(known, hearer, words[turn], int(perceived[turn]))
         known.age[hearer] += 1
         if known.age[hearer] >= rules.lifespan:
@@ -256,13 +256,13 @@ def _say(
         alone = slice(speaker, speaker + 1)
         first, heard = np.arange(2) * rows, known.heard[speaker]
         scores = scores_of(
-            *(first, scores, heard, rules.topics, known.group[alone], known.as_written[alone]),
+            *(first, scores, heard, rules.topics, known.group[alone], known.is_founder[alone]),
             rules.frequency,
             rules.informativeness,
         )
     for row in range(rows):
         weights[row] = scores[row, colour]
-    return row_for(weights[:rows], 1.0 if known.as_written[speaker] else rules.sharpness, draw)
+    return row_for(weights[:rows], 1.0 if known.is_founder[speaker] else rules.sharpness, draw)
 
 
 @inlined
@@ -280,7 +280,7 @@ def _hear(known: Knowledge, hearer: int, word: int, colour: int) -> None:
 
 @inlined
 def _replace(known: Knowledge, place: int, newborn: int) -> None:
-    known.age[place], known.as_written[place] = 0, False
+    known.age[place], known.is_founder[place] = 0, False
     known.n_terms[place] = known.n_terms[newborn]
     for row in range(known.n_terms[newborn]):
         _copy_row(known, newborn, row, place, row)

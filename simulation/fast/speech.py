@@ -116,7 +116,7 @@ def scores_of(
     heard: Ints,
     topics: Floats,
     groups: Ints,
-    as_written: Bools,
+    is_founder: Bools,
     frequency: float,
     informativeness: float,
 ) -> Floats:
@@ -126,7 +126,7 @@ def scores_of(
         low, high, topic = first[agent], first[agent + 1], topics[groups[agent]]
         least, most = np.inf, -np.inf
         for row in range(low, high):
-            if not as_written[agent]:
+            if not is_founder[agent]:
                 size = max(_dot(membership[row], topic), 1e-300)
                 log_factor[row] = frequency * np.log(max(heard[row], 1))
                 log_factor[row] -= informativeness * np.log(size)

@@ -66,7 +66,7 @@ class LiveRun:
                 "place": place,
                 "of": len(living),
                 "group": living[place].group,
-                "is_founder": living[place].as_written,
+                "is_founder": living[place].is_founder,
                 "is_adult": living[place] in model.adults(),
                 **_shown_learner(living[place].learner, model.world.spell),
             },

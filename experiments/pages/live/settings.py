@@ -191,7 +191,7 @@ class LiveConfig:
         try:
             with self._keeping_warnings():
                 checker.check(self.setup)
-                checker.warn_of_doubts()
+                checker.give_warnings()
         except InputError as error:
             return str(error)
         return ""

@@ -25,7 +25,7 @@ TINY = {"replicates": 1, "generations": 1, "space": {"hues": 12}, "record": {"ta
 QUIETLY = {"workers": 1, "figures": False, "progress": False}
 PLUGIN = """
 from pathlib import Path
-from huechain.learners.rivals.hebb import Hebb
+from huechain.learners.rivals.word_learning import Hebb
 Path({marker!r}).touch()
 class Mine(Hebb):
     pass

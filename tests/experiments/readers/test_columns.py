@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from huechain.experiments import InputError, InputWarning, learn
-from huechain.experiments.cli.columns import column_headings, column_overrides
+from huechain.experiments.cli.options import column_headings, column_overrides
 from huechain.experiments.config.experiment import load_experiment
 from huechain.experiments.readers.naming import read_naming_systems
 from huechain.experiments.readers.networks import read_network

@@ -88,7 +88,9 @@ def test_the_command_exits_1_when_a_row_does_not_hold(monkeypatch, tmp_path):
 
 
 def test_without_the_data_survey_is_skipped_aloud(monkeypatch, tmp_path, caplog):
-    monkeypatch.setattr(registry, "STUDIES", {name: STUDIES[name] for name in ("survey", "xu-tenenbaum")})
+    monkeypatch.setattr(
+        registry, "STUDIES", {name: STUDIES[name] for name in ("survey", "xu-tenenbaum")}
+    )
     with caplog.at_level("INFO", "huechain"):
         assert set(replicate(out=tmp_path)["study"]) == {"xu-tenenbaum"}
     assert "Skipped survey" in caplog.text

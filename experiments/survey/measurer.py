@@ -1,3 +1,0 @@
-# Moved.
-# ruff: noqa
-from huechain.experiments.people.measurer import *

@@ -1,1 +1,0 @@
-"""Tables for a paper: summaries, CSV and LaTeX."""

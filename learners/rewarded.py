@@ -1,3 +1,0 @@
-# Moved.
-# ruff: noqa
-from huechain.learners.stateful import *
