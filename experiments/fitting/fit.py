@@ -22,7 +22,7 @@ from huechain.experiments.fitting.objectives import (
 )
 from huechain.experiments.fitting.plan import Plan, plan_of, read_fit_config
 from huechain.experiments.fitting.ranges import Values
-from huechain.experiments.fitting.targets import Target, leaks, load_targets
+from huechain.experiments.fitting.targets import leaks, load_targets
 from huechain.experiments.fitting.trials import Scores, Trial, TrialRunner
 from huechain.experiments.pools import choose_pool
 from huechain.experiments.runner.progress import progress_bar
@@ -68,8 +68,14 @@ def fit(
     plan = _load(config, overrides, wcs, posterior)
     target, held_out = load_targets(plan)
     objective = objective_for(plan, target)
+    if held_out and (leaked := leaks(plan, held_out)):
+        held_out = None
+        warn(
+            f"fit.held_out is not scored, since the model takes {listing(leaked)} from it, which "
+            "would flatter the score. Take that from the target alone."
+        )
     held_out_objective = objective_for(plan, held_out) if held_out else None
-    _check(plan, posterior, objective, held_out)
+    _check(plan, posterior, objective)
     method = "posterior" if posterior else "fit"
     path = Path("results", f"{plan.source.name}-{method}") if out is None else user_path(out)
     total = searches.count_trials(plan, posterior) + bool(held_out)
@@ -133,7 +139,7 @@ def _load(
     return plan
 
 
-def _check(plan: Plan, posterior: bool, objective: Objective, held_out: Target | None) -> None:
+def _check(plan: Plan, posterior: bool, objective: Objective) -> None:
     settings = plan.settings
     if not posterior:
         searches.require_optuna()
@@ -141,11 +147,6 @@ def _check(plan: Plan, posterior: bool, objective: Objective, held_out: Target |
         raise InputError(
             f"{plan.source.label}: a posterior is the nearest {settings.keep} trials, and there "
             f"are only {settings.trials}. Raise fit.trials to many times that, or lower fit.keep."
-        )
-    for leak in leaks(plan, held_out) if held_out else ():
-        warn(
-            f"{leak} is taken from the data of fit.held_out, which flatters the held-out score. "
-            "Take it from the target alone."
         )
 
 

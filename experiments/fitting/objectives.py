@@ -66,6 +66,8 @@ class Objective(ABC):
     """What figures call the score."""
     is_likelihood = False
     """Whether the score is minus a log-likelihood."""
+    least_score = 0.0
+    """An interval is cut off here."""
     nuisance_keys: tuple[str, ...] = ()
     """Keys with no range that are fitted all the same, within each trial."""
     work: Work
@@ -204,6 +206,7 @@ class Energy(Distance):
     """The `energy` of `compare --overall`, which gives no advantage to sets that vary little."""
 
     label, column = "Energy distance (gNID)", "energy"
+    least_score = -math.inf
 
     def _score(self, between: Floats, among_runs: Floats, among_members: Floats) -> float:
         if min(len(among_runs), len(among_members)) < 2:

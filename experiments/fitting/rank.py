@@ -150,6 +150,7 @@ class _Contest:
             for rival in rivals
             for fold in self.folds
         }
+        self._refuse_leaks()
 
     def _count_folds(self) -> int:
         target, folds = self.target, self.rivals[0].plan.settings.folds
@@ -237,7 +238,8 @@ class _Contest:
             row = FoldScores(self.folds, [each[name] for each in controls], self._first.sizes)
             table.append([name, 0, *_numbers(row, best), CONTROL])
         columns = ["model", "fitted_numbers", *_NUMBERS, "note"]
-        return pd.DataFrame(table, columns=columns).astype(dict.fromkeys(_NUMBERS, float))
+        found = pd.DataFrame(table, columns=columns).astype(dict.fromkeys(_NUMBERS, float))
+        return found.assign(low=found["low"].clip(lower=self._first.least_score))
 
     def _note(self, name: str, row: FoldScores | str) -> str:
         if isinstance(row, str):
@@ -246,13 +248,18 @@ class _Contest:
             return "could never give some of the answers that it was scored on"
         if math.isnan(row.score):
             return "has no value of a measure in some fold"
-        scored = self.scoring[name].target
-        leaked = dict.fromkeys(
-            leak
-            for fold in self.folds
-            for leak in leaks(self._fits[name, fold.name][0], scored.part(fold.scored))
-        )
-        return f"is flattered by {listing(leaked)}, which it is scored on" if leaked else ""
+        return ""
+
+    def _refuse_leaks(self) -> None:
+        for rival in self.rivals:
+            scored = self.scoring[rival.name].target
+            for fold in self.folds:
+                plan, _ = self._fits[rival.name, fold.name]
+                if leaked := leaks(plan, scored.part(fold.scored)):
+                    raise InputError(
+                        f"the model {rival.name!r} takes {listing(leaked)} from what it is scored "
+                        'on, which would flatter it. For a need, set space.need = "wcs:target".'
+                    )
 
 
 def _scored(rows: _Rows) -> dict[str, FoldScores]:

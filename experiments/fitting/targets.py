@@ -36,6 +36,7 @@ from huechain.experiments.readers.text import SURVEY, TextFile
 from huechain.experiments.store.results import Results, load_results
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.spaces.space import Space
+from huechain.simulation.world import Written
 
 _NOT_ASKED = -1
 _MOST_REPEATS = 1000
@@ -419,11 +420,15 @@ def _alike_shares(one: NamingSystem, other: NamingSystem) -> int:
 def leaks(plan: Plan, held_out: Target) -> list[str]:
     """The keys, with their values, by which a model takes its need or start from a held-out set."""
     taken: dict[tuple[str, str], None] = {}
+    copies = set()
     for setup in plan.setups_at(plan.middle):
         for settings in setup.timeline.values():
             if isinstance(settings.space.need, str):
                 taken["space.need", settings.space.need] = None
-        taken |= {("start.system", group.start.system): None for group in setup.groups}
+        for group, built in zip(setup.groups, setup.world.phases[0].groups, strict=True):
+            taken["start.system", group.start.system] = None
+            if isinstance(built.start, Written) and _is_among(built.start, held_out):
+                copies.add(group.start.system)
     hashes = [file.sha256 if isinstance(file, TextFile) else file for file in held_out.files]
 
     def is_held_out(name: str) -> bool:
@@ -432,4 +437,11 @@ def leaks(plan: Plan, held_out: Target) -> list[str]:
             return not set(used).isdisjoint(held_out.languages)
         return name in plan.inputs.files and plan.inputs.files[name].sha256 in hashes
 
-    return [f"{key} = {shown(name)}" for key, name in taken if is_held_out(name)]
+    return [f"{key} = {shown(name)}" for key, name in taken if name in copies or is_held_out(name)]
+
+
+def _is_among(start: Written, held_out: Target) -> bool:
+    """Whether a start has the shares of a held-out member, however its file is laid out."""
+    shares = start.system.membership.T
+    system = NamingSystem(np.arange(len(shares)), shares, ())
+    return any(_alike_shares(system, each.last) > _SHARES_THAT_TELL for each in held_out.members)

@@ -107,8 +107,8 @@ def run(runner: StudyRunner) -> Findings:
         odd, even = ("wcs:1,3", "wcs:2,4") if runner.quick else ("wcs:odd", "wcs:even")
         model = {"replicates": 1, "space.kind": "chips"}
         model["transmission"] = {"production": "match", "fixed_terms": True}
-        aim = {"target": odd, "held_out": even, "speakers": 2}
-        ranked = _rank(runner, model, aim, survey.palette, Path(folder, "survey"))
+        halves = {"target": odd, "held_out": even, "speakers": 2}
+        ranked = _rank(runner, model, halves, survey.palette, Path(folder, "survey"))
         rows += _bits_rows(SPEAKERS, ranked)
         curve = _learning_curve(runner, even, model, ranked)
     for (system, examples), own in curve.groupby(["system", "examples"]):
@@ -275,7 +275,7 @@ def _learning_curve(
 def draw(data: pd.DataFrame) -> Figure:
     figure = blank_figure("two", 7.5, 3)
     sets = list(data.groupby("people", sort=False))
-    for part, (name, rows) in zip(figure.subfigures(3, 1), sets, strict=True):
+    for part, (name, rows) in zip(figure.subfigures(3, 1, squeeze=False).flat, sets, strict=True):
         part.suptitle(TITLES[name], fontweight="bold")
         bits, *others = part.subplots(1, 2 if name == SPEAKERS else 3)
         _draw_bits(bits, rows.dropna(subset="score"))

@@ -1,6 +1,6 @@
 """Conversions between CIELAB and sRGB, under the D65 white."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -61,3 +61,9 @@ def hex_to_srgb(codes: Iterable[str]) -> Floats:
 def typical_lab(names: Iterable[str]) -> Floats:
     """Where a typical red, green and so on lie in CIELAB."""
     return srgb_to_lab(hex_to_srgb(TYPICAL_HEX[name] for name in names))
+
+
+def blend_around(anchors: Mapping[str, float], size: int) -> Floats:
+    """CIELAB for a circle of `size` places, blended between the typical colours' places."""
+    at, paint = list(anchors.values()), typical_lab(anchors).T
+    return np.column_stack([np.interp(np.arange(size), at, axis, period=size) for axis in paint])

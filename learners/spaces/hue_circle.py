@@ -1,6 +1,6 @@
 """The circle of hues."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from huechain.learners.arrays import Bools, Floats, read_only
 from huechain.learners.component import Section, setting
-from huechain.learners.spaces.cielab import lab_to_srgb, srgb_to_hex, typical_lab
+from huechain.learners.spaces.cielab import blend_around, lab_to_srgb, srgb_to_hex
 from huechain.learners.spaces.space import MAX_COLOURS, Layout, Read, Space
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class HueCircle(Space):
     @cached_property
     def perceived_lab(self) -> Floats:
         """Each hue's L*, a* and b*, with the circle coloured as English divides it."""
-        return read_only(self._lab_through(self._english_centres()))
+        return read_only(blend_around(self._english_centres(), self.size))
 
     def sets(self) -> Bools:
         return self.hypotheses.members()
@@ -92,13 +92,7 @@ class HueCircle(Space):
     def paint(self, unique_hues: Sequence[int] = ()) -> list[str]:
         """Colour the circle around these unique hues, or its own, or as English divides it."""
         anchors = dict(zip(PRIMARIES, list(unique_hues) or self.unique_hues, strict=False))
-        return srgb_to_hex(lab_to_srgb(self._lab_through(anchors))) if anchors else self.hex
-
-    def _lab_through(self, anchors: Mapping[str, float]) -> Floats:
-        """Blend from each typical colour, at its hue, to the next."""
-        at, paint = list(anchors.values()), typical_lab(anchors).T
-        lab = [np.interp(np.arange(self.size), at, axis, period=self.size) for axis in paint]
-        return np.column_stack(lab)
+        return srgb_to_hex(lab_to_srgb(blend_around(anchors, self.size))) if anchors else self.hex
 
     def landmarks(self) -> dict[str, int]:
         return {name: int(at) % self.size for name, at in self._english_centres().items()}

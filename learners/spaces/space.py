@@ -15,6 +15,7 @@ import numpy as np
 
 from huechain.learners.arrays import Bools, Floats, Ints
 from huechain.learners.component import Component
+from huechain.learners.spaces.cielab import blend_around, lab_to_srgb, srgb_to_hex
 
 if TYPE_CHECKING:
     from huechain.learners.spaces.hypotheses import Hypotheses
@@ -119,7 +120,7 @@ class Space(Component, ABC):
 
     @classmethod
     def from_settings(cls, settings: Any, read: Read) -> "Space":
-        """Build it from its `Settings`, or raise `ValueError`. `read("text", name)` gives a file."""
+        """Build it from its `Settings`, or raise `ValueError`. `read("text", name)` is a file."""
         return cls(settings)
 
     def describe(self) -> tuple[str, tuple[str, ...]]:
@@ -174,9 +175,9 @@ class Space(Component, ABC):
     @cached_property
     def hex(self) -> list[str]:
         """Each item as `#rrggbb`. By default it is painted by its place in the list."""
-        from huechain.learners.spaces.hue_circle import HueCircle
-
-        return HueCircle(self.size).hex
+        rainbow = ("red", "orange", "yellow", "green", "blue", "purple")
+        anchors = {name: place * self.size / len(rainbow) for place, name in enumerate(rainbow)}
+        return srgb_to_hex(lab_to_srgb(blend_around(anchors, self.size)))
 
     @property
     def perceived_hex(self) -> list[str]:

@@ -133,8 +133,9 @@ def test_a_held_out_file_that_is_the_start_too_is_caught_hashed_and_copied(
     config["fit"] = SHORT | {"target": "wcs:odd", "held_out": str(file)}
     config["ranges"] = {"noise.colour": {"low": 0, "high": 0.5}}
     write("ab")
-    with pytest.warns(InputWarning, match=r"start\.system = .* of fit\.held_out, which flatters"):
+    with pytest.warns(InputWarning, match=r"held_out is not scored, .* start\.system = "):
         found = fit(config, out="one", wcs=made_up_survey)
+    assert found.scores["set"].tolist() == ["target"]
     write("abc")
     with pytest.raises(InputError, match="the content of"):
         fit(config, out="one", wcs=made_up_survey)

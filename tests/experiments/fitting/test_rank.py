@@ -150,11 +150,12 @@ def test_the_need_of_the_target_is_that_of_each_fitted_part(rank, made_up_survey
         {"name": "fair", "space.need": "wcs:target"},
         {"name": "leaky", "space.need": "wcs"},
     ]
-    with pytest.warns(InputWarning, match="'leaky' is flattered by space.need"):
-        found = rank(config, "fit.target=wcs", "fit.folds=2", wcs=made_up_survey)
+    with pytest.raises(InputError, match="'leaky' takes space"):
+        rank(config, "fit.target=wcs", "fit.folds=2", wcs=made_up_survey)
+    config["conditions"][1] = {"name": "uniform"}
+    found = rank(config, "fit.target=wcs", "fit.folds=2", wcs=made_up_survey)
     notes = found.scores.set_index("model")["note"]
     assert (notes["fair"], notes["Other languages"]) == ("", "control")
-    assert "flattered" in notes["leaky"]
     for fold, fitted in ((1, "wcs:2,4,6,8"), (2, "wcs:1,3,5,7")):
         best = (found.path / f"fits/fair/fold-{fold}-of-2/best.toml").read_text()
         assert tomllib.loads(best)["space"]["need"] == fitted

@@ -3,6 +3,8 @@
 import shutil
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from huechain.experiments import InputError, sensitivity
@@ -112,3 +114,15 @@ def test_a_folder_of_other_files_is_left_alone(fit, config, tmp_path):
     with pytest.raises(InputError, match="no search of huechain made"):
         fit(config, out="mine")
     assert [path.read_text() for path in (tmp_path / "mine").iterdir()] == ["mine"]
+
+
+def test_a_shuffled_copy_of_the_held_out_table_is_a_leak_too(made_up_survey, tmp_path):
+    rng = np.random.default_rng(0)
+    answers = pd.DataFrame({"chip": np.arange(1, 47).repeat(20), "term": rng.choice([*"abc"], 920)})
+    answers.to_csv(tmp_path / "held.csv", index=False)
+    answers.sample(frac=1, random_state=0).to_csv(tmp_path / "copy.csv", index=False)
+    answers[::2].to_csv(tmp_path / "other.csv", index=False)
+    for start, expected in (("copy.csv", 1), ("other.csv", 0)):
+        keys = f"fit.held_out={tmp_path / 'held.csv'}", f"start.system={tmp_path / start}"
+        made = plan(made_up_survey, *keys)
+        assert len(leaks(made, load_targets(made)[1])) == expected
