@@ -11,7 +11,7 @@ import numpy as np
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.base import Blueprint, Examples, Learner, Lexicon
 from huechain.learners.component import Component
-from huechain.learners.spaces.hue_circle import ENGLISH_STARTS
+from huechain.learners.spaces.cielab import ENGLISH_STARTS
 from huechain.learners.spaces.space import Space
 from huechain.learners.stateful import RewardedLearner
 from huechain.simulation.settings import Communication, Noise, PopulationSettings, Transmission

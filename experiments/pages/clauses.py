@@ -131,7 +131,9 @@ class RunWording:
         weights = stage.need()
         # Importing turns the need into a list, to give no weight to what nobody was shown.
         if need == "uniform" or (isinstance(need, list) and len(set(need) - {0}) == 1):
-            which = "shown" if need == "uniform" or np.count_nonzero(need) >= seen else "needed"
+            which = (
+                "asked about" if need == "uniform" or np.count_nonzero(need) >= seen else "needed"
+            )
             weights = stage.fill(f"every colour that was {which} counted equally")
         elif isinstance(need, list):
             weights = stage.fill("each colour counted by the need that was given for it")

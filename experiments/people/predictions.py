@@ -35,7 +35,7 @@ IMPOSSIBLE = (
 )
 _LIMITS = {SHARPNESS: (1e-3, 1e3), SLIP: (1e-6, 1 - 1e-6)}
 """What a fit may give. Some word noise always remains, so that no new answer is impossible."""
-_FIRST_TRIES = {SHARPNESS: (1, 0.2, 5, 25), SLIP: (0.1,)}
+_FIRST_TRIES = {SHARPNESS: (1, 0.3, 2.5, 8, 25), SLIP: (0.03, 0.35)}
 _SCALES = {SHARPNESS: (np.log, np.exp), SLIP: (logit, expit)}
 _RULES_OF_SCORES = (Best, Match, WordFirst, EachWord)
 _LEAST_WEIGHT = 1e-300
@@ -159,19 +159,32 @@ def fit_nuisance(learners: Sequence[Predictions]) -> Nuisance:
         logs = log_likelihoods(learners, values_at(point))
         return float(-logs[np.isfinite(logs)].sum() / n_answers)
 
-    # The likelihood is flat at great sharpness, so the search starts from the best of a few tries.
-    tries = product(*(_SCALES[key][0](_FIRST_TRIES[key]) for key in keys))
+    # A vague speaker who seldom slips and a sharp one who often does can each be a local best, so
+    # there is a descent from each word noise. Each starts at the best of a few sharpnesses, since
+    # the likelihood is flat at great sharpness.
+    by_noise: dict[float, list[Sequence[float]]] = {}
+    for point in product(*(_SCALES[key][0](_FIRST_TRIES[key]) for key in keys)):
+        by_noise.setdefault(values_at(point).get(SLIP, 0), []).append(point)
+    starts = [min(points, key=loss) for points in by_noise.values()]
     bounds = [_SCALES[key][0](_LIMITS[key]) for key in keys]
-    precision = {"ftol": 1e-10, "gtol": 1e-7}
-    start = min(tries, key=loss)
-    found = minimize(loss, start, method="L-BFGS-B", bounds=bounds, options=precision)
+    descend = partial(
+        minimize, loss, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-10, "gtol": 1e-7}
+    )
+    found = min(map(descend, starts), key=lambda descent: descent.fun)
     rounded = {key: float(f"{value:.4g}") for key, value in values_at(found.x).items()}
     return {key: min(value, _LIMITS[key][1]) for key, value in rounded.items()}
 
 
 def guess_log_chances(participants: Sequence[Participant]) -> Floats:
-    """Each person's log-likelihood, if they guessed evenly among the words that they had."""
-    return np.array([-person.counts.sum() * math.log(person.n_words) for person in participants])
+    """Each person's log-likelihood, if they guessed evenly among the words that they had.
+
+    Unless the experiment gave them a choice of words, those are the ones that they met or used.
+    """
+    n_words = [
+        person.n_words if person.chose else len(np.union1d(person.shown.term, person.answers.term))
+        for person in participants
+    ]
+    return np.asarray(-np.log(n_words) * [person.counts.sum() for person in participants])
 
 
 def simulated_participants(

@@ -29,6 +29,7 @@ def gallery(experiment: StoredExperiment, width: Width, run_plugins: bool) -> It
             note += " The chains differ in length, so late generations hold only the longer ones."
     if source := source_of(results.imported):
         note += f" The data are those of {source.authors}."
+        note += " A chain was stopped when it repeated itself, and then ends with no change."
     for drawn in _figures(experiment, width, run_plugins):
         yield drawn._replace(caption=drawn.caption + note)
 

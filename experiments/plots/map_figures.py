@@ -116,7 +116,7 @@ def _paint_note(found: Sequence[RunMaps]) -> str:
             f"Each term is painted as {'its prototype' if True in known else central}."
         )
     if nouns := _nouns(each.maps.space for each in found if not each.maps.space.has_colours):
-        sentences.append(f"No {nouns} has a colour, so there the paint only tells terms apart.")
+        sentences.append(f"The space gives no {nouns} a colour, so paint only tells terms apart.")
     return " ".join(sentences)
 
 
@@ -129,7 +129,7 @@ def _opening(part: Sequence[RunMaps]) -> str:
     colour = _nouns(each.maps.space for each in part)
     runs = counted(len({each.run for each in part}), "run")
     return (
-        f"The modal map, which is the word that most agents use for each {colour}, in {runs}: "
+        f"The modal map, which is the word that most speakers use for each {colour}, in {runs}: "
         "each condition's first."
     )
 
@@ -210,7 +210,7 @@ def inheritance_figures(experiment: StoredExperiment, width: Width) -> Iterator[
     upper, *lower = figure.subfigures(len(heights), height_ratios=heights, squeeze=False).flat
     _draw_grid(upper, runs, columns, rows)
     caption = (
-        "What is left of the founders' words. Each panel has the word that most agents use for "
+        "What is left of the founders' words. Each panel has the word that most speakers use for "
         f"each {_nouns(run.maps.space for run in runs)}, in {counted(len(runs), 'run')}: each "
         "condition's first. A founders' word keeps its colour of generation 0 wherever it goes, "
         "and all other words are grey."

@@ -75,7 +75,7 @@ def lifetime_figures(experiment: StoredExperiment, width: Width) -> Iterator[Dra
         return
     runs = run_count(len(each.runs) for each in conditions if layout.shows(each.values))
     caption = (
-        "The share of terms that some adult still knows at each age, of those that were ever in "
+        "The share of terms that some speaker still knows at each age, of those that were ever in "
         f"the modal map. Each curve pools {runs}. Terms that outlive their run count until it ends "
         f"(the Kaplan-Meier estimate).{layout.note}"
     )

@@ -34,7 +34,7 @@ def draw(data: pd.DataFrame) -> Figure:
     for ax, (name, (mean, *_)) in zip(axes.flat, REFERENCES.items(), strict=True):
         whole = name == "n_terms"
         bins = [n - 0.5 for n in range(data[name].min(), data[name].max() + 2)] if whole else 15
-        ax.hist(data[name].astype(float), bins, color=COLOURS[0])
+        ax.hist(data[name].dropna().astype(float), bins, color=COLOURS[0])
         line = ax.axvline(mean, color="black", linestyle="dashed", linewidth=0.8)
         ax.set_xlabel(heading(name))
     figure.supylabel("Languages", fontsize="medium")

@@ -23,7 +23,7 @@ from huechain.experiments.pools import count_workers, local_pool
 from huechain.experiments.runner.run import run_experiment
 from huechain.learners.arrays import Ints
 from huechain.learners.base import Blueprint, Examples, Learner
-from huechain.learners.spaces.hue_circle import ENGLISH_STARTS
+from huechain.learners.spaces.cielab import ENGLISH_STARTS
 from huechain.simulation.world import Start, World
 
 if TYPE_CHECKING:

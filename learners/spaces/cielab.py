@@ -1,4 +1,4 @@
-"""Conversions between CIELAB and sRGB, under the D65 white."""
+"""Conversions between CIELAB and sRGB, under the D65 white, and where typical colours lie."""
 
 from collections.abc import Iterable, Mapping
 
@@ -15,6 +15,8 @@ _RGB_TO_XYZ = np.array(
 )
 _WHITE = _RGB_TO_XYZ.sum(axis=1)
 _KNEE = 6 / 29
+# Where each English term starts on 100 hues: Berlin & Kay's hue columns, with gaps split evenly.
+ENGLISH_STARTS = {"orange": 5, "yellow": 15, "green": 29, "blue": 55, "purple": 76, "red": 98}
 TYPICAL_HEX = {
     "red": "#d7263d",
     "orange": "#f28522",
@@ -61,6 +63,13 @@ def hex_to_srgb(codes: Iterable[str]) -> Floats:
 def typical_lab(names: Iterable[str]) -> Floats:
     """Where a typical red, green and so on lie in CIELAB."""
     return srgb_to_lab(hex_to_srgb(TYPICAL_HEX[name] for name in names))
+
+
+def english_centres(size: int) -> dict[str, float]:
+    """The middle of each English term on a circle of `size` hues."""
+    starts = np.array(list(ENGLISH_STARTS.values()))
+    centres = (starts + (np.roll(starts, -1) - starts) % 100 / 2) * size / 100
+    return dict(zip(ENGLISH_STARTS, centres.tolist(), strict=True))
 
 
 def blend_around(anchors: Mapping[str, float], size: int) -> Floats:

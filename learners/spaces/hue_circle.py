@@ -8,14 +8,12 @@ import numpy as np
 
 from huechain.learners.arrays import Bools, Floats, read_only
 from huechain.learners.component import Section, setting
-from huechain.learners.spaces.cielab import blend_around, lab_to_srgb, srgb_to_hex
+from huechain.learners.spaces.cielab import blend_around, english_centres, lab_to_srgb, srgb_to_hex
 from huechain.learners.spaces.space import MAX_COLOURS, Layout, Read, Space
 
 if TYPE_CHECKING:
     from huechain.learners.spaces.hypotheses import Hypotheses
 
-# Where each English term starts on 100 hues: Berlin & Kay's hue columns, with gaps split evenly.
-ENGLISH_STARTS = {"orange": 5, "yellow": 15, "green": 29, "blue": 55, "purple": 76, "red": 98}
 PRIMARIES = ("red", "yellow", "green", "blue")
 
 
@@ -77,7 +75,7 @@ class HueCircle(Space):
     @cached_property
     def perceived_lab(self) -> Floats:
         """Each hue's L*, a* and b*, with the circle coloured as English divides it."""
-        return read_only(blend_around(self._english_centres(), self.size))
+        return read_only(blend_around(english_centres(self.size), self.size))
 
     def sets(self) -> Bools:
         return self.hypotheses.members()
@@ -95,12 +93,7 @@ class HueCircle(Space):
         return srgb_to_hex(lab_to_srgb(blend_around(anchors, self.size))) if anchors else self.hex
 
     def landmarks(self) -> dict[str, int]:
-        return {name: int(at) % self.size for name, at in self._english_centres().items()}
-
-    def _english_centres(self) -> dict[str, float]:
-        starts = np.array(list(ENGLISH_STARTS.values()))
-        centres = (starts + (np.roll(starts, -1) - starts) % 100 / 2) * self.size / 100
-        return dict(zip(ENGLISH_STARTS, centres.tolist(), strict=True))
+        return {name: int(at) % self.size for name, at in english_centres(self.size).items()}
 
     def _gaussian(self, deviation: float) -> Floats:
         # Wider than twice the circle, a wrapped Gaussian is flat to every digit.

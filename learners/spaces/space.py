@@ -15,7 +15,7 @@ import numpy as np
 
 from huechain.learners.arrays import Bools, Floats, Ints
 from huechain.learners.component import Component
-from huechain.learners.spaces.cielab import blend_around, lab_to_srgb, srgb_to_hex
+from huechain.learners.spaces.cielab import blend_around, english_centres, lab_to_srgb, srgb_to_hex
 
 if TYPE_CHECKING:
     from huechain.learners.spaces.hypotheses import Hypotheses
@@ -175,9 +175,7 @@ class Space(Component, ABC):
     @cached_property
     def hex(self) -> list[str]:
         """Each item as `#rrggbb`. By default it is painted by its place in the list."""
-        rainbow = ("red", "orange", "yellow", "green", "blue", "purple")
-        anchors = {name: place * self.size / len(rainbow) for place, name in enumerate(rainbow)}
-        return srgb_to_hex(lab_to_srgb(blend_around(anchors, self.size)))
+        return srgb_to_hex(lab_to_srgb(blend_around(english_centres(self.size), self.size)))
 
     @property
     def perceived_hex(self) -> list[str]:

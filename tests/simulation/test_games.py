@@ -163,6 +163,7 @@ def everything():
     }
 
 
+@pytest.mark.slow
 def test_with_games_a_seed_gives_one_run_on_any_workers_resumed_or_replayed(tmp_path):
     whole = run(everything(), tmp_path)
     run(everything(), tmp_path, "sweep.population.scheme=['replacement']", out="resumed")

@@ -4,6 +4,7 @@ import csv
 import shutil
 import subprocess
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -22,6 +23,8 @@ def test_exported_tables_read_back_exactly(run, tmp_path):
     for path in paths:
         exported = pd.read_csv(path, engine="pyarrow")
         stored = results.read(path.stem)
+        if "chances" in stored:
+            exported["chances"] = [np.float32(cell.split()) for cell in exported["chances"]]
         pd.testing.assert_frame_equal(exported, stored, check_dtype=False, check_exact=True)
 
 

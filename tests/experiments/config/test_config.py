@@ -184,7 +184,10 @@ def test_smoothing_mixes_in_uniform_need(tmp_path):
     ].tolist() == pytest.approx([0.7, 0.3])
 
 
-@pytest.mark.parametrize("name", list_experiments())
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(n, marks=[pytest.mark.slow] * (n == "neural")) for n in list_experiments()],
+)
 def test_every_shipped_experiment_runs_from_what_show_prints(name, survey_with_foci, tmp_path):
     (tmp_path / "copy.toml").write_text(show_experiment(name), encoding="utf-8")
     short = ["replicates=1", "generations=1", "schedule=[]"]
@@ -216,6 +219,7 @@ def test_help_and_config_errors_load_nothing_heavy(arguments):
     assert done.stdout.endswith("set()\n")
 
 
+@pytest.mark.slow
 def test_a_dry_run_writes_nothing_and_foresees_the_disk(tmp_path):
     done = command("run", "chain", "--dry-run", cwd=tmp_path)
     assert done.stdout.startswith("20 runs. Estimated time: ")

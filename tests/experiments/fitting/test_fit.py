@@ -243,9 +243,8 @@ def test_a_naming_table_is_a_target_at_its_last_generation(fit, made_up_survey, 
     results = run_experiment(
         model, tmp_path / "runs", wcs=made_up_survey, overrides=["space.need=wcs"], **QUIET
     )
-    table = interview(results, generations=[1, 2])[
-        ["run", "generation", "participant", "colour", "term"]
-    ]
+    table = pd.concat([interview(results, generations=[generation]) for generation in (1, 2)])
+    table = table[["run", "generation", "participant", "colour", "term"]]
     table = table.rename(columns={"term": "label", "run": "chain"}).fillna({"participant": "all"})
     table.to_csv(tmp_path / "table.csv", index=False)
     config = model | {"fit": {"trials": 2, "finalists": 1, "repeats": 2}}

@@ -8,7 +8,15 @@ import pytest
 from lab_chains import lab_chains
 from made_up_survey import CHIPS
 
-from huechain.experiments import InputError, InputWarning, RunError, build_model, learn, likelihood
+from huechain.experiments import (
+    InputError,
+    InputWarning,
+    RunError,
+    build_model,
+    import_chains,
+    learn,
+    likelihood,
+)
 from huechain.experiments.config.experiment import load_experiment
 from huechain.experiments.people.participants import load_participants, survey_participants
 from huechain.experiments.people.predictions import (
@@ -362,3 +370,22 @@ def test_a_fit_takes_the_same_speakers(fit, made_up_survey):
     assert found.scores["bits"].item() == pytest.approx(same["bits"].item())
     with pytest.raises(InputError, match=r"fit\.examples is set, but nothing would use it"):
         fit(config | {"fit": aim | {"by": "energy"}, "replicates": 2}, wcs=made_up_survey)
+
+
+def test_guessing_is_among_a_persons_own_words_whatever_later_people_invent(imported):
+    first = session([(0, "a"), (9, "b")], [(1, "a"), (8, "b")])
+    later = session([(0, "a"), (9, "b")], [(1, "c"), (8, "d"), (3, "a")]).assign(generation=2)
+    found = scores(imported(pd.concat([first, later])))
+    assert found["guess_bits"].tolist() == pytest.approx([1, 2])
+
+
+@pytest.mark.slow
+def test_the_nuisance_numbers_are_the_best_of_two_local_ones(shared_data, tmp_path):
+    """A vague speaker who never slips is a local best here, and a sharp one who does is better."""
+    lab = import_chains("ferdinand2020", tmp_path / "lab")
+    free, sharp = (
+        likelihood(lab, overrides=["learner.reliability=0.2", *more], total=True).iloc[0]
+        for more in ([], ["transmission.sharpness=1.7"])
+    )
+    assert free["log_likelihood"] >= sharp["log_likelihood"]
+    assert free["noise_word"] > 0.2

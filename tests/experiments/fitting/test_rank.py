@@ -186,6 +186,7 @@ def test_a_model_whose_trials_all_fail_gets_a_marked_row(rank, learners):
         rank({key: config[key] for key in ("space.hues", "fit")} | {"conditions": [stubborn]})
 
 
+@pytest.mark.slow
 def test_a_broken_ranking_resumes_and_a_new_rival_costs_only_its_own_trials(rank, rivals):
     whole, rest, again, more = Counting(), Counting(), Counting(), Counting()
     unbroken = rank(rivals, executor=whole).scores
@@ -210,6 +211,7 @@ def test_two_copies_of_a_model_have_their_own_seeds(rank, rivals):
     assert scores["difference"][1] > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["rivals", "learners"])
 def test_recovery_tells_unlike_models_apart(rank, request, source):
     config = request.getfixturevalue(source)

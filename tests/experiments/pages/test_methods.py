@@ -197,7 +197,7 @@ def test_a_lab_is_said_to_have_shown_only_what_it_showed(tmp_path):
     results = import_chains(pd.DataFrame(rows), tmp_path, overrides=["space.hues=100"])
     text = methods_paragraph(results)
     assert "Participants named 12 of the 100 hues on a circle." in text
-    assert "In the measures, every colour that was shown counted equally." in text
+    assert "In the measures, every colour that was asked about counted equally." in text
     assert "weights" not in text
 
 

@@ -25,8 +25,10 @@ def arguments(swept, laboratory):
     line = pd.DataFrame({"complexity": [0.0, 2], "accuracy": [0.0, 1]})
     typed = pd.DataFrame({"run": ["a"], "type": "R", "basic": True, "system_type": "W|KRYGB"})
     card = line.assign(measure=["a", "b"], gap=0, gap_low=0, gap_high=0)
+    curve = pd.DataFrame({"examples": [5, 10], "n_participants": 1})
     return {
         "best_examples_plot": (pd.DataFrame({"cell": ["C9"]}), {}),
+        "learning_curve_plot": (curve.assign(n_answers=9, bits=1.0, guess_bits=2.0), {}),
         "scorecard_plot": (card.assign(language_mean=0, language_sd=1), {}),
         "efficiency_plot": (line, {"frontier": line}),
         "heat_map": (swept.generations, {"x": KEY, "y": "generation"}),

@@ -62,7 +62,7 @@ def test_no_set_but_neural_depends_on_the_even_languages(quick, tmp_path):
     ],
 )
 def test_how_a_row_is_judged(systems, score, value, holds):
-    found = dict(zip(likeness.SCORES, likeness.REFERENCES[systems].scores, strict=True))
+    found = dict(zip(likeness.SCORES, likeness.REFERENCES[systems], strict=True))
     found |= {"systems": systems, "n_systems": 55, "type_share": 0, "language_type_share": 0}
     rows = likeness.judge(pd.DataFrame([found | {score: value}]))
     assert all(row.holds is not False for row in rows) == holds

@@ -75,10 +75,15 @@ def test_the_methods_say_how_each_learner_played(results, made_up_survey):
 
     rewarded, remembered = "both players learned from a reward", "both players remembered"
     alone = methods()
-    for part in (rewarded, "5 with itself", "4 words of which they had no example", "Carlsson, E."):
+    for part in (
+        rewarded,
+        "5 games with itself",
+        "4 words of which they had no example",
+        "Carlsson, E.",
+    ):
         assert part in alone
     assert remembered not in alone
-    for part in (rewarded, remembered, "5 with its neighbours"):
+    for part in (rewarded, remembered, "5 games with its neighbours"):
         assert part in methods_paragraph(results)
     groups = [{"name": "old", "learner": {"kind": "bayes"}}, {"name": "new"}]
     mixed = methods(population__size=None, population__groups=groups)

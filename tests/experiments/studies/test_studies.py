@@ -61,12 +61,14 @@ def test_a_bottleneck_with_no_effect_fails_bottleneck(monkeypatch):
     assert "n_terms rises from 80 to 160, in standard errors" in failing_rows("bottleneck")
 
 
+@pytest.mark.slow
 def test_a_scheme_that_ignores_the_number_of_teachers_fails_teachers(monkeypatch):
     monkeypatch.setattr(Network, "speakers", lambda self, places, draws: (draws * 500).astype(int))
     monkeypatch.setattr("huechain.experiments.studies.priors.REPLICATES", 2)
     assert "one teacher, b = 2: share" in failing_rows("teachers")
 
 
+@pytest.mark.slow
 def test_the_command_prints_its_rows(tmp_path):
     done = command("replicate", "xu-tenenbaum", "--out", tmp_path)
     assert done.returncode == 0
