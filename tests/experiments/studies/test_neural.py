@@ -78,7 +78,7 @@ def test_the_methods_say_how_each_learner_played(results, made_up_survey):
     for part in (
         rewarded,
         "5 games with itself",
-        "4 words of which they had no example",
+        "4 words, with no example of any",
         "Carlsson, E.",
     ):
         assert part in alone
