@@ -8,7 +8,7 @@ PACKAGES = ("experiments", "experiments.plots", "learners", "simulation")
 HEAD = """# The Python API
 
 This page is generated from the docstrings by `python docs/api_reference.py`. It lists all that is
-public, and that later releases will keep. [From Python](python.md) is the introduction.
+public, and that later releases will keep. [From Python](../guide/python.md) is the introduction.
 """
 
 
@@ -62,4 +62,6 @@ def reference():
 
 
 if __name__ == "__main__":
-    Path(__file__).with_name("api.md").write_text(reference(), encoding="utf-8", newline="\n")
+    Path(__file__).parent.joinpath("reference/api.md").write_text(
+        reference(), encoding="utf-8", newline="\n"
+    )

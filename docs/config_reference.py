@@ -21,8 +21,8 @@ from huechain.simulation.settings import Communication, Noise, SpaceSettings, Tr
 HEAD = """# Config reference
 
 This page is generated from the schema by `python docs/config_reference.py`.
-[Experiments](experiments.md) explains sweeps, conditions, groups and schedules,
-and [inputs](inputs.md) the files.
+[Experiments](../guide/experiments.md) explains sweeps, conditions, groups and schedules,
+and [inputs](../guide/inputs.md) the files.
 
 Every key is optional. An unknown key is an error, and so is one that is set away from its default
 when no run would use it. Paths are relative to the config file.
@@ -51,7 +51,7 @@ def choices(key):
     if key not in COMPONENTS:
         return ""
     names = ", ".join(f"`{name}`" for name in COMPONENTS[key])
-    page = "spaces.md#a-space-of-your-own" if key == "kind" else "plugins.md"
+    page = "../model/spaces.md#a-space-of-your-own" if key == "kind" else "../guide/plugins.md"
     return f" Built in: {names}. Or a [plug-in]({page})."
 
 
@@ -78,7 +78,9 @@ def section(title, *groups):
 
 def learners():
     kinds = ", ".join(f"`{kind}`" for kind in BUILT_IN)
-    kind = f'| `kind` | `"bayes"` | text in quotes | {kinds}, or a [plug-in](plugins.md). |'
+    kind = (
+        f'| `kind` | `"bayes"` | text in quotes | {kinds}, or a [plug-in](../guide/plugins.md). |'
+    )
     yield section("`[learner]`: every kind", [kind], rows(LearnerSettings))
     for kind in BUILT_IN:
         own = list(rows(built_in(kind).Settings, skip=LearnerSettings.model_fields))
@@ -116,4 +118,6 @@ def reference():
 
 
 if __name__ == "__main__":
-    Path(__file__).with_name("config.md").write_text(reference(), encoding="utf-8", newline="\n")
+    Path(__file__).parent.joinpath("reference/config.md").write_text(
+        reference(), encoding="utf-8", newline="\n"
+    )

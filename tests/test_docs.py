@@ -14,7 +14,7 @@ from running import command
 from huechain.experiments.config.experiment import load_experiment
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -62,5 +62,5 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize("page", ["config", "api"])
 def test_a_generated_page_is_up_to_date(page):
     reference = runpy.run_path(str(ROOT / f"docs/{page}_reference.py"))["reference"]()
-    stored = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
+    stored = (ROOT / f"docs/reference/{page}.md").read_text(encoding="utf-8")
     assert stored == reference, f"run `python docs/{page}_reference.py`"

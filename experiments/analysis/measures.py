@@ -14,7 +14,7 @@ NO_MAP = np.zeros(0, dtype=np.int64)
 
 
 class Measured(NamedTuple):
-    """An undefined measure is NaN. `docs/results.md` defines them all."""
+    """An undefined measure is NaN. `docs/reference/tables.md` defines them all."""
 
     n_agents: int
     n_terms: float

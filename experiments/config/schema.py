@@ -210,7 +210,7 @@ def suggestion(key: str, nearby: Iterable[str] = ()) -> str:
         or [other for other in known if other.endswith("." + last.casefold())]
         or get_close_matches(wrong, known, n=1, cutoff=0.5)
     )
-    return f" Did you mean {close[0]}?" if close else " `docs/config.md` lists the keys."
+    return f" Did you mean {close[0]}?" if close else " `docs/reference/config.md` lists the keys."
 
 
 @cache

@@ -1,7 +1,7 @@
 """The public plots, and their style.
 
 Each plot takes tidy data, an optional `ax` and `legend`, returns the axes, and leaves Matplotlib's
-style as it is. `docs/figures.md` shows them, and `__init__.pyi` says where each one lives.
+style as it is. `docs/guide/figures.md` shows them, and `__init__.pyi` says where each one lives.
 """
 
 import lazy_loader

@@ -1,6 +1,6 @@
 """Steps one model, measures each generation, and keeps what `[record]` asks for as tables.
 
-`docs/results.md` defines their columns.
+`docs/reference/tables.md` defines their columns.
 """
 
 from collections import defaultdict

@@ -1,8 +1,8 @@
 """Where finished work waits: one SQLite file, so that a run or a trial is whole or absent.
 
 Each entry is a few named tables under an id. The code calls it a run, though it may be the scores
-of a fit's trial. `docs/storage.md` describes the layout. Nothing is unpacked before it has matched
-its checksum.
+of a fit's trial. `docs/reference/storage.md` describes the layout. Nothing is unpacked before
+it has matched its checksum.
 """
 
 import json

@@ -1,6 +1,6 @@
 """All that reads the folders of earlier releases, which are in formats 1 and 2.
 
-`docs/storage.md` lists how they differ from today's.
+`docs/reference/storage.md` lists how they differ from today's.
 """
 
 import csv

@@ -49,9 +49,10 @@ def _table(name: str) -> "cached_property[pd.DataFrame]":
 
 
 class Results:
-    """Each table is an attribute, read when first asked for. `docs/results.md` has their columns.
+    """Each table is an attribute, read when first asked for.
 
-    It shows the runs that the folder held when it was opened, even if more are added.
+    `docs/reference/tables.md` has their columns. It shows the runs that the folder held when it was
+    opened, even if more are added.
     """
 
     runs = _table("runs")

@@ -162,7 +162,7 @@ def test_run_takes_the_users_own_headings(tmp_path):
 def test_the_manuals_commands_quote_what_zsh_would_take_for_a_pattern():
     root = Path(__file__).parents[3]
     text = "\n".join(
-        page.read_text("utf-8") for page in [root / "README.md", *root.glob("docs/*.md")]
+        page.read_text("utf-8") for page in [root / "README.md", *root.glob("docs/**/*.md")]
     )
     commands = re.findall(r"(?:--set|--column|pip install) [^`\n]*", text)
     assert len(commands) > 10
