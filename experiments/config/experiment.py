@@ -19,8 +19,6 @@ from huechain.experiments.config.source import ConfigSource, Overrides, read_sou
 from huechain.experiments.config.spaces import build_need, keep_space, load_space
 from huechain.experiments.config.unused import DEFAULTS, Usage, refusal
 from huechain.experiments.errors import InputError, errors_about, listing, warn
-from huechain.learners.arrays import Floats
-from huechain.learners.spaces.space import Space
 
 _SECONDS_BETWEEN_MESSAGES = 4
 
@@ -145,13 +143,3 @@ def checked_columns(columns: Mapping[str, str] | None) -> dict[str, str]:
     if not isinstance(columns, Mapping | None):
         raise InputError('columns must be a dict, as in columns={"term": "label"}.')
     return {str(name): str(heading) for name, heading in (columns or {}).items()}
-
-
-def resolve_space(
-    overrides: Overrides,
-    wcs: str | Path | None = None,
-    defaults: Mapping[str, Any] | None = None,
-) -> tuple[Space, Floats]:
-    """The space and the need that keys of `[space]` describe."""
-    standalone = Standalone(overrides, wcs, defaults or {}, ["space"])
-    return standalone.space, standalone.need

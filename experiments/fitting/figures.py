@@ -306,21 +306,23 @@ def _ranked_scores(scores: pd.DataFrame, control: str, label: str) -> Drawn:
 
 
 def _confusion(shares: pd.DataFrame, data_sets: int) -> Drawn:
-    names = [literal(name) for name in shortened(shares.index)]
-    height = 0.8 + 0.4 * len(names) + 0.045 * max(map(len, names))
+    # A column has no room for a name, so it takes the number of its model's row.
+    numbers = [str(number) for number in range(1, len(shares) + 1)]
+    names = [f"{n}. {literal(name)}" for n, name in enumerate(shortened(shares.index), 1)]
+    height = 0.5 + 0.4 * len(names)
     figure, (ax,) = panels([""], 1, "one" if len(names) <= _MOST_PAIRS else "two", height)
     ax.pcolormesh(shares, vmin=0, vmax=1, cmap="Blues", edgecolors="white")
     for (row, column), share in np.ndenumerate(shares.to_numpy()):
         colour = "white" if share > 0.6 else "black"
         ax.text(column + 0.5, row + 0.5, f"{share:.0%}", ha="center", va="center", color=colour)
     middles = np.arange(len(names)) + 0.5
-    ax.set_xticks(middles, names, rotation=40, ha="right", rotation_mode="anchor")
+    ax.set_xticks(middles, numbers)
     ax.set_yticks(middles, names)
     ax.set(ylim=(len(names), 0), xlabel="Ranked first", ylabel="Made the data")
     ax.spines[:].set_visible(False)
     caption = (
         f"Each fitted model (rows) made {counted(data_sets, 'data set')} of the target's design. "
-        "A cell is the share of them on which a model (columns) was ranked first. Data of this "
-        "size tell the models apart where the diagonal is dark."
+        "A cell is the share of them on which a model (columns, by number) was ranked first. Data "
+        "of this size tell the models apart where the diagonal is dark."
     )
     return Drawn("confusion", figure, caption)

@@ -48,8 +48,8 @@ def import_chains(
     Each chain becomes a run. `overrides` set keys of `[space]`, as in `"space.hues=40"`, and
     `transmission.fixed_terms` if the participants chose among given words. `by` names columns that
     tell conditions apart, beside `condition`, and `columns` gives your own headings.
-    `docs/guide/import-chains.md` describes the table. In its place, `"carr2020"` or `"ferdinand2020"`
-    names published chains. `out` is by default `results/NAME`.
+    `docs/guide/import-chains.md` describes the table. In its place, `"carr2020"` or
+    `"ferdinand2020"` names published chains. `out` is by default `results/NAME`.
     """
     typed = read_source({}, overrides).document
     headings = Design(typed).headings | checked_columns(columns)

@@ -230,6 +230,9 @@ def test_the_commands(chains, tmp_path):
     chains.rename(columns={"term": "label"}).to_csv(tmp_path / "lab.csv", index=False)
     options = ["--out", "lab", "--set", "space.hues=20", "--column", "term=label"]
     done = command("import", "lab.csv", *options, cwd=tmp_path)
-    assert "Imported 3 chains, with 240 answers" in done.stderr
+    # Generation 0 is each chain's start, and no person.
+    assert "Imported 3 chains, with 180 answers of 9 participants" in done.stderr
     done = command("likelihood", "lab", "--total", cwd=tmp_path)
-    assert done.stdout.startswith("n_participants,n_answers,log_likelihood\n9,180,-")
+    (total,) = pd.read_csv(io.StringIO(done.stdout)).itertuples()
+    assert (total.n_participants, total.n_answers) == (9, 180)
+    assert total.bits == pytest.approx(-total.log_likelihood / 180 / np.log(2))
