@@ -39,6 +39,24 @@ class PaletteSettings(Section):
         "best examples: A0, J0, G1, C9, F17 and F29. `english` means Berlin & Kay's, whose red is "
         "G3. They give each system a `system_type`, and change no run.",
     )
+    lightness: float = setting(
+        1.0,
+        "Weight of L*",
+        "Agents perceive L* as multiplied by this. Below 1, lightness counts for less than in "
+        "CIELAB.",
+        clause="agents perceived L* as multiplied by {lightness}",
+        ge=0,
+        le=10,
+    )
+    red_green: float = setting(
+        1.0,
+        "Weight of a*",
+        "Agents perceive a* as multiplied by this. At 0 they have no red-green signal, roughly as "
+        "a dichromat has none.",
+        clause="agents perceived a* as multiplied by {red_green}",
+        ge=0,
+        le=10,
+    )
     blue_yellow: float = setting(
         1.0,
         "Weight of b*",
@@ -61,7 +79,7 @@ class PaletteSettings(Section):
         0.0,
         "Hue pull",
         "Agents perceive a hue angle h as h − pull·sin(h − `pull_towards`), so that the hues near "
-        "that one look more alike. It acts after the two keys above.",
+        "that one look more alike. It acts after the weights and the knee.",
         clause="agents perceived a hue angle h as h − s sin(h − t), in radians, with "
         "s = {hue_pull} and t = {pull_towards}°",
     )
@@ -76,7 +94,7 @@ class PaletteSettings(Section):
 
 @dataclass(frozen=True)
 class Perception:
-    """Three changes to a* and b*, made in this order. The defaults change nothing."""
+    """Weights on the axes, then a knee in chroma, then a pull on hue. The defaults do nothing."""
 
     blue_yellow: float = 1.0
     """Multiplies b*."""
@@ -86,10 +104,20 @@ class Perception:
     """A hue angle h becomes h − pull·sin(h − `pull_towards`), in radians."""
     pull_towards: float = 225.0
     """In degrees. Hues near it look more alike, and those opposite less."""
+    lightness: float = 1.0
+    """Multiplies L*."""
+    red_green: float = 1.0
+    """Multiplies a*."""
+
+    @property
+    def weights(self) -> tuple[float, float, float]:
+        """Those of L*, a* and b*."""
+        return self.lightness, self.red_green, self.blue_yellow
 
     def __post_init__(self) -> None:
-        if not 0 <= self.blue_yellow < np.inf:
-            raise ValueError(f"the weight of b* must be 0 or more, and is {self.blue_yellow}")
+        for axis, weight in zip(("L*", "a*", "b*"), self.weights, strict=True):
+            if not 0 <= weight < np.inf:
+                raise ValueError(f"the weight of {axis} must be 0 or more, and is {weight}")
         if not 0 <= self.chroma_knee < np.inf:
             raise ValueError(f"the chroma knee must be 0 (off) or more, and is {self.chroma_knee}")
         # Past 1, hues would change places.
@@ -98,8 +126,7 @@ class Perception:
 
     def apply(self, lab: Floats) -> Floats:
         """Where rows of L*, a* and b* seem to lie."""
-        seen = lab.astype(float)
-        seen[:, 2] *= self.blue_yellow
+        seen = lab * np.array(self.weights, dtype=float)
         if self.chroma_knee:
             seen[:, 1:] *= self._compression(np.hypot(seen[:, 1], seen[:, 2]))[:, None]
         if self.hue_pull:

@@ -17,9 +17,13 @@ def test_the_defaults_change_nothing():
     np.testing.assert_array_equal(Perception().apply(lab), lab)
 
 
-def test_the_blue_yellow_weight_scales_b_alone():
+@pytest.mark.parametrize(
+    ("key", "weights"),
+    [("lightness", [0.5, 1, 1]), ("red_green", [1, 0.5, 1]), ("blue_yellow", [1, 1, 0.5])],
+)
+def test_each_weight_scales_its_own_axis_alone(key, weights):
     lab = np.array([[50.0, 10, -40], [80, -20, 60]])
-    np.testing.assert_allclose(Perception(blue_yellow=0.5).apply(lab), lab * [1, 1, 0.5])
+    np.testing.assert_allclose(Perception(**{key: 0.5}).apply(lab), lab * weights)
 
 
 def test_the_pull_turns_hues_towards_its_own_and_keeps_their_chroma():
@@ -35,7 +39,16 @@ def test_the_weight_comes_first_and_greys_stay():
     np.testing.assert_allclose(seen, [*ring([90 + np.degrees(1)], 30), [50, 0, 0]])
 
 
-@pytest.mark.parametrize("keys", [{"blue_yellow": -1}, {"chroma_knee": -1}, {"hue_pull": 1.1}])
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"blue_yellow": -1},
+        {"lightness": -1},
+        {"red_green": -1},
+        {"chroma_knee": -1},
+        {"hue_pull": 1.1},
+    ],
+)
 def test_bad_values_are_refused(keys):
     with pytest.raises(ValueError, match="must be"):
         Perception(**keys)
