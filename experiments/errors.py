@@ -1,5 +1,6 @@
 """What the package raises and warns of, and how its messages are put together."""
 
+import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,8 +23,11 @@ class InputWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    """Tell the user of an `InputWarning`."""
-    warnings.warn(message, InputWarning, stacklevel=2)
+    """Tell the user of an `InputWarning`, which points to their own line that led to it."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("huechain."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, InputWarning, stacklevel=level)
 
 
 @contextmanager

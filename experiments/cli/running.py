@@ -14,7 +14,7 @@ from huechain.experiments.cli.options import (
     column_headings,
     column_overrides,
 )
-from huechain.experiments.cli.terminal import print_table, tell, write_out
+from huechain.experiments.cli.terminal import print_table, tell, tell_in_lines, write_out
 from huechain.experiments.errors import InputError
 from huechain.experiments.store.files import user_path, writing
 
@@ -55,7 +55,7 @@ def run(
     if "generations" in results.tables:
         tell("Means in the last generation:")
         print_table(final_means(results))
-    tell(closing_summary(results, drawn=figures))
+    tell_in_lines(closing_summary(results, drawn=figures))
 
 
 def list_() -> None:

@@ -1,8 +1,11 @@
 """How the commands print: tables to standard output, and everything else to standard error."""
 
 import logging
+import shutil
 import sys
+import textwrap
 import warnings
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from huechain.experiments.errors import InputWarning
@@ -10,10 +13,23 @@ from huechain.experiments.errors import InputWarning
 if TYPE_CHECKING:
     import pandas as pd
 
+_GAP, _LONGEST_HEADING, _LONGEST_SETTING = 2, 12, 16
+
 
 def tell(message: object) -> None:
     """Print a message apart from the output, so that a pipe gets only the table."""
     print(message, file=sys.stderr)
+
+
+def tell_in_lines(message: str) -> None:
+    """As `tell`, but on a terminal a long line breaks between words, and goes on indented."""
+    if sys.stderr.isatty():
+        width = shutil.get_terminal_size().columns
+        lines = textwrap.TextWrapper(
+            width, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+        )
+        message = "\n".join(map(lines.fill, message.split("\n")))
+    tell(message)
 
 
 def route_messages() -> None:
@@ -46,29 +62,100 @@ def print_table(table: "pd.DataFrame") -> None:
     from rich.table import Table
     from rich.text import Text
 
-    shown = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), show_edge=False)
-    for name in table:
-        numeric = table[name].dtype.kind in "if"
-        heading = Text(name.replace("_", "_\n", 1) if len(name) > 16 else name)
-        shown.add_column(heading, justify="right" if numeric else "left", overflow="fold")
-    for row in table.astype(object).where(table.notna(), "").itertuples(index=False):
-        shown.add_row(*(Text(_cell(value)) for value in row))
-    Console().print(shown)
+    console = Console()
+    cells, headings = _cells(table), _headings(list(table))
+    for number, names in enumerate(_blocks(cells, headings, console.width)):
+        shown = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False, show_edge=False)
+        for name in names:
+            if table[name].dtype.kind in "iuf":
+                shown.add_column(Text(headings[name]), justify="right", no_wrap=True)
+            else:
+                shown.add_column(Text(headings[name]), overflow="fold")
+        for row in cells[names].itertuples(index=False):
+            shown.add_row(*map(Text, row))
+        if number:
+            console.print()
+        console.print(shown)
+
+
+def _blocks(cells: "pd.DataFrame", headings: dict[str, str], width: int) -> list[list[str]]:
+    """Deal the columns into tables that fit the width, so that no number is broken over lines.
+
+    Every table begins with the leading columns that tell the rows apart, as far as there is room.
+    """
+    from rich.cells import cell_len
+
+    def widest(texts: Iterable[str]) -> int:
+        return max(map(cell_len, texts), default=0)
+
+    # Text that is longer than a third of the line wraps.
+    needs = {
+        name: max(widest(headings[name].split("\n")), min(widest(cells[name]), width // 3))
+        for name in cells
+    }
+
+    def fit(names: list[str], room: float) -> bool:
+        return sum(needs[name] + _GAP for name in names) - _GAP <= room
+
+    labels: list[str] = []
+    for name in needs:
+        are_alike = cells.duplicated(labels).any() if labels else len(cells) > 1
+        if not are_alike or not fit([*labels, name], 0.65 * width):
+            break
+        labels.append(name)
+    # The ends of an interval stay beside their estimate.
+    units: list[list[str]] = []
+    for name in list(needs)[len(labels) :]:
+        is_end = name.rpartition("_")[2] in ("low", "high", "lower", "upper")
+        if is_end and units and fit([*labels, *units[-1], name], width):
+            units[-1].append(name)
+        else:
+            units.append([name])
+    blocks = [labels]
+    for unit in units:
+        if blocks[-1] != labels and not fit(blocks[-1] + unit, width):
+            blocks.append(labels)
+        blocks[-1] = blocks[-1] + unit
+    return blocks
+
+
+def _headings(names: list[str]) -> dict[str, str]:
+    """A long name takes two lines. That of a setting drops its section, unless another needs it."""
+    keys = [name.partition("_")[2] if _is_setting(name) else name for name in names]
+    headings = {}
+    for name, key in zip(names, keys, strict=True):
+        short = key if len(name) > _LONGEST_SETTING and keys.count(key) == 1 else name
+        headings[name] = short.replace("_", "_\n", 1) if len(short) > _LONGEST_HEADING else short
+    return headings
+
+
+def _cells(table: "pd.DataFrame") -> "pd.DataFrame":
+    """Every value as text. Settings stay as typed, and other floats line up at three decimals."""
+    from huechain.experiments.analysis.wording import value_text
+
+    def text(value: Any, name: str) -> str:
+        if not isinstance(value, float) or _is_setting(name):
+            return value_text(value)
+        return f"{value:.3f}" if value == 0 or abs(value) >= 0.01 else f"{value:.2g}"
+
+    values = table.astype(object).where(table.notna(), "")
+    return values.assign(**{name: [text(cell, name) for cell in values[name]] for name in values})
 
 
 def _as_typed(table: "pd.DataFrame") -> "pd.DataFrame":
     """Write truth values as TOML does, and a swept 0.30000000000000004 as 0.3."""
     from huechain.experiments.analysis.wording import round_for_display
-    from huechain.experiments.config.schema import RunSettings
 
     table = table.copy()
     for name in table.select_dtypes(["bool", "boolean"]):
         table[name] = table[name].astype(object).map({True: "true", False: "false"})
     for name in table.select_dtypes("float"):
-        if name == "baseline" or name.partition("_")[0] in RunSettings.model_fields:
+        if _is_setting(name):
             table[name] = table[name].map(round_for_display)
     return table
 
 
-def _cell(value: Any) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+def _is_setting(column: str) -> bool:
+    from huechain.experiments.config.schema import RunSettings
+
+    return column == "baseline" or column.partition("_")[0] in RunSettings.model_fields

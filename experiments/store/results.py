@@ -314,7 +314,7 @@ class MemoryResults(Results):
     """What `simulate` gives: all of `Results` but a `path`."""
 
     def __init__(self, experiment: Experiment, runs: RunTables) -> None:
-        self.label, self.on_disk = f"the simulation of {experiment.name}", False
+        self.label, self.on_disk = "the simulation", False
         self._describe(_NoFolder(experiment, runs))
 
     @property
