@@ -13,6 +13,8 @@ from huechain.learners.registry import BUILT_IN, built_in
 from huechain.learners.spaces import SPACES
 from huechain.simulation.settings import SECTIONS
 
+CONTROL = "control"
+"""The `note` of a ranking's row that needs no fit."""
 _HEADINGS = {
     "accuracy": "Accuracy (bits)",
     "inefficiency": "Inefficiency (bits)",

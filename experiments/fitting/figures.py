@@ -18,6 +18,7 @@ from huechain.experiments.fitting.searches import POSTERIOR_LEVEL, effective_tri
 from huechain.experiments.fitting.targets import Ending
 from huechain.experiments.fitting.trials import SCORE
 from huechain.experiments.plots import paper_style, save_figure
+from huechain.experiments.plots.decisions import draw_estimates, ranking_plot
 from huechain.experiments.plots.lettering import label_axes, literal, shortened, wrapped
 from huechain.experiments.plots.maps import draw_mode_map
 from huechain.experiments.plots.modal_maps import ModalMaps, is_line
@@ -250,9 +251,9 @@ def index_figures(table: pd.DataFrame, ranges: Ranges, chance: str) -> Iterator[
             rows = table[table["measure"] == measure].reset_index()
             keys, rest = rows[rows["key"] != chance], rows[rows["key"] == chance]
             ax.axvline(0, color="0.7", linewidth=0.5)
-            _intervals(ax, keys, "first_order", -0.16, "First order", COLOURS[0], "o")
-            _intervals(ax, keys, "total", 0.16, "Total", COLOURS[1], "s")
-            _intervals(ax, rest, "total", 0, "Chance", "black", "D")
+            draw_estimates(ax, keys, "first_order", -0.16, "First order", COLOURS[0], "o")
+            draw_estimates(ax, keys, "total", 0.16, "Total", COLOURS[1], "s")
+            draw_estimates(ax, rest, "total", 0, "Chance", "black", "D")
             ax.set_yticks(np.arange(len(labels)), labels)
             ax.tick_params(labelleft=place % _COLUMNS == 0)
             ax.set(xlim=limits, ylim=(len(labels) - 0.5, -0.5), xlabel="Share of the variance")
@@ -261,41 +262,19 @@ def index_figures(table: pd.DataFrame, ranges: Ranges, chance: str) -> Iterator[
         yield Drawn(name, figure, caption)
 
 
-def _intervals(
-    ax: Axes, rows: pd.DataFrame, index: str, shift: float, label: str, colour: str, marker: str
-) -> None:
-    y = rows.index + shift
-    ax.hlines(y, rows[f"{index}_low"], rows[f"{index}_high"], color=colour, linewidth=0.8)
-    ax.plot(rows[index], y, marker, color=colour, label=label)
-
-
 def ranking_figures(
-    scores: pd.DataFrame, control: str, label: str, confusion: pd.DataFrame | None, data_sets: int
+    scores: pd.DataFrame, label: str, confusion: pd.DataFrame | None, data_sets: int
 ) -> Iterator[Drawn]:
-    """The figures of a ranking. `control` is the `note` of the rows that are no model's."""
-    yield _ranked_scores(scores, control, label)
+    """The figures of a ranking. `label` says what the score is."""
+    yield _ranked_scores(scores, label)
     if confusion is not None:
         yield _confusion(confusion, data_sets)
 
 
-def _ranked_scores(scores: pd.DataFrame, control: str, label: str) -> Drawn:
-    names = [literal(name) for name in shortened(scores["model"])]
-    figure, axes = panels(["", ""], 2, "two", 0.6 + _ROW_INCHES * len(names))
-    is_control, has_score = scores["note"] == control, np.isfinite(scores["score"])
-    scores = scores.rename(columns={"low": "score_low", "high": "score_high"})
-    axes[1].axvline(0, color="0.7", linewidth=0.5)
-    for ax, column, title in zip(
-        axes, ("score", "difference"), (label, "Difference from the best model"), strict=True
-    ):
-        _intervals(ax, scores[has_score & ~is_control], column, 0, "Model", _BLUE, "o")
-        _intervals(ax, scores[has_score & is_control], column, 0, "Control", "black", "D")
-        ax.set_yticks(np.arange(len(names)), names)
-        ax.set(ylim=(len(names) - 0.5, -0.5), xlabel=title)
-        ax.xaxis.set_major_locator(MaxNLocator(5))
-        ax.legend()
-    for row in np.flatnonzero(~has_score).tolist():
-        axes[0].text(0.03, row, "No score", va="center", transform=axes[0].get_yaxis_transform())
-    axes[1].tick_params(labelleft=False)
+def _ranked_scores(scores: pd.DataFrame, label: str) -> Drawn:
+    figure, (left, right) = panels(["", ""], 2, "two", 0.6 + _ROW_INCHES * len(scores))
+    ranking_plot(scores, ax=left).set_xlabel(label)
+    ranking_plot(scores, x="difference", ax=right).tick_params(labelleft=False)
     legend_on_top(figure)
     caption = (
         "Each model's score on data that it was not fitted to (left), and its paired difference "

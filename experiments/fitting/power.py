@@ -27,7 +27,6 @@ EXPERIMENTS = 4000
 _MOST_RUNS = 1000
 _ROWS_AT_ONCE = 200_000
 _EXPERIMENT = "drawn experiment"
-_USUAL_AIM = 0.8
 
 
 def power(
@@ -136,10 +135,9 @@ def _figures(table: pd.DataFrame, comparison: Comparison) -> Iterator["Drawn"]:
     """A panel for each measure, with power against the number of runs."""
     from matplotlib.lines import Line2D
 
+    from huechain.experiments.plots.decisions import USUAL_AIM, draw_power
     from huechain.experiments.plots.experiment import matching, title_of
     from huechain.experiments.plots.legends import labelled_legend, level_names, levels_of, looks_of
-    from huechain.experiments.plots.lettering import label_axes
-    from huechain.experiments.plots.measures import draw_intervals
     from huechain.experiments.plots.panels import (
         Drawn,
         lay_out,
@@ -153,13 +151,12 @@ def _figures(table: pd.DataFrame, comparison: Comparison) -> Iterator["Drawn"]:
     ((hue, levels),) = layout.levels.items()
     looks, base = looks_of(levels), f"“{setting_text(comparison.column, comparison.baseline)}”"
     lines = [Line2D([], [], **look) for look in looks.values()]
-    table = table.rename(columns={"power": "mean", "power_low": "low", "power_high": "high"})
     cells = [(name, facet) for name in table["measure"].unique() for facet in layout.facets]
     caption = (
         "The chance that an experiment with so many chains in each condition finds a difference "
         f"from {base}, in that its 95% interval excludes 0. Bars are 95% intervals of that chance, "
         f"which rests on {table['simulated_runs'].min():,} or more runs a condition. The dotted "
-        f"line is at {_USUAL_AIM}.{layout.note}"
+        f"line is at {USUAL_AIM}.{layout.note}"
     )
     for name, part in sheets("power", cells, 3, 1.7):
         titles = [
@@ -169,15 +166,7 @@ def _figures(table: pd.DataFrame, comparison: Comparison) -> Iterator["Drawn"]:
         figure, axes = panels(titles, 3, "two", 1.7)
         for ax, (measure, facet) in zip(axes, part, strict=True):
             rows = matching(table, facet | {"measure": measure})
-            draw_intervals(ax, rows, "runs", "power", hue, looks, levels_of(table["runs"]))
-            # One bar can hide another, so each has a band too.
-            for level, look in looks.items():
-                own = matching(rows, {hue: level})
-                ax.fill_between("runs", "low", "high", data=own, fc=look["color"], alpha=0.15)
-            ax.axhline(_USUAL_AIM, color="grey", linestyle="dotted", linewidth=0.8)
-            ax.set_ylim(-0.03, 1.03)
-            scale = "" if ax.get_xscale() == "linear" else ", log scale"
-            label_axes(ax, f"Chains in each condition{scale}", "Power (probability)")
+            draw_power(ax, rows, hue, looks, levels_of(table["runs"]))
             labelled_legend(ax, lines, level_names(levels, hue), f"{heading(hue)}, against {base}")
         share_labels(figure)
         legend_on_top(figure)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from huechain.experiments.analysis.wording import CONTROL
 from huechain.experiments.config.design import Design
 from huechain.experiments.config.source import ConfigSource, Overrides
 from huechain.experiments.errors import InputError, RunError, counted, listing, warn
@@ -37,8 +38,6 @@ from huechain.experiments.runner.tasks import Work
 from huechain.experiments.store.files import user_path
 
 FOLDS = 5
-CONTROL = "control"
-"""The `note` of a row that needs no fit."""
 _FEWEST_RUNS = 3
 _MOST_DATA_SETS = 10_000
 _NUMBERS = ["score", "low", "high", "difference", "difference_low", "difference_high"]
@@ -104,7 +103,7 @@ def rank(
         if figures:
             from huechain.experiments.fitting.figures import ranking_figures, save_figures
 
-            drawn = ranking_figures(scores, CONTROL, contest.label, confusion, recover)
+            drawn = ranking_figures(scores, contest.label, confusion, recover)
             save_figures(drawn, path / "figures")
         else:
             folder.warn_of_old_figures()

@@ -84,12 +84,14 @@ def lineage_plot(
     space: Space,
     terms: pd.DataFrame | None = None,
     unique_hues: Sequence[int] = (),
+    by_founders: bool = False,
     legend: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
     """One run's modal map in each generation, from its rows of `naming`.
 
     A term is painted as its prototype in `terms`, or else as the most central colour that it names.
+    With `by_founders`, the first generation's terms keep their paint, and newer ones are grey.
     Its `legend` is the names of the terms: the first generation's above, and the last one's below.
     """
     present = np.unique(naming["generation"])
@@ -99,7 +101,7 @@ def lineage_plot(
     step = max(pd.Series(np.diff(present)).mode(), default=1)
     generations = np.union1d(present, np.arange(present[0], present[-1], step)).tolist()
     maps = ModalMaps.of(naming, space, generations, terms)
-    return draw_lineage(axes_or_current(ax), maps, unique_hues, legend)
+    return draw_lineage(axes_or_current(ax), maps, unique_hues, legend, by_founders)
 
 
 def draw_lineage(

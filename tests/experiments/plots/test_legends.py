@@ -26,7 +26,11 @@ def arguments(swept, laboratory):
     typed = pd.DataFrame({"run": ["a"], "type": "R", "basic": True, "system_type": "W|KRYGB"})
     card = line.assign(measure=["a", "b"], gap=0, gap_low=0, gap_high=0)
     curve = pd.DataFrame({"examples": [5, 10], "n_participants": 1})
+    ends = dict.fromkeys(["score", "low", "high", "power", "power_low", "power_high"], 0.5)
+    chosen = pd.DataFrame({"model": ["a", "b"], "note": "", "runs": 5} | ends)
     return {
+        "power_plot": (chosen, {"hue": "model"}),
+        "ranking_plot": (chosen, {}),
         "best_examples_plot": (pd.DataFrame({"cell": ["C9"]}), {}),
         "learning_curve_plot": (curve.assign(n_answers=9, bits=1.0, guess_bits=2.0), {}),
         "scorecard_plot": (card.assign(language_mean=0, language_sd=1), {}),

@@ -12,6 +12,7 @@ from scipy import stats
 
 from huechain.experiments import InputError, plots
 from huechain.experiments.analysis.typology import WALS_COUNTS
+from huechain.experiments.plots.maps import NEWCOMER
 from huechain.experiments.plots.modal_maps import ModalMaps
 from huechain.learners.spaces.hue_circle import HueCircle
 from huechain.learners.spaces.space import Layout, Space
@@ -87,6 +88,49 @@ def test_a_lineage_paints_prototypes_and_leaves_a_silent_generation_blank(ax):
     assert painted(ax) == [row, row, row, [None] * 8, row]
     assert names_above(ax) == ["a", "b"]
     assert ax.get_xticks().tolist() == unique_hues
+
+
+def test_by_founders_a_word_keeps_its_paint_as_it_moves_and_a_newcomer_is_grey(ax):
+    space = HueCircle(6)
+    naming = pd.concat(
+        pd.DataFrame({"colour": range(6), "term": list(words), "share": 1, "generation": number})
+        for number, words in enumerate(["aaabbb", "bbbaac"])
+    )
+    plots.lineage_plot(naming, space=space, by_founders=True, ax=ax)
+    a, b = space.hex[1], space.hex[4]
+    assert painted(ax) == [[a, a, a, b, b, b], [b, b, b, a, a, NEWCOMER]]
+
+
+@pytest.mark.parametrize(
+    ("x", "models", "control", "bar"),
+    [("score", [1.1, 1.3], 2, [0.9, 1.4]), ("difference", [0, 0.2], 0.9, [0, 0])],
+)
+def test_a_ranking_is_drawn_in_the_order_of_its_rows(ax, x, models, control, bar):
+    columns = ["model", "score", "low", "high", "difference", "difference_low", "difference_high"]
+    rows = [["a", 1.1, 0.9, 1.4, 0, 0, 0], ["b", 1.3, 1, 1.6, 0.2, 0.1, 0.3], ["guess", 2, 2, 2]]
+    rows[-1] += [0.9, 0.7, 1.1]
+    scores = pd.DataFrame(rows, [7, 3, 5], columns).assign(note=["", "", "control"])
+    plots.ranking_plot(scores, x=x, ax=ax)
+    drawn = {line.get_label(): line.get_xydata().tolist() for line in ax.lines}
+    assert drawn["Model"] == [[models[0], 0], [models[1], 1]]
+    assert drawn["Control"] == [[control, 2]]
+    assert ax.collections[0].get_segments()[0][:, 0].tolist() == bar
+    assert [name.get_text() for name in ax.get_yticklabels()] == ["a", "b", "guess"]
+
+
+def test_power_is_drawn_for_one_measure_or_for_each(ax):
+    powers = pd.DataFrame(
+        {"measure": list("aabb"), "runs": [10, 5] * 2, "power": [0.6, 0.3, 0.2, 0.1]}
+    )
+    powers = powers.assign(power_low=powers["power"] - 0.1, power_high=powers["power"] + 0.2)
+    with pytest.raises(InputError, match="several measures"):
+        plots.power_plot(powers, ax=ax)
+    plots.power_plot(powers, hue="measure", ax=ax)
+    assert [line.get_xydata().tolist() for line in ax.lines[:2]] == [
+        [[5, 0.3], [10, 0.6]],
+        [[5, 0.1], [10, 0.2]],
+    ]
+    np.testing.assert_allclose(ax.collections[0].get_segments()[0], [[5, 0.2], [5, 0.5]])
 
 
 def test_a_mode_map_puts_each_chip_in_its_cell(laboratory, ax):
