@@ -87,7 +87,7 @@ def draw_power(
     ax: Axes, powers: pd.DataFrame, hue: str | None, looks: Looks, sizes: Sequence[int]
 ) -> Axes:
     """Draw rows of `power`. `sizes` are the numbers of chains, on which panels must agree."""
-    rows = powers.rename(columns={"power": "mean", "power_low": "low", "power_high": "high"})
+    rows = powers.assign(mean=powers["power"], low=powers["power_low"], high=powers["power_high"])
     draw_intervals(ax, rows, "runs", "power", hue, looks, sizes)
     # One bar can hide another, so each has a band too.
     for level, look in looks.items():
