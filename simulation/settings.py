@@ -50,6 +50,16 @@ class SpaceSettings(OpenSection):
     need_smoothing: Share = setting(
         0.0, "Need smoothing (share)", "The share of uniform need mixed in.", can_be_scheduled=True
     )
+    need_variation: float = setting(
+        0.0,
+        "Need variation",
+        "Each run's need is multiplied by exp(s·f) for this s, and normalised. f is the run's own "
+        "smooth noise over the colours, with variance 1.",
+        can_be_scheduled=True,
+        slider=(0, 2, 0.05),
+        ge=0,
+        le=5,
+    )
 
     def unused(self) -> dict[str, str]:
         """Keys that have no effect beside the others, each with the reason."""

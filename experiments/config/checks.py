@@ -7,7 +7,7 @@ import numpy as np
 from huechain.experiments.config.components import LearnerChoice
 from huechain.experiments.config.plugins import on_trial
 from huechain.experiments.config.setup import Setup
-from huechain.experiments.errors import InputError, listing, warn
+from huechain.experiments.errors import InputError, errors_about, listing, warn
 from huechain.learners.stateful import RewardedLearner
 from huechain.simulation.contract import check_needs, check_world
 from huechain.simulation.networks import Complete, shape_of
@@ -33,15 +33,9 @@ class SetupChecker:
         self._warnings: dict[str, None] = {}
 
     def check(self, setup: Setup) -> None:
-        """Raise `InputError` unless it can run."""
+        """Raise `InputError` unless it can run, and its plug-ins keep their contracts."""
+        self.check_settings(setup)
         phases = list(setup.world.phases.values())
-        for phase in phases:
-            _check_transmission(phase)
-            check_limits(setup, phase)
-            _check_components(setup, phase)
-            for group, choice in zip(phase.groups, setup.learners, strict=True):
-                self._check_network(setup, phase, group)
-                _check_learner(setup, phase, group, choice)
         for role in ("scheme", "production", "game"):
             warnings = [getattr(phase, role).kind.warning(phase) for phase in phases]
             if all(warnings):
@@ -49,6 +43,17 @@ class SetupChecker:
         for group, choice in zip(phases[0].groups, setup.learners, strict=True):
             choice.test_if_plugin(group.blueprint)
         self._try_plugins(setup)
+
+    def check_settings(self, setup: Setup) -> None:
+        """The quick part of `check`, which tries no plug-in."""
+        with errors_about(str(setup.draw)):
+            for phase in setup.world.phases.values():
+                _check_transmission(phase)
+                check_limits(setup, phase)
+                _check_components(setup, phase)
+                for group, choice in zip(phase.groups, setup.learners, strict=True):
+                    self._check_network(setup, phase, group)
+                    _check_learner(setup, phase, group, choice)
 
     def give_warnings(self) -> None:
         """Give each warning once, however many setups earned it."""

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from huechain.experiments.analysis.wording import round_for_display
-from huechain.experiments.config.keys import Document, assigned, dotted, overlap, shown
+from huechain.experiments.config.keys import Document, dotted, overlap, shown
 from huechain.experiments.config.schema import (
     MAX_RUNS,
     TOP_LEVEL,
@@ -18,6 +18,7 @@ from huechain.experiments.config.schema import (
     suggestion,
     validated,
 )
+from huechain.experiments.config.vary import changed, drawn_keys
 from huechain.experiments.errors import InputError
 
 MAX_POINTS = 50_000
@@ -77,6 +78,8 @@ class Design:
         self.base = {key: value for key, value in document.items() if key not in whole}
         self.sweep = _axes(experiment.sweep)
         self.conditions = _conditions(experiment.conditions, self.sweep)
+        self.drawn = _drawn(self.base, self.sweep, self.conditions)
+        """The keys that some runs, or all, draw for themselves."""
         self.headings = experiment.columns
         self.stored_inputs = experiment.inputs
         n_points = math.prod(map(len, self.sweep.values())) * (len(self.conditions) or 1)
@@ -97,7 +100,7 @@ class Design:
         ]
 
     def settings_at(self, point: Point) -> Document:
-        return assigned(self.base, point.changes | point.swept)
+        return changed(self.base, point.changes | point.swept)
 
     def run(self, point: int, replicate: int) -> Run:
         digest = hashlib.sha256(f"{self.seed} {replicate} {self.points[point].identity}".encode())
@@ -148,6 +151,20 @@ def _axes(sweep: Document) -> dict[str, list[Any]]:
         if overlap(key, other):
             raise InputError(f"[sweep] has both {key} and {other}. Keep one.")
     return axes
+
+
+def _drawn(base: Document, sweep: Document, conditions: dict[str, Document]) -> list[str]:
+    for name, changes in conditions.items():
+        for key in changes.keys() & drawn_keys(changes | sweep):
+            raise InputError(f"the condition {name!r} sets {key}, and also varies it. Keep one.")
+    keys = [key for table in (base, sweep, *conditions.values()) for key in drawn_keys(table)]
+    for key, axis in itertools.product(keys, sweep):
+        if key == axis:
+            raise InputError(
+                f"{key} is both in [vary] and in [sweep]. Keep it in [vary] for each run to draw "
+                "its own value, or in [sweep] to compare listed values."
+            )
+    return list(dict.fromkeys(keys))
 
 
 def _conditions(tables: list[Document], sweep: Document) -> dict[str, Document]:

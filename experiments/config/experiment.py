@@ -77,6 +77,9 @@ def _check_every_point(design: Design, inputs: Inputs) -> Document:
             setup = Setup(design.settings_at(point), inputs)
             checker.check(setup)
             usage.add(point, setup)
+            for extreme in setup.extremes():
+                checker.check_settings(extreme)
+                usage.add(point, extreme)
             keep_space(setup.settings.space, setup.chosen_space, setup.space, inputs)
         here = setup.resolved()
         if shared is None:

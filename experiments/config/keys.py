@@ -59,6 +59,10 @@ def without(document: Document, key: str) -> Document:
     document = copy.deepcopy(document)
     table, last = _holder(document, key)
     del table[last]
+    while not table and key.startswith("vary."):
+        key = key.rpartition(".")[0]
+        table, last = _holder(document, key)
+        del table[last]
     return document
 
 

@@ -111,6 +111,9 @@ class RunSettings(Section):
     start: StartSettings = StartSettings()
     record: Record = Record()
     schedule: Tables = Field(default=[], description="Changes, each from its `generation` on.")
+    vary: dict[str, Any] = Field(
+        default={}, description="Keys that each run draws for itself, between `low` and `high`."
+    )
 
 
 Timeline = dict[int, RunSettings]

@@ -1,6 +1,7 @@
 """From one set of settings to a model's `World`: the schedule, the defaults and the files."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import TYPE_CHECKING
@@ -25,7 +26,7 @@ from huechain.experiments.config.components import (
     values_of,
 )
 from huechain.experiments.config.inputs import Inputs
-from huechain.experiments.config.keys import Document, assigned, dotted, flatten
+from huechain.experiments.config.keys import Document, assigned, dotted, flatten, overlap
 from huechain.experiments.config.schema import (
     TOP_LEVEL,
     RunSettings,
@@ -35,6 +36,7 @@ from huechain.experiments.config.schema import (
     validated,
 )
 from huechain.experiments.config.spaces import build_need, load_space, require_survey_chips
+from huechain.experiments.config.vary import Draw, Range, Values, as_typed, read_vary
 from huechain.experiments.errors import InputError, errors_about, listing
 from huechain.experiments.readers.networks import read_edges
 from huechain.experiments.readers.systems import read_start
@@ -68,6 +70,7 @@ if TYPE_CHECKING:
 
 
 Describe = Callable[[Role, str], Document]
+_JUST_ABOVE = 0.001
 _CHANGEABLE = [
     f"{section}.{name}"
     for section, settings in (SECTIONS | {"population.groups.*": GroupSettings}).items()
@@ -79,10 +82,17 @@ _CHANGEABLE = [
 class Setup:
     """The resolved settings of a run, and its world. The checks, runner and store all take this.
 
-    Raises `InputError` at the first key or file that is wrong in itself.
+    Without a `draw` it stands for all the replicates, at the middle of each range of `[vary]`, and
+    `for_run` gives one run's own. Raises `InputError` at the first key or file that is wrong in
+    itself.
     """
 
-    def __init__(self, document: Document, inputs: Inputs) -> None:
+    def __init__(self, document: Document, inputs: Inputs, draw: Draw | None = None) -> None:
+        self.ranges = () if draw else _checked_ranges(document, inputs)
+        """Those of `[vary]` that are still to be drawn from."""
+        self.draw = draw or Draw({one.key: one.value_at(0.5) for one in self.ranges})
+        if self.draw.values:
+            document = assigned(document, self.draw.values)
         self.document, self._inputs = document, inputs
         self.timeline, self.dependent_defaults = resolve(document, self._describe)
         self.settings = settings = self.timeline[0]
@@ -105,11 +115,32 @@ class Setup:
         """A model at generation 0."""
         from huechain.experiments.analysis.model import MeasuredModel
 
-        return MeasuredModel(self.world, seed, self.measures)
+        return MeasuredModel(self.for_run(seed).world, seed, self.measures)
+
+    def for_run(self, seed: int) -> "Setup":
+        """The setup of the run with this seed. If runs draw nothing, they all share this one."""
+        need_varies = any(then.space.need_variation for then in self.timeline.values())
+        if self.draw.seed is not None or not (self.ranges or need_varies):
+            return self
+        return Setup(self.document, self._inputs, Draw.of(self.ranges, seed))
+
+    def extremes(self) -> Iterator["Setup"]:
+        """Draws that put each two keys of `[vary]` at each pair of their ends."""
+        lows, highs = ({one.key: one.value_at(end) for one in self.ranges} for end in (0, 1))
+        corners = [lows, highs]
+        for one in self.ranges:
+            # Some keys take 0, which turns them off, but nothing just above it.
+            above = one.value_at(0) + one.unit if one.unit else one.value_at(_JUST_ABOVE)
+            corners += [lows | {one.key: min(above, highs[one.key])}]
+            corners += [lows | {one.key: highs[one.key]}, highs | {one.key: lows[one.key]}]
+        for values in {str(corner): corner for corner in corners if corner}.values():
+            with errors_about(str(draw := Draw(values))):
+                setup = Setup(self.document, self._inputs, draw)
+            yield setup
 
     def resolved(self) -> Document:
-        """Every setting by its dotted key, defaults included."""
-        document = self.settings.model_dump(mode="json")
+        """Every setting by its dotted key, defaults included. One yet to be drawn has its range."""
+        document = self.settings.model_dump(mode="json", exclude={"vary"})
         for role, _, chosen, _ in self.components:
             known = document[role.section].keys() - role.own_keys_in(self.settings).keys()
             common = {key: value for key, value in document[role.section].items() if key in known}
@@ -130,7 +161,12 @@ class Setup:
                 if all(key in values and values[key] == value for values in by_group)
                 and not any(key in group.get(section, ()) for group in as_given)
             }
-        return flatten(document)
+        values = flatten(document)
+        for one in self.ranges:
+            values.pop(one.key, None)
+            bounds = {"low": as_typed(one.low), "high": as_typed(one.high), "log": one.log}
+            values |= dotted(bounds, f"vary.{one.key}.")
+        return values
 
     def _describe(self, role: Role, name: str) -> Document:
         return description_of(find_component(role, name, self._inputs))
@@ -140,7 +176,7 @@ class Setup:
             return choose_learner(group.learner, self.space, self._inputs)
 
     def _phase(self, settings: RunSettings) -> Phase:
-        need = build_need(settings.space, self.space, self._inputs)
+        need = build_need(settings.space, self.space, self._inputs, self.draw.seed)
         sizes = settings.population.sizes
         groups = [
             Group(group.name, size, blueprint, start)
@@ -184,6 +220,36 @@ class Setup:
             if name not in role.built_in:
                 plugins[find_component(role, name, self._inputs)] = name
         return plugins
+
+
+def _checked_ranges(document: Document, inputs: Inputs) -> tuple[Range, ...]:
+    """The ranges of `[vary]`, if the keys take their ends. Each has its key's unit."""
+    if "vary" not in document:
+        return ()
+    ranges = read_vary(document["vary"])
+    lows = {one.key: as_typed(one.low) for one in ranges}
+
+    def setup_at(values: Values) -> Setup:
+        return Setup(document, inputs, Draw(lows | values))
+
+    with errors_about("at the low ends of [vary]"):
+        lowest = setup_at({})
+    with errors_about("at the high ends of [vary]"):
+        highest = setup_at({one.key: as_typed(one.high) for one in ranges})
+    if not (
+        lowest.space.labels == highest.space.labels
+        and np.array_equal(lowest.space.distances, highest.space.distances)
+    ):
+        keys = [key for key in lows if key.removeprefix("space.") not in keys_of(SpaceSettings)]
+        raise InputError(
+            f"in [vary], {listing(key for key in keys if overlap(key, 'space'))} would change the "
+            "colours or their distances, so the runs' tables could not be pooled. Use [sweep]."
+        )
+
+    def unit_of(one: Range) -> int:
+        return one.find_unit(lambda value: setup_at({one.key: as_typed(value)}))
+
+    return tuple(replace(one, unit=unit_of(one)) for one in ranges)
 
 
 def changes_by_generation(schedule: list[Document]) -> dict[int, Document]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from huechain.experiments.config.keys import Document, assigned, dotted, overlap, plain, without
+from huechain.experiments.config.vary import drawn_key, drawn_keys, making_way
 from huechain.experiments.errors import InputError, errors_about, listing
 from huechain.experiments.readers.text import TextFile
 
@@ -139,18 +140,45 @@ def _quoted_if_text(item: re.Match[str]) -> str:
 
 
 def _overridden(document: Document, key: str, value: Any) -> Document:
-    """Fixing a key takes it out of the sweep, and sweeping a key drops its fixed value."""
+    """A key is fixed, swept or drawn, and making it one of these ends the others."""
     sweep = document.get("sweep")
     axes = dotted(sweep) if isinstance(sweep, dict) else {}
-    if key.startswith("sweep."):
-        key = key.removeprefix("sweep.")
-        return without(document, key) | {"sweep": axes | {key: value}}
-    if swept := [axis for axis in axes if overlap(axis, key)]:
-        logging.getLogger("huechain").info("%s is now fixed, and no longer swept.", listing(swept))
+    own = key.removeprefix("sweep.")
+    document = _without_contradictions(document, list(dotted({own: value})))
+    if own != key:
+        return without(document, own) | {"sweep": axes | {own: value}}
+    drawn = drawn_keys({key: value})
+    if swept := [
+        axis for axis in axes if overlap(axis, key) or axis in drawn or drawn_key(axis) == key
+    ]:
+        now = "drawn" if set(swept) <= set(drawn) else "fixed"
+        logging.getLogger("huechain").info(f"%s is now {now}, and no longer swept.", listing(swept))
         document = document | {"sweep": {axis: axes[axis] for axis in axes if axis not in swept}}
     if key == "sweep" and isinstance(value, dict):
         return document | {"sweep": value}
     return assigned(document, {key: value})
+
+
+def _without_contradictions(document: Document, keys: list[str]) -> Document:
+    """A key that `--set` gives a value is no longer drawn, under any condition."""
+    tables = document.get("conditions")
+    conditions = tables if isinstance(tables, list) else []
+    drawn = {
+        key
+        for each in (document, *conditions)
+        if isinstance(each, dict)
+        for key in drawn_keys(each)
+    }
+    if fixed := [key for key in keys if key in drawn]:
+        logging.getLogger("huechain").info("%s is no longer drawn for each run.", listing(fixed))
+        if conditions:
+            document = document | {
+                "conditions": [
+                    making_way(assigned({}, each), fixed) if isinstance(each, dict) else each
+                    for each in conditions
+                ]
+            }
+    return making_way(document, keys)
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -18,6 +18,7 @@ from huechain.experiments.config.keys import Document
 from huechain.experiments.config.plugins import on_trial
 from huechain.experiments.config.schema import validated
 from huechain.experiments.config.source import SHIPPED
+from huechain.experiments.config.vary import stream
 from huechain.experiments.errors import InputError, errors_about
 from huechain.experiments.readers.spaces import (
     read_distances,
@@ -44,6 +45,7 @@ _READERS = {
     "distances": read_distances,
 }
 _SPACES_KEPT = 4
+_NOISE_WIDTH_IN_CIELAB = 40.0
 _STORED_PREFIX = "space-"
 _STORED_FACTS = (
     *("kind", "noun", "unit", "has_colours", "is_circle", "has_basic_level", "has_fixed_sizes"),
@@ -197,8 +199,34 @@ def foci_indices(settings: SpaceSettings, space: Space) -> Ints | None:
         raise InputError(f"{error}.") from None
 
 
-def build_need(settings: SpaceSettings, space: Space, inputs: Inputs) -> Floats:
-    """How often each colour is talked about, smoothed, and summing to 1."""
+def build_need(
+    settings: SpaceSettings, space: Space, inputs: Inputs, seed: int | None = None
+) -> Floats:
+    """How often each colour is talked about, summing to 1. A run's `seed` gives its own."""
+    need = _shared_need(settings, space, inputs)
+    if seed is None or not settings.need_variation:
+        return need
+    need = need * np.exp(settings.need_variation * _smooth_noise(space, seed))
+    return np.asarray(need / need.sum())
+
+
+def _smooth_noise(space: Space, seed: int) -> Floats:
+    """White noise under a Gaussian, scaled to a mean of 0 and a variance of 1 over the colours."""
+    if not space.distances.any():
+        return np.zeros(space.size)
+    white = np.random.default_rng(stream(seed, "space.need")).standard_normal(space.size)
+    weights = np.exp(-0.5 * (space.distances / noise_width(space)) ** 2)
+    # Without the divisor, colours that have many neighbours would vary more than the others.
+    smooth = np.einsum("ij,j->i", weights, white) / np.sqrt(np.einsum("ij,ij->i", weights, weights))
+    return np.asarray((smooth - smooth.mean()) / smooth.std())
+
+
+def noise_width(space: Space) -> float:
+    """The deviation of the Gaussian that smooths the noise of `need_variation`."""
+    return _NOISE_WIDTH_IN_CIELAB if space.palette is space else float(space.distances.max()) / 4
+
+
+def _shared_need(settings: SpaceSettings, space: Space, inputs: Inputs) -> Floats:
     with errors_about("space.need"):
         if settings.need == "uniform":
             return np.full(space.size, 1 / space.size)

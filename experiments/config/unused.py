@@ -8,6 +8,7 @@ from huechain.experiments.config.design import Point
 from huechain.experiments.config.keys import Document, dotted, flatten, overlap
 from huechain.experiments.config.schema import built_in_defaults
 from huechain.experiments.config.setup import Setup, changes_by_generation
+from huechain.experiments.config.vary import drawn_key
 from huechain.experiments.errors import InputError
 from huechain.simulation.networks import shape_of
 from huechain.simulation.settings import KEYS_OF_SPEECH, Communication, StartSettings
@@ -37,17 +38,20 @@ class Usage:
             " in [sweep]": point.swept,
             f" in the condition {point.condition!r}": point.changes,
         }
-        replaced = []
+        replaced, drawn = [], [_by_name(key, setup) for key in setup.draw.values]
         for where, values in varied.items():
             for key, value in flatten({_by_name(k, setup): v for k, v in values.items()}).items():
                 note(key, value, where, _reason(key, idle))
                 replaced.append(key)
         for key, value in self._base.items():
             # A group's table gives its size as a matter of course, swept or not.
-            if key in replaced and not fnmatchcase(key, "population.groups.*.size"):
+            is_size = fnmatchcase(key, "population.groups.*.size")
+            if key in drawn and not is_size:
+                note(key, value, "", "[vary] draws it for each run")
+            elif {key, drawn_key(key)}.intersection(replaced) and not is_size:
                 note(key, value, "", "the sweep or the conditions always replace it")
             else:
-                note(key, value, "", _reason(key, idle))
+                note(key, value, "", _reason(_by_name(key, setup), idle))
 
     def unused(self) -> dict[str, str]:
         """The keys that were set, and that no run uses, each with the reason."""
@@ -61,6 +65,8 @@ class Usage:
 
 def refusal(key: str, reason: str) -> InputError:
     """The error for a key that is set to no effect."""
+    if drawn := drawn_key(key.partition(" in ")[0]):
+        key = f"{drawn} in [vary]" + "".join(key.partition(" in ")[1:])
     if reason.startswith(NOT_A_KEY):
         return InputError(f"{key} {reason}")
     stop = "" if reason.endswith((".", "?")) else ". Remove it."
@@ -68,6 +74,7 @@ def refusal(key: str, reason: str) -> InputError:
 
 
 def _reason(key: str, idle: dict[str, str]) -> str | None:
+    key = drawn_key(key) or key
     return next((reason for other, reason in idle.items() if overlap(key, other)), None)
 
 
@@ -75,7 +82,7 @@ def _by_name(key: str, setup: Setup) -> str:
     """A group's key with its name, if it was typed with its place."""
     names = [group.name for group in setup.settings.population.groups]
     places = {str(place): name for place, name in enumerate(names) if str(place) not in names}
-    return re.sub(r"(?<=^population\.groups\.)\d+", lambda m: places.get(m[0], m[0]), key)
+    return re.sub(r"(?<=population\.groups\.)\d+", lambda m: places.get(m[0], m[0]), key)
 
 
 def _defaults(setup: Setup) -> dict[str, list[object]]:

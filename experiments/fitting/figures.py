@@ -11,9 +11,10 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.analysis.wording import heading
+from huechain.experiments.config.vary import Range
 from huechain.experiments.errors import counted
 from huechain.experiments.fitting.objectives import Distance, Objective
-from huechain.experiments.fitting.ranges import Range, Ranges
+from huechain.experiments.fitting.ranges import Ranges
 from huechain.experiments.fitting.searches import POSTERIOR_LEVEL, effective_trials
 from huechain.experiments.fitting.targets import Ending
 from huechain.experiments.fitting.trials import SCORE

@@ -11,6 +11,7 @@ import pandas as pd
 
 from huechain.experiments.config.keys import without
 from huechain.experiments.config.source import ConfigSource, Overrides
+from huechain.experiments.config.vary import Values
 from huechain.experiments.errors import InputError, counted, listing, warn
 from huechain.experiments.fitting import searches
 from huechain.experiments.fitting.folder import TrialFolder, describe, open_folder
@@ -21,7 +22,6 @@ from huechain.experiments.fitting.objectives import (
     trials_table,
 )
 from huechain.experiments.fitting.plan import Plan, plan_of, read_fit_config
-from huechain.experiments.fitting.ranges import Values
 from huechain.experiments.fitting.targets import leaks, load_targets
 from huechain.experiments.fitting.trials import Scores, Trial, TrialRunner
 from huechain.experiments.pools import choose_pool

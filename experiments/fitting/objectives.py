@@ -16,9 +16,10 @@ from huechain.experiments.analysis.efficiency import complexity
 from huechain.experiments.analysis.systems import count_modal_terms
 from huechain.experiments.config.design import Design
 from huechain.experiments.config.keys import flatten
+from huechain.experiments.config.vary import Values
 from huechain.experiments.errors import InputError, counted, errors_about, listing, warn
 from huechain.experiments.fitting.plan import Plan
-from huechain.experiments.fitting.ranges import Ranges, Values
+from huechain.experiments.fitting.ranges import Ranges
 from huechain.experiments.fitting.targets import Ending, Member, Target, run_to_the_end
 from huechain.experiments.fitting.trials import SCORE, NoScoreError, Scores, Trial
 from huechain.experiments.people.answers import NamingSystem

@@ -4,7 +4,7 @@ import copy
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,15 +19,16 @@ from huechain.experiments.config.schema import validated
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import ConfigSource, Overrides, ReadConfig, read_source
 from huechain.experiments.config.unused import Usage
-from huechain.experiments.errors import InputError, errors_about, listing
-from huechain.experiments.fitting.ranges import (
+from huechain.experiments.config.vary import (
     RANGE_FORM,
     Range,
-    Ranges,
     Values,
-    range_entries,
-    read_ranges,
+    as_typed,
+    drawn_key,
+    drawn_keys,
 )
+from huechain.experiments.errors import InputError, errors_about, listing
+from huechain.experiments.fitting.ranges import Ranges, range_entries, read_ranges, with_values
 from huechain.experiments.people.sources import is_survey
 from huechain.experiments.readers.text import SURVEY, TextFile
 from huechain.experiments.store.results import Results
@@ -147,7 +148,8 @@ class Plan:
         design = Design(self.document_at(values))
         usage = Usage(design.base)
         for point, setup in zip(design.points, self.setups_at(values), strict=True):
-            usage.add(point, setup)
+            for each in (setup, *setup.extremes()):
+                usage.add(point, each)
         return list(usage.unused())
 
     def path_of(self, name: str) -> Path:
@@ -207,6 +209,8 @@ def read_fit_config(config: ConfigSource, overrides: Overrides) -> FitConfig:
         name
         for name, key in own_keys.items()
         if any(overlap(name, each) or overlap(key, each) for each in typed)
+        or drawn_key(key) in typed
+        or key in drawn_keys(typed)
     ]
     if fixed:
         logging.getLogger("huechain").info("%s is now fixed, and has no range.", listing(fixed))
@@ -233,8 +237,9 @@ def checked_plan(config: FitConfig, wcs: str | Path | None) -> tuple[Plan, Usage
     source, settings = config.source, config.settings
     with errors_about(source.label):
         design, ranges = Design(source.document), read_ranges(source.document["ranges"])
+        drawn = [*design.drawn, *drawn_keys(dict.fromkeys(ranges.keys))]
         for key in ranges.keys:
-            _check_free(key, design)
+            _check_free(key, design, drawn)
         inputs = Inputs(
             source.folder, design.stored_inputs, source.from_shell, wcs, design.headings
         )
@@ -260,7 +265,7 @@ def _with_need(value: Any, languages: str, key: str = "") -> Any:
     return languages
 
 
-def _check_free(key: str, design: Design) -> None:
+def _check_free(key: str, design: Design, drawn: list[str]) -> None:
     """Refuse a range on a key that something else decides."""
     section = key.partition(".")[0]
     if section == "sweep" or any(overlap(key, axis) for axis in design.sweep):
@@ -268,6 +273,11 @@ def _check_free(key: str, design: Design) -> None:
             f"{key.removeprefix('sweep.')} is both swept and in [ranges]. Keep one. To fit the "
             "ends of a sweep, leave it out of [sweep], and give its range `first`, `last` and "
             "`steps`."
+        )
+    if key in drawn:
+        raise InputError(
+            f"{key} is both drawn for each run and in [ranges]. Keep one. To fit the ends that it "
+            f'is drawn between, give ranges to "vary.{key}.low" and "vary.{key}.high".'
         )
     if section in ("seed", "replicates", "fit", "ranges", "columns", "inputs", "record"):
         raise InputError(f"in [ranges], {key} is no setting of the model, and cannot vary.")
@@ -281,50 +291,42 @@ def _check_free(key: str, design: Design) -> None:
 
 def _with_units(plan: Plan) -> Plan:
     """Find out from the keys themselves, a plug-in's too, which take only whole numbers."""
-    lows = {one.key: _as_typed(one.low) for one in plan.ranges.each}
+    lows = {one.key: as_typed(one.low) for one in plan.ranges.each}
 
     def try_value(one: Range, value: float) -> None:
-        design = Design(assigned(plan.document, lows | {one.key: _as_typed(value)}))
-        for point in design.points if one.key.startswith("conditions.") else design.points[:1]:
+        design = Design(with_values(plan.document, lows | {one.key: as_typed(value)}))
+        # One condition may fix a key that the others draw.
+        every = one.key.startswith(("conditions.", "vary."))
+        for point in design.points if every else design.points[:1]:
             Setup(design.settings_at(point), plan.inputs)
-
-    def takes(one: Range, value: float) -> bool:
-        try:
-            try_value(one, value)
-        except InputError:
-            return False
-        return True
 
     def unit_of(one: Range) -> int:
         with errors_about("at the low ends of [ranges]"):
             try_value(one, one.low)
         with errors_about(f"at the high end of the range of {one.name}"):
             try_value(one, one.high)
-        if not (one.low.is_integer() and one.high.is_integer()) or takes(one, one.low + 0.5):
-            return 0
-        return 1 if takes(one, one.low + 1) else 2
+        return one.find_unit(partial(try_value, one))
 
     each = tuple(replace(one, unit=unit_of(one)) for one in plan.ranges.each)
     return replace(plan, ranges=replace(plan.ranges, each=each))
-
-
-def _as_typed(value: float) -> Any:
-    return int(value) if value.is_integer() else value
 
 
 def _check_middle_and_ends(plan: Plan) -> Usage:
     design = Design(plan.document_at(plan.middle))
     usage, checker = Usage(design.base), SetupChecker(design.columns)
 
-    def check(values: Values) -> None:
+    def check(values: Values, with_extremes: bool = False) -> None:
         points = Design(plan.document_at(values)).points
         for point, setup in zip(points, plan.setups_at(values), strict=True):
             with errors_about(f"at {point}" if str(point) else ""):
                 checker.check(setup)
                 usage.add(point, setup)
+                for extreme in setup.extremes() if with_extremes else ():
+                    checker.check_settings(extreme)
+                    usage.add(point, extreme)
 
     with errors_about("at the middle of [ranges]"):
-        check(plan.middle)
+        check(plan.middle, with_extremes=True)
     checker.give_warnings()
     for one in plan.ranges.each:
         for end, position in (("low", 0), ("high", 1)):

@@ -1,90 +1,27 @@
 """The table `[ranges]`: which numbers are varied, between which bounds, and where they go."""
 
-import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import Field
 
-from huechain.experiments.analysis.wording import heading
-from huechain.experiments.config.keys import Document, assigned
+from huechain.experiments.config.design import Design
+from huechain.experiments.config.keys import Document, assigned, dotted
 from huechain.experiments.config.schema import validated
+from huechain.experiments.config.vary import RANGE_FORM, Bounds, Range, Values, between
 from huechain.experiments.errors import InputError, errors_about
 from huechain.learners.component import Section
-
-Values = dict[str, float]
-"""A number for each range, by the range's name."""
-_DIGITS = 6
-RANGE_FORM = "{low = 0.1, high = 0.9}"
-
-
-class _Bounds(Section):
-    """A range as it is typed."""
-
-    low: float
-    high: float
-    log: bool = False
 
 
 class _Ends(Section):
     """A spread as it is typed."""
 
-    first: _Bounds
-    last: _Bounds
+    first: Bounds
+    last: Bounds
     steps: int = Field(ge=2, le=1000)
     log: bool = False
-
-
-@dataclass(frozen=True)
-class Range:
-    """One number that is varied. A *position* runs from 0 at `low` to 1 at `high`."""
-
-    name: str
-    """Its key, or for an end of a spread the key with `.first` or `.last`."""
-    key: str
-    low: float
-    high: float
-    log: bool = False
-    unit: int = 0
-    """1 for a key that takes whole numbers, 2 for even ones, and 0 for any number."""
-
-    @property
-    def column(self) -> str:
-        """Its name in tables, which is written as a swept key's is."""
-        return self.name.replace(".", "_")
-
-    @property
-    def label(self) -> str:
-        """Its name in figures, with any unit in brackets."""
-        words, bracket, unit = heading(self.key.replace(".", "_")).partition(" (")
-        end = self.name.removeprefix(self.key).replace(".", ", ")
-        return words + end + bracket + unit
-
-    def value_at(self, position: float) -> float:
-        """The value at a position, short enough to type."""
-        low, high = self.outer_bounds
-        value = self.rounded(_between(low, high, position, self.log))
-        return min(max(value, self.rounded_end(self.low)), self.rounded_end(self.high))
-
-    def position_of(self, value: float) -> float:
-        low, high = self.outer_bounds
-        if self.log:
-            return math.log(value / low) / math.log(high / low)
-        return (value - low) / (high - low)
-
-    def rounded(self, value: float) -> float:
-        if self.unit:
-            return self.unit * round(value / self.unit)
-        return float(f"{value:.{_DIGITS}g}")
-
-    def rounded_end(self, bound: float) -> float:
-        return int(bound) if self.unit else bound
-
-    @property
-    def outer_bounds(self) -> tuple[float, float]:
-        """Half a unit more on each side gives the end values their fair share of positions."""
-        return self.low - self.unit / 2, self.high + self.unit / 2
 
 
 @dataclass(frozen=True)
@@ -109,7 +46,16 @@ class Ranges:
 
     def values_at(self, positions: Sequence[float]) -> Values:
         pairs = zip(self.each, positions, strict=True)
-        return {one.name: one.value_at(float(position)) for one, position in pairs}
+        return self.in_order({one.name: one.value_at(float(position)) for one, position in pairs})
+
+    @staticmethod
+    def in_order(values: Values) -> Values:
+        """Where both ends of a range of `[vary]` are fitted, the lower is `low`."""
+        values = dict(values)
+        for low, high in filter(None, map(_pair_of, list(values))):
+            if low in values and high in values:
+                values[low], values[high] = sorted((values[low], values[high]))
+        return values
 
     def positions_of(self, values: Values) -> list[float]:
         return [one.position_of(values[one.name]) for one in self.each]
@@ -117,7 +63,7 @@ class Ranges:
     def applied(self, document: Document, values: Values) -> Document:
         """A copy of a config with these values. A spread becomes a sweep, or else conditions."""
         single = {one.key: values[one.name] for one in self.each if one.name == one.key}
-        document = assigned(document, single)
+        document = with_values(document, single)
         spread = {each.key: self._spread_values(each, values) for each in self.spreads}
         if not spread:
             return document
@@ -137,7 +83,7 @@ class Ranges:
         first, last = (one for one in self.each if one.key == spread.key)
         ends = values[first.name], values[last.name]
         return [
-            first.rounded(_between(*ends, step / (spread.steps - 1), spread.log))
+            first.rounded(between(*ends, step / (spread.steps - 1), spread.log))
             for step in range(spread.steps)
         ]
 
@@ -148,7 +94,7 @@ def read_ranges(table: Mapping[str, Any]) -> Ranges:
     for key, entry in range_entries(table).items():
         with errors_about(f"in [ranges], {key}"):
             if "first" not in entry and "last" not in entry:
-                ranges.append(_checked(key, key, validated(_Bounds, entry)))
+                ranges.append(_checked(key, key, validated(Bounds, entry)))
                 continue
             ends = validated(_Ends, entry)
             for name, bounds in (("first", ends.first), ("last", ends.last)):
@@ -169,23 +115,39 @@ def range_entries(table: Any, prefix: str = "") -> dict[str, Document]:
         key = prefix + name
         if not isinstance(entry, dict) or not entry:
             raise InputError(f"in [ranges], {key} must be a range such as {RANGE_FORM}.")
-        if entry.keys() & {"low", "high", "first", "last"}:
+        # In `vary.noise.word.low = {low = 0, high = 0.1}`, the first `low` is part of the key.
+        ends = [entry[end] for end in entry.keys() & {"low", "high"}]
+        if entry.keys() & {"first", "last"} or not all(isinstance(end, dict) for end in ends):
             entries[key] = entry
         else:
             entries |= range_entries(entry, f"{key}.")
     return entries
 
 
-def _checked(name: str, key: str, bounds: _Bounds) -> Range:
-    low, high = bounds.low, bounds.high
-    if low == high:
-        raise InputError(f"the range is empty, since low and high are both {low:g}. Fix the key.")
-    if low > high:
-        raise InputError(f"the range is reversed: low is {low:g}, and high {high:g}. Swap them.")
-    if bounds.log and low <= 0:
-        raise InputError(f"with log = true, low must be above 0, not {low:g}.")
-    return Range(name, key, low, high, bounds.log)
+def _checked(name: str, key: str, bounds: Bounds) -> Range:
+    if bounds.low == bounds.high:
+        raise InputError(
+            f"the range is empty, since low and high are both {bounds.low:g}. Fix the key."
+        )
+    return Range.checked(name, key, bounds)
 
 
-def _between(start: float, end: float, share: float, log: bool) -> float:
-    return float(start * (end / start) ** share if log else start + (end - start) * share)
+def _pair_of(key: str) -> tuple[str, str] | None:
+    """If a key is an end of a range of `[vary]`, the keys of both its ends."""
+    match = re.fullmatch(r"((?:conditions\..+\.)?vary\..+)\.(?:low|high)", key)
+    return (f"{match[1]}.low", f"{match[1]}.high") if match else None
+
+
+def with_values(document: Document, values: Values) -> Document:
+    """As `assigned`, but where a value passes the other end of a range of `[vary]`, they swap."""
+    document = assigned(document, values)
+    if pairs := set(filter(None, map(_pair_of, values))):
+        given = dotted(document)
+        for name, changes in Design(document).conditions.items():
+            given |= dotted({"vary": document.get("vary", {})}, f"conditions.{name}.")
+            given |= dotted(changes, f"conditions.{name}.")
+        for low, high in pairs:
+            ends = given.get(low), given.get(high)
+            if all(isinstance(end, int | float) for end in ends) and given[low] > given[high]:
+                document = assigned(document, {low: given[high], high: given[low]})
+    return document

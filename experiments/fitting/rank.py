@@ -15,6 +15,7 @@ import pandas as pd
 from huechain.experiments.analysis.wording import CONTROL
 from huechain.experiments.config.design import Design
 from huechain.experiments.config.source import ConfigSource, Overrides
+from huechain.experiments.config.vary import Values
 from huechain.experiments.errors import InputError, RunError, counted, listing, warn
 from huechain.experiments.fitting import searches
 from huechain.experiments.fitting.fit import save_best
@@ -27,7 +28,6 @@ from huechain.experiments.fitting.objectives import (
     trials_table,
 )
 from huechain.experiments.fitting.plan import Plan
-from huechain.experiments.fitting.ranges import Values
 from huechain.experiments.fitting.rivals import Rival, load_rivals, shared_targets
 from huechain.experiments.fitting.searches import NoWinnerError
 from huechain.experiments.fitting.targets import Target, leaks

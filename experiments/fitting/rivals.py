@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from huechain.experiments.config.design import Design
-from huechain.experiments.config.keys import assigned, flatten, overlap, shown, without
+from huechain.experiments.config.keys import flatten, overlap, shown, without
 from huechain.experiments.config.source import ConfigSource, Overrides
 from huechain.experiments.config.unused import refusal
+from huechain.experiments.config.vary import changed, drawn_key, drawn_keys, making_way
 from huechain.experiments.errors import InputError, errors_about
 from huechain.experiments.fitting.plan import FitConfig, Plan, checked_plan, read_fit_config
 from huechain.experiments.fitting.targets import Target, load_targets, only_space
@@ -61,12 +62,16 @@ def _conditions_of(config: FitConfig, wcs: str | Path | None) -> Iterator[Rival]
     unused_by_all: dict[str, str] | None = None
     for name, changes in conditions.items():
         label = f"{source.label}, in the condition {name!r}"
+        its_own = changes | own_ranges[name]
         ranges = {
             key: entry
             for key, entry in shared_ranges.items()
-            if not any(overlap(key, changed) for changed in changes)
+            if not any(overlap(key, each) for each in changes)
+            and drawn_key(key) not in its_own
+            and key not in drawn_keys(its_own)
         }
-        document = assigned(shared, changes) | {"ranges": ranges | own_ranges[name]}
+        document = changed(making_way(shared, own_ranges[name]), changes)
+        document["ranges"] = ranges | own_ranges[name]
         own = config._replace(source=source._replace(label=label, document=document))
         plan, usage = checked_plan(own, wcs)
         unused = {key.removesuffix(" in [sweep]"): why for key, why in usage.unused().items()}
@@ -74,8 +79,9 @@ def _conditions_of(config: FitConfig, wcs: str | Path | None) -> Iterator[Rival]
             with errors_about(label):
                 raise refusal(key, unused[key])
         yield Rival(name, _without(plan, list(unused)))
-        for key in {*flatten(shared), *shared_ranges} & {*changes, *own_ranges[name]}:
-            unused[key] = "every condition sets its own"
+        for key in (*flatten(shared), *shared_ranges):
+            if key in its_own or drawn_key(key) in its_own or key in drawn_keys(its_own):
+                unused[key] = "every condition sets its own"
         if unused_by_all is not None:
             unused = {key: why for key, why in unused_by_all.items() if key in unused}
         unused_by_all = unused

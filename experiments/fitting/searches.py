@@ -14,9 +14,10 @@ import pandas as pd
 from scipy import stats
 from scipy.stats import qmc
 
+from huechain.experiments.config.vary import Range, Values
 from huechain.experiments.errors import InputError, warn
 from huechain.experiments.fitting.plan import Plan
-from huechain.experiments.fitting.ranges import Range, Ranges, Values
+from huechain.experiments.fitting.ranges import Ranges
 from huechain.experiments.fitting.trials import Trial, TrialRunner
 from huechain.learners.arrays import Floats
 

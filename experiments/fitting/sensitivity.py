@@ -16,11 +16,12 @@ import pandas as pd
 from scipy import stats
 
 from huechain.experiments.config.source import ConfigSource, Overrides
+from huechain.experiments.config.vary import Values
 from huechain.experiments.errors import InputError, errors_about, listing, warn
 from huechain.experiments.fitting.folder import describe, open_folder
 from huechain.experiments.fitting.objectives import MEASURED, measured, trials_table
 from huechain.experiments.fitting.plan import MAX_TRIALS, load_plan
-from huechain.experiments.fitting.ranges import Ranges, Values
+from huechain.experiments.fitting.ranges import Ranges
 from huechain.experiments.fitting.searches import sobol_positions
 from huechain.experiments.fitting.targets import run_to_the_end
 from huechain.experiments.fitting.trials import Trial, TrialRunner

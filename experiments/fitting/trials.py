@@ -12,10 +12,10 @@ from typing import Any
 
 from huechain.experiments.config.design import Design, Run
 from huechain.experiments.config.keys import Document, shown
+from huechain.experiments.config.vary import Values
 from huechain.experiments.errors import RunError, counted, warn
 from huechain.experiments.fitting.folder import TrialFolder
 from huechain.experiments.fitting.plan import Plan
-from huechain.experiments.fitting.ranges import Values
 from huechain.experiments.pools import Pool
 from huechain.experiments.runner.progress import Advance
 from huechain.experiments.runner.tasks import Failure, Parcel, Recipe, Task, Work, dispatch
@@ -127,6 +127,7 @@ class TrialRunner:
 
     def _new_trial(self, stage: str, values: Values) -> Trial:
         number = self._counts[stage] = self._counts.get(stage, -1) + 1
+        values = self.plan.ranges.in_order(values)
         self.trials.append(Trial(stage, number, values, self.seed_for(stage, number)))
         return self.trials[-1]
 

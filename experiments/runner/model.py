@@ -45,7 +45,7 @@ class IteratedLearningModel(MeasuredModel):
         if seed is None and rng is None and design.seed:
             warn("the config's `seed` is for whole experiments. To repeat a model, pass `seed=`.")
         self.run_seed = _seed_from(seed, rng)
-        setup = experiment.setup(design.points[0])
+        setup = experiment.setup(design.points[0]).for_run(self.run_seed)
         super().__init__(setup.world, self.run_seed, setup.measures)
         self._row = self.measures()
         reporters = {column: self._reporter(column) for column in self._row}

@@ -40,13 +40,15 @@ _COLUMN_TYPES = {"n_basic": pa.int64(), "system_type": pa.string(), "attested": 
 
 def record_run(setup: Setup, seed: int) -> dict[str, pa.Table]:
     """Run one model to its end. The tables lack only the columns that say which run this is."""
+    setup = setup.for_run(seed)
     model = setup.model(seed)
     recorder = Recorder(setup, model)
     recorder.observe()
     for _ in range(setup.settings.generations):
         model.step()
         recorder.observe()
-    tables = {"runs": pa.table({"seed": [seed]})} | recorder.tables()
+    drawn = {key.replace(".", "_"): [value] for key, value in sorted(setup.draw.values.items())}
+    tables = {"runs": pa.table({"seed": [seed]} | drawn)} | recorder.tables()
     if "naming" in tables and not model.session:
         tables["adults"] = adults_table(model, seed)
     model.remove_all_agents()

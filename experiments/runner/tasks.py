@@ -122,7 +122,7 @@ def perform(work: Work, task: Task) -> Outcome:
     for recipe, run in task:
         try:
             with _collecting_rarely():
-                results.append(work(setup_of(recipe), run.seed))
+                results.append(work(_setup_for(recipe, run), run.seed))
         except Exception as error:
             results.append(Failure.of(error))
     return Outcome(results, time.perf_counter() - began)
@@ -130,6 +130,15 @@ def perform(work: Work, task: Task) -> Outcome:
 
 def _import_the_engine() -> None:
     import_module("huechain.experiments.runner.recorder")
+
+
+def _setup_for(recipe: Recipe, run: Run) -> Setup:
+    shared = setup_of(recipe)
+    own = shared.for_run(run.seed)
+    if shared.ranges:
+        # Only the extremes of `[vary]` could be checked beforehand.
+        SetupChecker().check_settings(own)
+    return own
 
 
 @lru_cache(2)

@@ -14,10 +14,11 @@ from huechain.experiments.analysis.convergence import convergence
 from huechain.experiments.config.design import Run
 from huechain.experiments.config.experiment import Experiment
 from huechain.experiments.config.inputs import Inputs
-from huechain.experiments.config.keys import Document
+from huechain.experiments.config.keys import Document, assigned
 from huechain.experiments.config.schema import RunSettings
 from huechain.experiments.config.setup import Setup, stored_timeline
 from huechain.experiments.config.spaces import build_need, build_space
+from huechain.experiments.config.vary import Draw, as_typed, drawn_keys
 from huechain.experiments.errors import InputError, InputWarning, listing, warn
 from huechain.experiments.store.differences import what_changed
 from huechain.experiments.store.files import user_path
@@ -91,6 +92,8 @@ class Results:
         """The names of the tables that it holds."""
         self.axes = list(design.columns)
         """The columns that tell conditions apart: `condition`, and one for each swept key."""
+        self.drawn = [key.replace(".", "_") for key in design.drawn]
+        """The columns of `runs` that hold what each run drew from `[vary]`."""
         self.imported = self._opened.provenance.imported
         """For a lab's own chains, the name of their table in `inputs/`. Otherwise it is empty."""
         if self.imported and "runs" not in self._opened.provenance.tables:
@@ -214,17 +217,18 @@ class Results:
 
     def timeline(self, run: str) -> dict[int, RunSettings]:
         """A run's settings, with their defaults, from each generation at which they change."""
-        return stored_timeline(self._document(run), self._opened.provenance.components)
+        document = assigned(self._document(run), self._draw(run).values)
+        return stored_timeline(document, self._opened.provenance.components)
 
     def space(self, run: str) -> Space:
         """The colours that a run's words name."""
         return build_space(self.timeline(run)[0].space, self.inputs)
 
     def need(self, run: str, generation: int = 0) -> Floats:
-        """The need in force at a generation, which a schedule may have changed."""
+        """A run's own need at a generation, which a schedule may have changed."""
         timeline = self.timeline(run)
         then = timeline[max(first for first in timeline if first <= generation)]
-        return build_need(then.space, self.space(run), self.inputs)
+        return build_need(then.space, self.space(run), self.inputs, self._run(run).seed)
 
     def _blocks(
         self, table: str, runs: Collection[str] | None, columns: Sequence[str] | None
@@ -274,11 +278,22 @@ class Results:
         design = self._opened.design
         return design.settings_at(design.points[self._run(run).point])
 
+    def _draw(self, run: str) -> Draw:
+        """What a run drew, as `runs` has it. Drawing again would need a plug-in's code."""
+        row = self._drawn_by_run[run] if self.drawn else {}
+        values = {key: row[key.replace(".", "_")] for key in drawn_keys(self._document(run))}
+        return Draw({key: as_typed(value) for key, value in values.items()}, self._run(run).seed)
+
+    @cached_property
+    def _drawn_by_run(self) -> dict[str, Document]:
+        rows: dict[str, Document] = self.runs.set_index("run").to_dict("index")
+        return rows
+
     def _setup(self, run: str) -> Setup:
         if self.imported:
             raise InputError(f"{self.label}: its chains were imported, and no model made them.")
         with warnings.catch_warnings(action="ignore", category=InputWarning):
-            return Setup(self._document(run), self.inputs)
+            return Setup(self._document(run), self.inputs, self._draw(run))
 
 
 class _NoFolder(ResultsFolder):
