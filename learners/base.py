@@ -173,6 +173,9 @@ class Learner(Component):
     """Which of the columns `reliability`, `positive` and `cue` it understands."""
     real_hues: ClassVar[bool] = False
     """Whether it takes hues between the whole numbers."""
+    invents_when_needed: ClassVar[bool] = False
+    """Whether, in a game, it invents only if its word fits another colour on show as well as the
+    topic, or it has no word. The chance is then `communication.invention`."""
 
     def __init__(self, blueprint: Blueprint, seed: int = 0, known: Sequence[int] = ()) -> None:
         self.blueprint = blueprint
@@ -255,6 +258,11 @@ class Learner(Component):
         """Remember one example."""
         self._unstored += term, colour
         self._lexicon = None
+
+    def take_games(self, games: Examples, kept: Bools) -> None:
+        """What the engine calls after a round, with every word and topic, and which to remember."""
+        if kept.any():
+            self.learn(games.where(kept))
 
     @property
     def examples(self) -> Examples:

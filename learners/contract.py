@@ -30,7 +30,7 @@ def check_learner(learner: type[Learner], **settings: Any) -> None:
 
     Its memberships must have one row for each term and lie from 0 to 1. They must depend only on
     its examples and its seed: not on being looked at, nor on whether the examples came at once.
-    A `StepwiseLearner` must also change its state in `update` alone, and share it with no other.
+    A `StepwiseLearner` must also change its state only as it hears or plays, and not share it.
     A `RewardedLearner` must do the same with its games.
     """
     _require(
@@ -101,6 +101,7 @@ def _check_state(blueprint: Blueprint, examples: Examples) -> None:
     twin = copy.deepcopy(learner)
     terms, before = copy.deepcopy(learner.lexicon())
     twin.learn(examples)
+    twin.take_games(examples, kept=np.zeros(len(examples.term), dtype=bool))
     _require(
         np.array_equal(learner.fit(learner.examples, terms), before),
         f"its memberships must change only when it hears more. {_remedy(blueprint.learner)}",

@@ -15,6 +15,7 @@ BUILT_IN = {
     "subset": "rivals.word_learning:Subset",
     "exemplar": "rivals.exemplar:Exemplar",
     "prototype": "rivals.colour_naming:Prototype",
+    "moving_prototype": "rivals.moving_prototype:MovingPrototype",
     "som": "rivals.colour_naming:SelfOrganisingMap",
     "opponent": "rivals.colour_naming:Opponent",
     "neural": "neural.learner:Neural",

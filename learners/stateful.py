@@ -5,15 +5,15 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from huechain.learners.arrays import Floats, Ints, Singles
+from huechain.learners.arrays import Bools, Floats, Ints, Singles
 from huechain.learners.base import Blueprint, Examples, Learner
 
 
 class StepwiseLearner(Learner):
     """A learner that updates its own state, one example at a time.
 
-    A subclass makes its state in `__init__`, changes it only in `update`, and reads it in
-    `term_curve`. Whether and when it is looked at then makes no difference.
+    A subclass makes its state in `__init__`, changes it only in `update` and `after_failure`, and
+    reads it in `term_curve`. Whether and when it is looked at then makes no difference.
     """
 
     def update(self, term: int, colour: Any) -> None:
@@ -22,6 +22,13 @@ class StepwiseLearner(Learner):
         `self.examples` ends with this example, and `self.rng()` is a new generator for it.
         """
         raise NotImplementedError(f"{type(self).__name__} must define `update`")
+
+    def after_failure(self, term: int, colour: int) -> None:
+        """Take in a failed game, spoken or heard, that it would otherwise forget.
+
+        It is called in the order of play, between the calls of `update` for the other games. To
+        remember the word with its topic after all, call `self.hear`.
+        """
 
     def term_curve(self, term: int) -> Floats:
         """The membership of every colour in a term that was heard, read from the state."""
@@ -40,6 +47,15 @@ class StepwiseLearner(Learner):
         super().hear(term, colour)
         self.update(term, colour)
         self._lexicon = None  # `update` may have looked at it before changing the state.
+
+    def take_games(self, games: Examples, kept: Bools) -> None:
+        columns = (games.term.tolist(), games.colour.tolist(), kept.tolist())
+        for term, colour, is_kept in zip(*columns, strict=True):
+            if is_kept:
+                self.hear(term, colour)
+            else:
+                self.after_failure(term, colour)
+                self._lexicon = None
 
     def learn(self, examples: Examples) -> None:
         pairs = zip(examples.term.tolist(), examples.colour.tolist(), strict=True)

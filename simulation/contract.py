@@ -106,6 +106,14 @@ def _check(role: str, kind: Any, base: type, settings: dict[str, Any]) -> None:
 def check_needs(phase: Phase, group: Group) -> None:
     """Raise `ValueError`, with the remedy, unless the group's learner can run in this phase."""
     learner = group.blueprint.learner
+    invents = phase.communication.invention and not phase.transmission.fixed_terms
+    asks_the_display = learner.invents_when_needed and invents and phase.communication.rounds
+    if asks_the_display and not phase.game.kind.shows_colours:
+        raise ValueError(
+            "a speaker invents when its word does not single out the topic among the colours on "
+            f"show, and the game {phase.communication.game} shows none. Set communication.game = "
+            '"discriminate", or communication.invention = 0'
+        )
     if not issubclass(learner, RewardedLearner):
         return
     if learner.trains_at_once and not phase.scheme.kind.teaches_at_once:

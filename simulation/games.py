@@ -1,12 +1,13 @@
 """Games between peers: what a hearer does with a word, who plays, and what each remembers."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from huechain.learners.arrays import Floats, Ints, Singles, read_only
+from huechain.learners.arrays import Bools, Floats, Ints, Singles, read_only
 from huechain.learners.base import Examples
 from huechain.learners.component import Component
 from huechain.learners.stateful import (
@@ -16,7 +17,8 @@ from huechain.learners.stateful import (
     Turns,
     checked_guesses,
 )
-from huechain.simulation.production import SILENCE, Snapshot, colours_for, pick, word_chances
+from huechain.simulation.displays import Displays, Shown
+from huechain.simulation.production import SILENCE, Snapshot, colours_for, word_chances
 from huechain.simulation.twins import has_twin
 from huechain.simulation.world import Phase
 
@@ -24,7 +26,6 @@ if TYPE_CHECKING:
     from huechain.simulation.agents import Speaker
     from huechain.simulation.model import ColourModel
 
-_CELLS_AT_ONCE = 100_000
 _GAMES_AT_ONCE = 10_000
 
 
@@ -37,6 +38,8 @@ class Plays(NamedTuple):
     membership: Floats
     topic: Floats
     """The chance that each colour is a topic."""
+    shown: Shown | None = None
+    """The colours on show, in a game that has any."""
 
 
 class Play(NamedTuple):
@@ -56,9 +59,16 @@ class Game(Component):
     It has `self.settings`, an instance of its own `Settings`, `self.space` and `self.tolerance`.
     """
 
+    shows_colours: ClassVar[bool] = False
+    """Whether `communication.context` colours are on show, which `Plays.shown` then gives."""
+
     def __init__(self, phase: Phase) -> None:
         self.phase, self.space, self.settings = phase, phase.space, phase.game.settings
         self.tolerance = phase.communication.tolerance_on(phase.space)
+
+    @cached_property
+    def displays(self) -> Displays:
+        return Displays(self.phase)
 
     def play(self, game: Play, rng: np.random.Generator) -> float:
         """The reward, from 0 to 1, which is the chance of success. Draw only from `rng`."""
@@ -66,7 +76,10 @@ class Game(Component):
 
     @classmethod
     def unused(cls, phase: Phase) -> dict[str, str]:
-        return {"communication.context": "only the game `discriminate` reads it"}
+        keys = (
+            [] if cls.shows_colours else ["communication.context", "communication.least_distance"]
+        )
+        return dict.fromkeys(keys, "only the game `discriminate` reads it")
 
     @classmethod
     def rewards_a_guess(cls) -> bool:
@@ -106,42 +119,25 @@ class Discriminate(Game):
         "the hearer picked the colour of highest membership among {context} on show, and "
         "succeeded if that was the topic"
     )
+    shows_colours = True
 
     @classmethod
     def check(cls, phase: Phase) -> None:
-        context = phase.communication.context
-        possible = min(np.count_nonzero(group.topic) for group in phase.groups)
-        if phase.communication.rounds and context > possible:
-            raise ValueError(
-                f"communication.context = {context} puts more colours on show than the {possible} "
-                "that can be a topic. Lower it"
-            )
-
-    @classmethod
-    def unused(cls, phase: Phase) -> dict[str, str]:
-        return {}
+        if phase.communication.rounds:
+            for group in phase.groups:
+                Displays(phase).check(group.topic)
 
     def rewards(self, plays: Plays, rng: np.random.Generator) -> Floats:
-        # The last row, which `SILENCE` indexes, is for a hearer that lacks the word.
-        membership = np.vstack([plays.membership, np.zeros(self.space.size)])
-        context, rewards = self.phase.communication.context, np.empty(len(plays.rows))
-        at_once = max(1, _CELLS_AT_ONCE // self.space.size)
-        for start in range(0, len(rewards), at_once):
-            some = slice(start, start + at_once)
-            for_ties, *for_others = rng.random((len(rewards[some]), context)).T
-            shown = _on_show(plays.topics[some], plays.topic, for_others)
-            chance_of_topic = word_chances(membership[plays.rows[some], shown], np.inf)[0]
-            rewards[some] = for_ties < chance_of_topic
-        return rewards
+        assert plays.shown is not None
+        chance = _chance_of_topic(plays.membership, plays.rows, plays.shown.colours)
+        return (plays.shown.for_ties < chance).astype(float)
 
 
-def _on_show(topics: Ints, topic: Floats, draws: Sequence[Floats]) -> Ints:
-    """A column of different colours for each game: its topic, and others drawn as topics are."""
-    shown, unshown = [topics], topic[:, None].repeat(len(topics), axis=1)
-    for draw in draws:
-        unshown[shown[-1], np.arange(len(topics))] = 0
-        shown.append(pick(unshown, draw))
-    return np.array(shown)
+def _chance_of_topic(membership: Floats, rows: Ints, shown: Ints) -> Floats:
+    """The chance of picking each display's topic by a row of memberships, or by `SILENCE`."""
+    fits, knows = np.zeros(shown.shape), rows != SILENCE
+    fits[knows] = membership[rows[knows, None], shown[knows]]
+    return np.asarray(word_chances(fits.T, np.inf)[0])
 
 
 def closeness(errors: Floats, tolerance: float) -> Floats:
@@ -178,6 +174,8 @@ class Utterances(NamedTuple):
     topics: Ints
     words: Ints
     guess_draws: Floats
+    may_invent: Bools
+    """Whether chance lets the speaker say a new word."""
 
 
 def communicate(model: "ColourModel") -> None:
@@ -209,9 +207,12 @@ def play_rounds(model: "ColourModel", fixtures: Fixtures, reward: Singles | None
     for round_ in range(len(fixtures.hearers)):
         everyone = model.snapshot_of(model.places)
         said = _speak(model, everyone, fixtures, round_)
+        shown = _put_on_show(model, said) if model.game.shows_colours else None
+        for game in _inventions(model, everyone, said, shown).tolist():
+            said.words[game] = next(model.new_words)
         rows = everyone.rows_of(said.hearers, said.words)
         if reward is None:
-            rewards = _rewards_of_the_game(model, everyone, said, rows)
+            rewards = _rewards_of_the_game(model, everyone, said, rows, shown)
         else:
             guesses = _own_guesses(model, everyone, said, rows, reward)
             rewards = reward[said.topics, guesses].astype(float)
@@ -240,20 +241,47 @@ def _speak(model: "ColourModel", everyone: Snapshot, fixtures: Fixtures, round_:
     speakers = fixtures.starters.repeat(settings.games)
     hearers, topics, word_draws, guess_draws = (table[round_] for table in fixtures[1:])
     words = everyone.words_at(model.production.name(everyone, speakers, topics, word_draws))
+    may_invent = np.zeros(len(words), dtype=bool)
     if settings.invention and not model.phase.transmission.fixed_terms:
-        for game in np.flatnonzero(model.rng.random(len(words)) < settings.invention).tolist():
-            words[game] = next(model.new_words)
-    spoken = words != SILENCE
-    columns = (speakers, hearers, topics, words, guess_draws)
+        may_invent = model.rng.random(len(words)) < settings.invention
+    spoken = (words != SILENCE) | may_invent
+    columns = (speakers, hearers, topics, words, guess_draws, may_invent)
     return Utterances._make(column[spoken] for column in columns)
 
 
+def _put_on_show(model: "ColourModel", said: Utterances) -> Shown:
+    """The other colours are drawn as the topic was, by the need of the hearer's group."""
+    games, context = len(said.topics), model.phase.communication.context
+    shown = Shown(np.empty((games, context), dtype=np.int64), np.empty(games))
+    for community, own in model.by_community(said.hearers):
+        drawn = model.game.displays.draw(said.topics[own], community.group.topic, model.rng)
+        shown.colours[own], shown.for_ties[own] = drawn
+    return shown
+
+
+def _inventions(
+    model: "ColourModel", everyone: Snapshot, said: Utterances, shown: Shown | None
+) -> Ints:
+    """The games in which the word is a new one."""
+    games = np.flatnonzero(said.may_invent)
+    if shown is None or not len(games):
+        return games
+    speakers = said.speakers[games]
+    kinds = [model.places[place].learner.blueprint.learner for place in speakers.tolist()]
+    only_when_needed = np.array([kind.invents_when_needed for kind in kinds])
+    own_rows = everyone.rows_of(speakers, said.words[games])
+    singled_out = _chance_of_topic(everyone.membership, own_rows, shown.colours[games]) == 1
+    return games[~(only_when_needed & singled_out)]
+
+
 def _rewards_of_the_game(
-    model: "ColourModel", everyone: Snapshot, said: Utterances, rows: Ints
+    model: "ColourModel", everyone: Snapshot, said: Utterances, rows: Ints, shown: Shown | None
 ) -> Floats:
     rewards = np.empty(len(rows))
     for community, own in model.by_community(said.hearers):
         plays = Plays(said.topics[own], rows[own], everyone.membership, community.group.topic)
+        if shown:
+            plays = plays._replace(shown=Shown(shown.colours[own], shown.for_ties[own]))
         rewards[own] = model.game.rewards(plays, model.rng)
     return rewards
 
@@ -290,15 +318,16 @@ def _remember(model: "ColourModel", said: Utterances, rewards: Floats) -> None:
     if all(isinstance(learner, RewardedLearner) for learner in learners):
         return
     won = model.rng.random(len(rewards)) < rewards
-    # An agent that plays with itself remembers the game once, as its hearer.
-    by_speaker = won & (said.speakers != said.hearers)
-    by_hearer = won | (model.phase.communication.feedback == "always")
-    games, is_hearer = np.column_stack([by_speaker, by_hearer]).nonzero()
-    players = np.where(is_hearer, said.hearers[games], said.speakers[games])
-    words, topics = said.words[games], said.topics[games]
-    for learner, own in zip(learners, _turns_of(players, len(learners)), strict=True):
-        if len(own) and not isinstance(learner, RewardedLearner):
-            learner.learn(Examples(words[own], topics[own]))
+    # Each game has two parts, the speaker's and then the hearer's.
+    players = np.column_stack([said.speakers, said.hearers]).ravel()
+    kept = np.column_stack([won, won | (model.phase.communication.feedback == "always")]).ravel()
+    parts = Examples(said.words.repeat(2), said.topics.repeat(2))
+    # An agent that plays with itself takes the game once, as its hearer.
+    nobody = len(learners)
+    players[::2][said.speakers == said.hearers] = nobody
+    for learner, own in zip(learners, _turns_of(players, len(learners)), strict=False):
+        if not isinstance(learner, RewardedLearner):
+            learner.take_games(parts.where(own), kept[own])
 
 
 def _turns_of(players: Ints, places: int) -> list[Ints]:

@@ -364,13 +364,27 @@ class Communication(OpenSection):
     context: int = setting(
         2, "Colours on show", "Colours on show in `discriminate`, the topic included.", ge=2
     )
+    least_distance: float = setting(
+        0.0,
+        "Least distance on show (distance)",
+        "The colours on show in `discriminate` are at least this far apart, whatever agents "
+        "perceive. Every colour that can be a topic must have such a display.",
+        clause="the colours on show were at least {least_distance} {unit} apart",
+        off_clause="",
+        can_be_scheduled=True,
+        ge=0,
+    )
     feedback: Literal["success", "always"] = setting(
-        "success", "Feedback", "When the hearer remembers the word with the topic."
+        "success",
+        "Feedback",
+        "When the hearer remembers the word with the topic. Some learners, such as "
+        "`moving_prototype`, always remember a word that is new to them.",
     )
     invention: Share = setting(
         0.0,
         "Invention in games (probability)",
-        "The chance that the word in a game is a new one.",
+        "The chance that the word in a game is a new one. Some learners, such as "
+        "`moving_prototype`, invent only when their word does not single out the topic.",
         clause="the word in a game was new with probability {invention}",
         can_be_scheduled=True,
     )

@@ -238,12 +238,20 @@ def stored_learner(
     return {key: table.get(key, default) for key, default in defaults.items()}, defaults
 
 
-def takes_rewards(table: Document, plugins: Mapping[str, Document]) -> bool:
-    """Whether a stored `[learner]` takes games' rewards itself. It runs no plug-in's code."""
+def learner_traits(table: Document, plugins: Mapping[str, Document]) -> list[str]:
+    """How a stored `[learner]` plays games, as `_traits_of` says. It runs no plug-in's code."""
     kind = table.get("kind", DEFAULT_KIND)
     if kind in BUILT_IN:
-        return issubclass(built_in(kind), RewardedLearner)
-    return "takes_rewards" in plugins.get(kind, {})
+        return _traits_of(built_in(kind))
+    return [trait for trait, value in plugins.get(kind, {}).items() if value is True]
+
+
+def _traits_of(learner: type[Learner]) -> list[str]:
+    traits = {
+        "takes_rewards": issubclass(learner, RewardedLearner),
+        "invents_when_needed": learner.invents_when_needed,
+    }
+    return [trait for trait, has_it in traits.items() if has_it]
 
 
 def _find_learner(kind: Any, space: Space, inputs: Inputs | None) -> type[Learner]:
@@ -255,8 +263,7 @@ def _find_learner(kind: Any, space: Space, inputs: Inputs | None) -> type[Learne
     phrase = learner.phrase_on(space.kind)
     inputs.components[kind] = {"settings": defaults_of(learner.Settings)}
     inputs.components[kind] |= _declared_keys(learner.Settings)
-    if issubclass(learner, RewardedLearner):
-        inputs.components[kind]["takes_rewards"] = True
+    inputs.components[kind] |= dict.fromkeys(_traits_of(learner), True)
     # A plug-in may use the name `phrase` for something else.
     if phrase and isinstance(phrase, str):
         citations = list(map(str, learner.citations_on(space.kind)))

@@ -20,8 +20,8 @@ from huechain.experiments.config.components import (
     choose_learner,
     described,
     description_of,
+    learner_traits,
     stored_learner,
-    takes_rewards,
 )
 from huechain.experiments.config.keys import Document
 from huechain.experiments.config.schema import RunSettings, Timeline
@@ -195,7 +195,8 @@ class _StageWording:
             production = self.fill("speakers " + description_of(EachWord)["phrase"])
         else:
             production = self._component(PRODUCTION, "speakers ")
-        transmission = self._keys_of("transmission")
+        transmission, games = self._keys_of("transmission"), self._keys_of("communication")
+        games["communication.invention"] = self._inventors(games["communication.invention"])
         return {
             "generations": clause("a run ended at generation ", settings.generations),
             "space": _after("agents named ", self.items()),
@@ -212,7 +213,7 @@ class _StageWording:
             "transmission.production": production,
             **transmission,
             **self._keys_of("noise"),
-            **self._keys_of("communication"),
+            **games,
             "communication.game": self._game(),
             "types": self.types(),
             "measures": self._measures(),
@@ -434,11 +435,27 @@ class _StageWording:
         }.get(system, "the founders spoke the system of {system}")
         return self.fill(template, dict(group.start))
 
+    def _has(self, group: GroupSettings, trait: str) -> bool:
+        return trait in learner_traits(group.learner, self._plugins)
+
+    def _inventors(self, usual: Clause) -> Clause:
+        """`usual` is the clause of `communication.invention`, which some learners narrow."""
+        if usual.goes_without_saying:
+            return usual
+        when_needed = self.fill(
+            "in a game, a speaker who had no word, or whose word fitted another colour on show at "
+            "least as well as the topic, said a new word with probability {invention}",
+            dict(self._settings.communication),
+        )
+        return self._by_group(
+            lambda group: when_needed if self._has(group, "invents_when_needed") else usual
+        )
+
     def _game(self) -> Clause:
         games = self._settings.communication
         if not games.rounds:
             return NOTHING
-        rewarded = [g.name for g in self._groups if takes_rewards(g.learner, self._plugins)]
+        rewarded = [group.name for group in self._groups if self._has(group, "takes_rewards")]
         if len(rewarded) == len(self._groups):
             return self.fill(
                 "in a game, the hearer guessed a colour, and both players learned from a reward "

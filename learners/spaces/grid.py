@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from huechain.learners.arrays import Bools, Floats, Ints, read_only
+from huechain.learners.arrays import Bools, Floats, read_only
 from huechain.learners.component import Section, setting
 from huechain.learners.spaces.space import MAX_COLOURS, Layout, Space
 
@@ -54,14 +54,16 @@ class Grid(Space):
         return f"{{size}} items on a grid of {shape}, with city-block distances", ()
 
     @cached_property
-    def positions(self) -> Ints:
+    def points(self) -> Floats:
         """A row for each item, with its place on each axis."""
-        return read_only(np.indices(self.shape).reshape(len(self.shape), -1).T)
+        return read_only(np.indices(self.shape, dtype=float).reshape(len(self.shape), -1).T)
 
     @cached_property
     def distances(self) -> Floats:
-        steps = np.abs(self.positions[:, None] - self.positions).sum(axis=2)
-        return read_only(np.asarray(steps, dtype=float))
+        return read_only(self.distances_from(self.points))
+
+    def distances_from(self, points: Floats) -> Floats:
+        return np.asarray(np.abs(points[:, None] - self.points).sum(axis=2))
 
     def sets(self) -> Bools:
         """A box is an interval on each axis."""

@@ -56,8 +56,15 @@ class HueCircle(Space):
 
     @cached_property
     def distances(self) -> Floats:
-        apart = np.abs(np.subtract.outer(np.arange(self.size), np.arange(self.size)))
-        return read_only(np.asarray(np.minimum(apart, self.size - apart), dtype=float))
+        return read_only(self.distances_from(self.points))
+
+    @property
+    def points(self) -> Floats:
+        return np.arange(self.size, dtype=float)[:, None]
+
+    def distances_from(self, points: Floats) -> Floats:
+        apart = np.abs(points - np.arange(self.size))
+        return np.asarray(np.minimum(apart, self.size - apart))
 
     @property
     def tolerance(self) -> float:

@@ -141,6 +141,17 @@ class Space(Component, ABC):
         return self.distances
 
     @property
+    def points(self) -> Floats | None:
+        """A row of coordinates for each item, as learners see it. None if nothing lies between."""
+        return self.palette.perceived_lab if self.palette else None
+
+    def distances_from(self, points: Floats) -> Floats:
+        """From each row of `points` to each item, as learners see it. Euclidean by default."""
+        from scipy.spatial.distance import cdist
+
+        return np.asarray(cdist(points, self.points))
+
+    @property
     def tolerance(self) -> float:
         """How far off a guess may be, unless the config says: a fifth of the greatest distance."""
         return float(self.distances.max()) / 5
