@@ -9,6 +9,7 @@ from huechain.experiments.config.components import ROLES, SPACE
 from huechain.experiments.config.design import MAX_POINTS
 from huechain.experiments.config.keys import shown
 from huechain.experiments.config.schema import describe
+from huechain.experiments.fitting.plan import FitSettings
 from huechain.experiments.readers.text import MAX_FILE_BYTES
 from huechain.learners.base import LearnerSettings
 from huechain.learners.bayes.settings import HypothesisSpace
@@ -111,6 +112,7 @@ def reference():
             section("`[communication]`", rows(Communication)),
             section("`[start]`", rows(settings.StartSettings)),
             section("`[record]`", rows(schema.Record)),
+            section("`[fit]`", rows(FitSettings)),
             "## Limits\n\nEach key has its range, and a config past these is refused too.\n",
             "\n".join(["| What | At most |", "|---|---|", *limits, ""]),
         ]

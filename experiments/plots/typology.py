@@ -59,7 +59,7 @@ def type_plot(
 def system_type_plot(
     generations: pd.DataFrame,
     *,
-    languages: Mapping[str, float] | None = None,
+    languages: Mapping[str, float] | pd.Series | None = None,
     hue: str | None = None,
     legend: bool = True,
     ax: Axes | None = None,
@@ -77,6 +77,7 @@ def system_type_plot(
         raise InputError("none of these rows has a `system_type`. Set space.foci for the runs.")
     ax = axes_or_current(ax)
     surveyed = pd.Series(languages, dtype=float)
+    given = not surveyed.empty
     shares = [rows["system_type"].value_counts(normalize=True) for rows in series.values()]
     tallest = pd.concat([surveyed, *shares], axis=1).max(axis=1).sort_index()
     types = sorted(tallest.nlargest(MOST_SYSTEM_TYPES).index, key=terms_in)
@@ -87,7 +88,7 @@ def system_type_plot(
     for name, rows in series.items():
         counts = _counts(rows, "system_type", types)
         evolved[f"{name} ({counted(len(counts), 'run')})"] = counts
-    real = {"Survey languages": surveyed.reindex(types, fill_value=0)} if languages else {}
+    real = {"Survey languages": surveyed.reindex(types, fill_value=0)} if given else {}
     _draw_bars(ax, types, real, evolved, legend)
     ax.set(xlabel="Type of system", ylabel="Share of systems")
     return ax
