@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from huechain.experiments.errors import InputError, InputWarning
 from huechain.experiments.readers.columns import check_columns_used
 from huechain.experiments.readers.text import SURVEY, TextFile
+from huechain.learners.spaces.palette import Palette
 
 if TYPE_CHECKING:
     from huechain.experiments.readers.wcs import Survey
@@ -68,7 +69,7 @@ class Inputs:
         """What each plug-in says of itself, so that results can repeat it without running it."""
         self.spaces: dict[tuple[type, str], Space] = {}
         """The last few that were built from these files."""
-        self._parsed: dict[Hashable, Any] = {}
+        self._parsed: dict[tuple[Hashable, TextFile, tuple[Hashable, ...]], Any] = {}
         self._read_before = False
 
     @classmethod
@@ -103,6 +104,15 @@ class Inputs:
                 self._parsed[key] = read(file, *context)
         result: Parsed = self._parsed[key]
         return result
+
+    def parsed_on(self, read: Callable[..., Parsed], file: TextFile, space: "Space") -> Parsed:
+        """As `parsed`, for a file that names colours. How agents see them changes no name."""
+        return self.parsed(read, file, space.plain if isinstance(space, Palette) else space)
+
+    def forget_oldest_space(self) -> None:
+        """Free a space and what was parsed on it, since every run may build its own."""
+        space = self.spaces.pop(next(iter(self.spaces)))
+        self._parsed = {key: value for key, value in self._parsed.items() if space not in key[2]}
 
     def check_columns(self, *others: TextFile) -> None:
         """Once every file has been parsed, refuse any of the user's headings that none used."""

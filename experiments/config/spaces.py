@@ -58,7 +58,7 @@ def load_space(name: str, chosen: Chosen[Any], inputs: Inputs) -> Space:
     key = (chosen.kind, repr(chosen.settings))
     if key not in inputs.spaces:
         if len(inputs.spaces) == _SPACES_KEPT:
-            del inputs.spaces[next(iter(inputs.spaces))]
+            inputs.forget_oldest_space()
         inputs.spaces[key] = _built(name, chosen, inputs)
     return inputs.spaces[key]
 
@@ -236,7 +236,7 @@ def _shared_need(settings: SpaceSettings, space: Space, inputs: Inputs) -> Float
             name = _need_file(settings.need)
             require_survey_chips(name, settings, space)
             file = inputs.file(name, '"uniform", "wcs", a list of weights or a file')
-            weights = inputs.parsed(read_need, file, space)
+            weights = inputs.parsed_on(read_need, file, space)
         if len(weights) != space.size:
             raise InputError(f"lists {len(weights)} weights. Give all {space.size} colours one.")
         if not weights.any():

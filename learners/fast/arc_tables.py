@@ -16,7 +16,7 @@ from huechain.learners.arrays import Floats
 from huechain.learners.continuous.integrals import NEAR_0, Integrals
 from huechain.learners.fast.lanes import LANES
 
-_FLOATS_IN_A_BLOCK = 50_000
+_FLOATS_IN_A_BLOCK = 200_000
 
 
 class ArcTables(NamedTuple):
@@ -113,5 +113,6 @@ def _contained(mass: Floats) -> Floats:
     if mass.shape[1] == 1:
         return summed.cumsum(axis=0)
     for narrower, arcs in pairwise(summed):
-        arcs += np.roll(narrower, -1)
+        arcs[:-1] += narrower[1:]
+        arcs[-1] += narrower[0]
     return summed

@@ -174,12 +174,16 @@ class Palette(Space):
         self.lab = read_only(lab)
         self.grid = None if grid is None else read_only(grid)
         self.perception = perception
+        self.plain = self
+        """The chips as their file has them. All perceptions of them share what they have alike."""
 
     @classmethod
     def from_settings(cls, settings: PaletteSettings, read: Read) -> "Palette":
         chips = read("palette", settings.palette)
         perception = Perception(*(getattr(settings, field.name) for field in fields(Perception)))
         palette = cls(chips.labels, chips.lab, chips.grid, perception)
+        if cls is Palette:
+            palette.plain = chips
         palette.foci, palette.is_survey = palette.find_foci(settings.foci), not settings.palette
         return palette
 
@@ -214,7 +218,7 @@ class Palette(Space):
 
     @cached_property
     def distances(self) -> Floats:
-        return _distances_between(self.lab)
+        return _distances_between(self.lab) if self.plain is self else self.plain.distances
 
     @cached_property
     def perceived_distances(self) -> Floats:
@@ -250,7 +254,7 @@ class Palette(Space):
 
     @cached_property
     def hex(self) -> list[str]:
-        return srgb_to_hex(lab_to_srgb(self.lab))
+        return srgb_to_hex(lab_to_srgb(self.lab)) if self.plain is self else self.plain.hex
 
     @cached_property
     def perceived_hex(self) -> list[str]:
@@ -271,6 +275,8 @@ class Palette(Space):
 
     @cached_property
     def _indices(self) -> dict[str, int]:
+        if self.plain is not self:
+            return self.plain._indices
         counts = Counter(self.hex)
         codes = [(index, code) for index, code in enumerate(self.hex) if counts[code] == 1]
         names = (*codes, *enumerate(self.cells), *enumerate(self.labels))

@@ -240,7 +240,9 @@ class Space(Component, ABC):
 def balls(distances: Floats, radii: Floats) -> Bools:
     """The distinct sets of items that lie within one of `radii` of an item."""
     every = (distances <= radii[:, None, None]).reshape(-1, len(distances))
-    _, first = np.unique(np.packbits(every, axis=1), axis=0, return_index=True)
+    packed = np.packbits(every, axis=1)
+    # Whole rows as single items sort in the same order as with `axis=0`, and far faster.
+    _, first = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True)
     return np.asarray(every[first])
 
 
