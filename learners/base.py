@@ -221,6 +221,11 @@ class Learner(Component):
         return cls.phrase
 
     @classmethod
+    def details_on(cls, space: Space, settings: Any) -> str:
+        """Its `details`, if they depend on these. `{meanings}` stands for the space's."""
+        return cls.details
+
+    @classmethod
     def citations_on(cls, space_kind: str) -> tuple[str, ...]:
         """The full references of the works that `phrase_on` names."""
         return cls.citations

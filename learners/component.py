@@ -88,6 +88,8 @@ class Component:
     """Its own config keys."""
     phrase: ClassVar[str] = ""
     """What it is or does, as part of a sentence of the methods paragraph."""
+    details: ClassVar[str] = ""
+    """How it works, for the ODD description: sentences with no first capital or last stop."""
     citations: ClassVar[tuple[str, ...]] = ()
     """The full references of the works that `phrase` names."""
     defaults: ClassVar[dict[str, Any]] = {}

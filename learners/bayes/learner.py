@@ -15,6 +15,14 @@ from huechain.learners.bayes.settings import (
     WeakSettings,
 )
 from huechain.learners.references import DOWMAN, XU_TENENBAUM
+from huechain.learners.spaces.space import Space
+
+_DECISIONS = {
+    "average": "A colour's membership in a word was the posterior probability of the hypotheses "
+    "that held it",
+    "sample": "A word meant one hypothesis, drawn from the posterior anew with each example of it",
+    "map": "A word meant its most probable hypothesis, with ties broken at random",
+}
 
 
 class Bayes(Learner):
@@ -49,6 +57,28 @@ class Bayes(Learner):
         return (XU_TENENBAUM,) if cls is Bayes and space_kind == "taxonomy" else cls.citations
 
     @classmethod
+    def details_on(cls, space: Space, settings: CommonSettings) -> str:
+        hypotheses = "the space's hypotheses were {meanings}"
+        if settings.hypotheses:
+            hypotheses = "the hypotheses were those listed in the settings"
+        p = "p = {reliability}"
+        if settings.reliability == "infer":
+            p = "all words shared one p, with a uniform prior on 0.025, 0.075, ..., 0.975"
+        likelihood = "(1 + p)/2 inside a hypothesis and (1 − p)/2 outside it"
+        if settings.sampling == "strong":
+            likelihood = "p/|h| + 1 − p inside a hypothesis h and 1 − p outside it"
+        if settings.near_miss:
+            p += ". A wrong example was not random, however, but a colour of h that had strayed"
+        sentences = [
+            hypotheses,
+            f"An example had a likelihood in proportion to {likelihood}, where {p}",
+            *([_size_in_words(space, settings)] if settings.sampling == "strong" else []),
+            *([] if space.counts_repeats else ["A repeated example counted once"]),
+            _DECISIONS[settings.decision],
+        ]
+        return ". ".join(sentences)
+
+    @classmethod
     def check(cls, blueprint: Blueprint) -> None:
         settings = blueprint.settings
         if settings.near_miss and settings.sampling == "weak":
@@ -74,6 +104,15 @@ class Bayes(Learner):
             raise ValueError('learner.prior must name the function that is `functions["prior"]`')
         if settings.prior:
             hypotheses_of(blueprint)  # Call the function now, in case it fails.
+
+
+def _size_in_words(space: Space, settings: CommonSettings) -> str:
+    weights = {"salience": settings.salient_hues, "need": settings.knows_need}
+    weighted = " × ".join(name for name, is_on in weights.items() if is_on)
+    share = "its share of the colours" + (f", each weighted by its {weighted}" if weighted else "")
+    if space.has_fixed_sizes:
+        share = f"a node's share of the root's height, and for any other set {share}"
+    return f"The size |h| of a hypothesis was {share}"
 
 
 class WeakBayes(Bayes):

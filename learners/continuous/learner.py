@@ -30,6 +30,13 @@ class Continuous(Learner):
 
     Settings = ContinuousSettings
     phrase = "a Bayesian learner that integrates over real arcs of hue (Dowman)"
+    details = (
+        "the hypotheses were the real arcs of the circle, with a uniform prior on their start and "
+        "width, but with none for a width below {min_width}. An example had the likelihood p/|h| + "
+        "(1 − p)/C inside an arc h of width |h|, and (1 − p)/C outside it, where C was the number "
+        "of hues and p = {reliability}. A hue's membership in a word was the posterior probability "
+        "of the arcs that held it"
+    )
     citations = (DOWMAN,)
     spaces = ("hue",)
     real_hues = True

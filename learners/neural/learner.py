@@ -48,6 +48,16 @@ class Neural(RewardedLearner):
         "a pair of neural networks, a speaker and a listener, trained on its examples and then by "
         "REINFORCE on the rewards of any games (Carlsson, Dubhashi & Regier, 2024)"
     )
+    details = (
+        "each network had {hidden_units} sigmoid units. The speaker mapped a chip's perceived L*, "
+        "a* and b* to a softmax over the words, which was the membership. The listener mapped an "
+        "embedding of a word to a softmax over the chips, from which it guessed. An agent that had "
+        "examples trained its speaker on them for {steps} steps in batches of 12, and then its "
+        "listener for as many steps on guesses at that speaker's words, in batches of 50. Both "
+        "took one more step in each round of games, if there were any. Each phase had a fresh Adam "
+        "with the rate {learning_rate}, and the baseline of REINFORCE was the phase's mean reward "
+        "so far"
+    )
     citations = (CARLSSON_DUBHASHI_REGIER,)
     spaces = ("chips",)
     fixed_vocabulary = True

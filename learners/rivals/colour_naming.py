@@ -40,6 +40,11 @@ class Prototype(Learner):
 
     Settings = PrototypeSettings
     phrase = "a learner with fixed prototypes (as Dowman describes it)"
+    details = (
+        "a word took the innate focus that had the least mean squared distance from its examples. "
+        "Membership was a Gaussian of the perceived distance from that focus, whose deviation was "
+        "the root of that mean, and at least {min_size} {unit}"
+    )
     citations = (DOWMAN,)
     spaces = ("hue", "chips")
 
@@ -87,6 +92,12 @@ class SelfOrganisingMap(Learner):
 
     Settings = SomSettings
     phrase = "a self-organising map (as Dowman describes it)"
+    details = (
+        "a square map with {map_side} units a side began at random, and was trained on the sRGB "
+        "values of all the examples in {epochs} batch passes, while its Gaussian neighbourhood "
+        "shrank from half the side to half a unit. A colour's membership in a word was the word's "
+        "share of the examples around the colour's nearest unit"
+    )
     citations = (DOWMAN,)
     spaces = ("hue", "chips")
 
@@ -146,6 +157,12 @@ class Opponent(Learner):
 
     Settings = OpponentSettings
     phrase = "a learner with innate opponent fuzzy sets (as Dowman describes it)"
+    details = (
+        "each innate response was 1 at its own focus and 0 at the others. A fuzzy set was one "
+        "response, the maximum of two or three, or the rescaled minimum of two that were not "
+        "opposed. A word's membership was the set under which its examples were likeliest, if each "
+        "was drawn from the set with probability {reliability}, and otherwise at random"
+    )
     citations = (DOWMAN,)
     spaces = ("hue", "chips")
 

@@ -44,6 +44,11 @@ class Exemplar(Learner):
 
     Settings = ExemplarSettings
     phrase = "an exemplar learner (after Nosofsky, 1986)"
+    details = (
+        "a colour's membership in a word was the sum, over the word's examples, of exp(−{decay} × "
+        "the perceived distance from the example). One factor scaled all of an agent's words, so "
+        "that the highest membership was 1"
+    )
     citations = (NOSOFSKY,)
 
     def fit(self, examples: Examples, terms: Ints) -> Floats:

@@ -54,6 +54,10 @@ class MovingPrototype(StepwiseLearner):
         "a player of the naming game (after Bleys, 2015), for whom a word was one point, and who "
         "took a word that was new to it as an example even from a failed game"
     )
+    details = (
+        "a word's point lay in the perceived space, and could lie between colours. An example at t "
+        "moved it from c to c + r (t − c), with r = {alignment}. No word was ever forgotten"
+    )
     citations = (
         "Bleys, J. (2015). Language Strategies for the Domain of Colour. Language Science Press.",
     )

@@ -30,6 +30,10 @@ class AverageSimilarity(_Similarity):
     """Membership is the mean similarity to the term's examples."""
 
     phrase = "an average-similarity learner (Xu & Tenenbaum, 2007)"
+    details = (
+        "a colour's membership in a word was its mean similarity to the word's examples. "
+        "Similarity was 1 − perceived distance / greatest perceived distance"
+    )
     citations = (XU_TENENBAUM,)
 
     def curve(self, colours: Ints) -> Floats:
@@ -41,6 +45,10 @@ class MaxSimilarity(_Similarity):
     """Membership is the similarity to the term's nearest example."""
 
     phrase = "a maximum-similarity learner (Xu & Tenenbaum, 2007)"
+    details = (
+        "a colour's membership in a word was its similarity to the word's nearest example. "
+        "Similarity was 1 − perceived distance / greatest perceived distance"
+    )
     citations = (XU_TENENBAUM,)
 
     def curve(self, colours: Ints) -> Floats:
@@ -55,6 +63,11 @@ class Hebb(Learner):
     """
 
     phrase = "a Hebbian learner (after Xu & Tenenbaum, 2007)"
+    details = (
+        "the features were the space's hypotheses: {meanings}. A colour's membership in a word was "
+        "the number of features that it shared with each example, summed over the examples and "
+        "scaled to peak at 1. The prior played no part"
+    )
     citations = (XU_TENENBAUM,)
 
     @classmethod
@@ -77,6 +90,10 @@ class Subset(Learner):
     """The smallest hypothesis that holds every example; the mean of several that tie."""
 
     phrase = "a subset learner (Xu & Tenenbaum, 2007)"
+    details = (
+        "the hypotheses were {meanings}. A word meant the smallest of those that held the most of "
+        "its examples, and membership was the mean over any that tied. The prior played no part"
+    )
     citations = (XU_TENENBAUM,)
 
     @classmethod

@@ -33,6 +33,7 @@ class Grid(Space):
     Settings = GridSettings
     kind = "grid"
     unit = "steps"
+    meanings = "the boxes of the grid, which have an interval on each axis, all equally likely"
 
     def __init__(self, settings: GridSettings) -> None:
         self.shape = tuple(settings.shape)

@@ -35,6 +35,7 @@ class HueCircle(Space):
     phrase = "{hues} hues on a circle"
     kind = noun = "hue"
     unit = "hues"
+    meanings = "the arcs of the circle, of every start and width, all equally likely"
     has_colours = is_circle = True
     starts = ("english",)
     defaults: ClassVar[dict[str, Any]] = {}

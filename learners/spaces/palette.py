@@ -161,6 +161,10 @@ class Palette(Space):
     kind = "chips"
     noun = "chip"
     unit = "CIELAB units"
+    meanings = (
+        "the distinct sets of chips within a perceived radius of some chip, for 24 radii from 8 to "
+        "140 in equal ratios, all equally likely"
+    )
     has_colours = True
 
     def __init__(

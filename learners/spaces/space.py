@@ -77,6 +77,8 @@ class Space(Component, ABC):
     """What one item is called. The plural adds an s."""
     unit: str = "units of distance"
     """What distances are measured in, in the plural."""
+    meanings: str = ""
+    """Its hypotheses and their prior, as a noun phrase for the ODD description."""
     has_colours: bool = False
     """Whether `hex` is how the items look, rather than a way to tell them apart."""
     is_circle: bool = False

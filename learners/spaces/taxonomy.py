@@ -45,6 +45,10 @@ class Taxonomy(Space):
     kind = "taxonomy"
     noun = "object"
     unit = "units of the tree's height"
+    meanings = (
+        "the nodes of the tree, each with a prior in proportion to its parent's height less its "
+        "own, unless the tree ruled it out"
+    )
     counts_repeats = False
     has_fixed_sizes = True
     learner_defaults: ClassVar[dict[str, Any]] = {"reliability": 1.0}
