@@ -9,10 +9,10 @@ import pandas as pd
 
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.base import Examples, Learner
-from huechain.simulation.channel import Channel, other_word, with_word_noise
-from huechain.simulation.networks import Network, shape_of
+from huechain.simulation.channel import other_word, with_word_noise
+from huechain.simulation.networks import Complete, Network, shape_of
 from huechain.simulation.production import SILENCE, Snapshot
-from huechain.simulation.world import Founder, Group, draw_seeds
+from huechain.simulation.world import Founder, Group, blank_learners
 
 if TYPE_CHECKING:
     from huechain.simulation.model import ColourModel
@@ -41,10 +41,14 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
 
     _ids = _IdsOnTheModel()
 
-    def __init__(self, model: "ColourModel", learner: Learner, group: str, birthplace: int) -> None:
+    def __init__(
+        self, model: "ColourModel", learner: Learner, group: str, birthplace: int, kind: str = ""
+    ) -> None:
         super().__init__(model)
         self.learner = learner
         self.group = group
+        self.kind = kind
+        """The name of its kind of agent, which it keeps for life. Empty if there are no kinds."""
         self.birthplace = birthplace
         """The place that it was born to take. A change of size can move it later."""
         self.age = 0
@@ -100,10 +104,6 @@ class Speaker(mesa.Agent):  # type: ignore[misc]
         super().remove()
 
 
-if TYPE_CHECKING:
-    from huechain.simulation.model import ColourModel
-
-
 class Community:
     """A run of `size` places in `model.places`, from `first`. Methods take the model's places."""
 
@@ -120,11 +120,20 @@ class Community:
         model, phase = self._model, self._model.phase
         self.group, self.first = group, first
         self.places = np.arange(first, first + group.size)
-        self._known_at_birth = self.start_words if phase.transmission.fixed_terms else ()
-        self.channel = Channel(model, group)
+        self.known_at_birth = self.start_words if phase.transmission.fixed_terms else ()
+        # Contact is the hearer's: this group's when it listens, and the others' when it speaks.
+        sizes = [each.size for each in phase.groups]
+        outsiders = np.repeat([each is not group for each in phase.groups], sizes)
+        chance = outsiders / max(1, outsiders.sum())
+        self._heard_from = (chance * group.contact).cumsum()
+        self._heard_by = (
+            chance * np.repeat([each.contact for each in phase.groups], sizes)
+        ).cumsum()
         if group.size != self.size:
             self.size = group.size
             shape = shape_of(phase.population, self.size, model.world.edges)
+            if group.is_frozen:
+                shape = Complete(phase.population, self.size)  # It never hears, so any will do.
             self.network = Network(shape, phase.scheme.kind.hears_own_place, model.rng)
             self.network.choose_teachers(self.places - first, model.rng)
 
@@ -133,52 +142,56 @@ class Community:
         """The agents who hold its places."""
         return self._model.places[self.first : self.first + self.size]
 
-    def birth(self, places: Ints) -> list[Speaker]:
-        """Blank agents for `places`, who do not yet hold them."""
-        model, name = self._model, self.group.name
-        self.network.choose_teachers(places - self.first, model.rng)
-        return [
-            Speaker(model, self.blank_learner(seed), name, place)
-            for seed, place in zip(draw_seeds(model.rng, len(places)), places.tolist(), strict=True)
-        ]
+    def birth(self, places: Ints, kinds: Sequence[int] | None = None) -> list[Speaker]:
+        """Blank agents for `places`, who do not yet hold them. A frozen group has none.
 
-    def blank_learner(self, seed: int) -> Learner:
-        """One that has heard nothing. With fixed terms it knows the start's words."""
-        return self.group.blueprint.learner(self.group.blueprint, seed, self._known_at_birth)
+        `kinds` are those that `Group.draw_kinds` gave, if they were drawn ahead.
+        """
+        model, group = self._model, self.group
+        if group.is_frozen:
+            return []
+        self.network.choose_teachers(places - self.first, model.rng)
+        born = [group.kinds[each] for each in kinds or group.draw_kinds(len(places), model.rng)]
+        learners = blank_learners([kind.blueprint for kind in born], model.rng, self.known_at_birth)
+        return [
+            Speaker(model, learner, group.name, place, kind.name)
+            for learner, place, kind in zip(learners, places.tolist(), born, strict=True)
+        ]
 
     def teach(self, children: Sequence[Speaker], places: Ints) -> None:
         """Have each child hear a bottleneck of utterances from the teachers of its place."""
         model, transmission = self._model, self._model.phase.transmission
         turns = transmission.examples_per_term or transmission.bottleneck
-        if not turns:
+        if not (turns and children):
             return
         speakers, teachers = self.speakers(places.repeat(turns)), model.places
         if len(children) < self.size or len(speakers) < len(teachers):
             # Only those who speak need their lexicons worked out.
             present, speakers = np.unique(speakers, return_inverse=True)
             teachers = [teachers[place] for place in present.tolist()]
-        words, colours, turn = self.channel.carry(model.snapshot_of(teachers), speakers)
-        ends = turn.searchsorted(np.arange(0, (len(places) + 1) * turns, turns)).tolist()
-        for child, low, high in zip(children, ends, ends[1:], strict=False):
-            child.learner.learn(Examples(words[low:high], colours[low:high]))
+        snapshot = model.snapshot_of(teachers)
+        for channel, own in model.by_kind(model.phase.kinds_of(children)):
+            words, colours, turn = channel.carry(snapshot, speakers.reshape(-1, turns)[own].ravel())
+            ends = turn.searchsorted(np.arange(0, (len(own) + 1) * turns, turns)).tolist()
+            for child, low, high in zip(own.tolist(), ends, ends[1:], strict=False):
+                children[child].learner.learn(Examples(words[low:high], colours[low:high]))
 
     def speakers(self, hearers: Ints) -> Ints:
         """Who speaks to each of `hearers`: a teacher, or by contact anyone in another group."""
-        return self._partners(hearers, self.network.speakers)
+        return self._partners(hearers, self.network.speakers, self._heard_from)
 
     def peers(self, players: Ints) -> Ints:
-        """Who plays with each of `players`: a neighbour, or by contact anyone in another group."""
-        return self._partners(players, self.network.peers)
+        """Whom each of `players` speaks to: a neighbour, or by contact anyone in another group."""
+        return self._partners(players, self.network.peers, self._heard_by)
 
-    def _partners(self, places: Ints, on_network: Callable[[Ints, Floats], Ints]) -> Ints:
-        model = self._model
-        draws = model.rng.random(len(places))
-        others = len(model.places) - self.size
-        if not others:
-            return on_network(places, draws)
+    def _partners(
+        self, places: Ints, on_network: Callable[[Ints, Floats], Ints], contact: Floats
+    ) -> Ints:
+        """`contact` is the running sum, over all places, of the chance that a partner is there."""
+        rng = self._model.rng
+        draws = rng.random(len(places))
         partners = self.first + on_network(places - self.first, draws)
-        if contact := model.phase.population.contact:
-            foreign = model.rng.random(len(places)) < contact
-            outsiders = (draws[foreign] * others).astype(np.int64)
-            partners[foreign] = np.where(outsiders < self.first, outsiders, outsiders + self.size)
+        if contact[-1]:
+            foreign = rng.random(len(places)) < contact[-1]
+            partners[foreign] = contact.searchsorted(draws[foreign] * contact[-1], "right")
         return partners

@@ -1,4 +1,4 @@
-"""What passes from speakers to one group's hearers: topics, words, invention and noise."""
+"""What passes from speakers to one kind of hearer: topics, words, invention and noise."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -7,25 +7,25 @@ from numpy.typing import NDArray
 
 from huechain.learners.arrays import Floats, Ints
 from huechain.simulation.production import SILENCE, Snapshot
-from huechain.simulation.world import Group
+from huechain.simulation.world import Kind
 
 if TYPE_CHECKING:
     from huechain.simulation.model import ColourModel
 
 
 class Channel:
-    """Carries utterances to the hearers of one group, under one phase's settings.
+    """Carries utterances to the hearers of one kind, under one phase's settings.
 
     Salience acts here: drawing from need × salience equals drawing from need and forgetting.
     """
 
-    def __init__(self, model: "ColourModel", group: Group) -> None:
+    def __init__(self, model: "ColourModel", kind: Kind) -> None:
         self._model = model
         self._transmission, self._noise = model.phase.transmission, model.phase.noise
-        self._space = space = group.blueprint.space
-        takes_real_hues = group.blueprint.learner.real_hues and space.is_circle
+        self._space = space = kind.blueprint.space
+        takes_real_hues = kind.blueprint.learner.real_hues and space.is_circle
         self.gives_real_hues = takes_real_hues and self._noise.jitter > 0
-        self.topic = group.topic
+        self.topic = kind.topic
         totals = self.topic.cumsum()
         self._cumulative = totals / totals[-1]
         self._is_uniform = not np.ptp(self.topic)
@@ -41,6 +41,11 @@ class Channel:
         """The model's generator. It is never kept, so that `reset_rng` takes effect."""
         rng: np.random.Generator = self._model.rng
         return rng
+
+    def is_like(self, other: "Channel") -> bool:
+        """Whether the same draws would give the hearers of both the same examples."""
+        same_topic = np.array_equal(self.topic, other.topic)
+        return same_topic and self.gives_real_hues == other.gives_real_hues
 
     def carry(self, teachers: Snapshot, speakers: Ints) -> tuple[Ints, NDArray[Any], Ints]:
         """Have each speaker take a turn. Return the words and colours heard, and in which turn."""

@@ -17,6 +17,7 @@ from huechain.simulation.world import (
     AtRandom,
     Chosen,
     Group,
+    Kind,
     OneWordEach,
     Phase,
     World,
@@ -76,10 +77,11 @@ def small_world(rounds: int = 0) -> World:
     """Six Bayesian learners on twenty hues, for trials."""
     learner, space = built_in("bayes"), HueCircle(20)
     blueprint = Blueprint(learner, learner.Settings(), space, np.full(20, 1 / 20))
+    transmission = Transmission(bottleneck=8)
     phase = Phase(
-        (Group("", 6, blueprint, AtRandom(5)),),
+        (Group("", 6, (Kind(blueprint, transmission),), AtRandom(5)),),
         PopulationSettings(),
-        Transmission(bottleneck=8),
+        transmission,
         Noise(),
         Communication(rounds=rounds),
         Chosen(Generations, None),
@@ -103,9 +105,9 @@ def _check(role: str, kind: Any, base: type, settings: dict[str, Any]) -> None:
         raise AssertionError(str(error)) from error
 
 
-def check_needs(phase: Phase, group: Group) -> None:
-    """Raise `ValueError`, with the remedy, unless the group's learner can run in this phase."""
-    learner = group.blueprint.learner
+def check_needs(phase: Phase, group: Group, kind: Kind) -> None:
+    """Raise `ValueError`, with the remedy, unless the kind's learner can run in this phase."""
+    learner = kind.blueprint.learner
     invents = phase.communication.invention and not phase.transmission.fixed_terms
     asks_the_display = learner.invents_when_needed and invents and phase.communication.rounds
     if asks_the_display and not phase.game.kind.shows_colours:
@@ -120,6 +122,13 @@ def check_needs(phase: Phase, group: Group) -> None:
         raise ValueError(
             "an agent must get all its examples before it speaks, which the scheme "
             f"{phase.population.scheme} does not allow. Use generations, replacement or closed"
+        )
+    if (learner.trains_at_once or learner.fixed_vocabulary) and any(
+        word.group in (None, group.name) for word in phase.introductions
+    ):
+        raise ValueError(
+            "an adult can learn no more examples or words, so none can be introduced. Remove "
+            "`introduce`, or give it another `group`"
         )
     if learner.fixed_vocabulary:
         _check_vocabulary(phase, group)
@@ -148,7 +157,7 @@ def _check_vocabulary(phase: Phase, group: Group) -> None:
             'an agent must know every word from birth, and with start.system = "none" the '
             'founders do not. Use "untrained", "random" or a file'
         )
-    if not phase.population.contact:
+    if not group.contact:
         return
     own = listed_words(group.start) or set()
     for other in phase.groups:

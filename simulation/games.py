@@ -24,13 +24,14 @@ from huechain.simulation.world import Phase
 
 if TYPE_CHECKING:
     from huechain.simulation.agents import Speaker
+    from huechain.simulation.channel import Channel
     from huechain.simulation.model import ColourModel
 
 _GAMES_AT_ONCE = 10_000
 
 
 class Plays(NamedTuple):
-    """The games of one round that are put to the hearers of one group."""
+    """The games of one round that are put to the hearers of one kind."""
 
     topics: Ints
     rows: Ints
@@ -124,8 +125,8 @@ class Discriminate(Game):
     @classmethod
     def check(cls, phase: Phase) -> None:
         if phase.communication.rounds:
-            for group in phase.groups:
-                Displays(phase).check(group.topic)
+            for kind in phase.kinds:
+                Displays(phase).check(kind.topic)
 
     def rewards(self, plays: Plays, rng: np.random.Generator) -> Floats:
         assert plays.shown is not None
@@ -153,7 +154,7 @@ def for_learners(reward: Floats) -> Singles:
 
 
 def guess_weights(agents: Sequence["Speaker"], game: GuessingGame) -> Floats:
-    """For each term of each of one group's agents, in turn, a weight for guessing each colour."""
+    """For each term of each of one kind's agents, in turn, a weight for guessing each colour."""
     weights = np.concatenate(
         [
             checked_guesses(learner, game)
@@ -179,18 +180,17 @@ class Utterances(NamedTuple):
 
 
 def communicate(model: "ColourModel") -> None:
-    """Play one generation's rounds, in which every adult starts some games."""
-    settings, adults = model.phase.communication, set(model.adults())
+    """Play one generation's rounds, in which every adult starts some games, if frozen too."""
+    settings, adults = model.phase.communication, set(model.grown())
     starters = np.array([place for place, agent in enumerate(model.places) if agent in adults])
     if not len(starters):
         return
     reward, at_once = None, 1
-    if any(group.takes_rewards for group in model.phase.groups):
+    if any(kind.takes_rewards for kind in model.phase.kinds):
         reward = for_learners(model.reward_table)
-        for community in model.communities:
-            for agent in community.members:
-                if isinstance(agent.learner, RewardedLearner):
-                    agent.learner.begin_games(GuessingGame(community.group.topic, reward))
+        for agent in model.places:
+            if isinstance(agent.learner, RewardedLearner):
+                agent.learner.begin_games(GuessingGame(model.phase.kind_of(agent).topic, reward))
         # Such learners play thousands of rounds, which a twin can do in one call if drawn ahead.
         at_once = max(1, _GAMES_AT_ONCE // (len(starters) * settings.games))
     for played in range(0, settings.rounds, at_once):
@@ -226,13 +226,18 @@ def _fixtures(model: "ColourModel", starters: Ints, rounds: int, own_guesses: bo
     hearers, topics = np.empty((2, len(speakers)), dtype=np.int64)
     for community, own in model.by_community(speakers):
         hearers[own] = community.peers(speakers[own])
-    for community, own in model.by_community(hearers):
-        topics[own] = community.channel.topics(len(own))
+    for channel, own in _by_hearer(model, hearers):
+        topics[own] = channel.topics(len(own))
     word_draws = model.rng.random(len(speakers))
     # A `Game` makes the draws that it needs itself.
     guess_draws = model.rng.random(len(speakers)) if own_guesses else np.zeros(len(speakers))
     columns: tuple[Any, ...] = (hearers, topics, word_draws, guess_draws)
     return Fixtures(starters, *(column.reshape(rounds, -1) for column in columns))
+
+
+def _by_hearer(model: "ColourModel", hearers: Ints) -> list[tuple["Channel", Ints]]:
+    """The channel to each kind of agent that is among `hearers`, with the indices of those."""
+    return model.by_kind(model.phase.kinds_of(model.places)[hearers])
 
 
 def _speak(model: "ColourModel", everyone: Snapshot, fixtures: Fixtures, round_: int) -> Utterances:
@@ -250,11 +255,11 @@ def _speak(model: "ColourModel", everyone: Snapshot, fixtures: Fixtures, round_:
 
 
 def _put_on_show(model: "ColourModel", said: Utterances) -> Shown:
-    """The other colours are drawn as the topic was, by the need of the hearer's group."""
+    """The other colours are drawn as the topic was, by the need and the hearer's salience."""
     games, context = len(said.topics), model.phase.communication.context
     shown = Shown(np.empty((games, context), dtype=np.int64), np.empty(games))
-    for community, own in model.by_community(said.hearers):
-        drawn = model.game.displays.draw(said.topics[own], community.group.topic, model.rng)
+    for channel, own in _by_hearer(model, said.hearers):
+        drawn = model.game.displays.draw(said.topics[own], channel.topic, model.rng)
         shown.colours[own], shown.for_ties[own] = drawn
     return shown
 
@@ -278,8 +283,8 @@ def _rewards_of_the_game(
     model: "ColourModel", everyone: Snapshot, said: Utterances, rows: Ints, shown: Shown | None
 ) -> Floats:
     rewards = np.empty(len(rows))
-    for community, own in model.by_community(said.hearers):
-        plays = Plays(said.topics[own], rows[own], everyone.membership, community.group.topic)
+    for channel, own in _by_hearer(model, said.hearers):
+        plays = Plays(said.topics[own], rows[own], everyone.membership, channel.topic)
         if shown:
             plays = plays._replace(shown=Shown(shown.colours[own], shown.for_ties[own]))
         rewards[own] = model.game.rewards(plays, model.rng)
@@ -290,11 +295,14 @@ def _own_guesses(
     model: "ColourModel", everyone: Snapshot, said: Utterances, rows: Ints, reward: Singles
 ) -> Ints:
     guesses = np.empty_like(rows)
-    for community, own in model.by_community(said.hearers):
-        topic = community.group.topic
-        weights = guess_weights(community.members, GuessingGame(topic, reward))
+    kinds = model.phase.kinds_of(model.places)
+    for channel, own in _by_hearer(model, said.hearers):
+        topic, alike = channel.topic, np.flatnonzero(kinds == kinds[said.hearers[own[0]]])
+        weights = guess_weights(
+            [model.places[place] for place in alike], GuessingGame(topic, reward)
+        )
         # A hearer that lacks the word guesses by the topic alone, which goes in an extra row.
-        own_rows = rows[own] - everyone.first[community.first]
+        own_rows = everyone.rows_for(alike).searchsorted(rows[own])
         own_rows[rows[own] == SILENCE] = len(weights)
         weights, evenly = np.vstack([weights, topic]), np.ones(len(topic))
         guesses[own] = colours_for(weights, own_rows, evenly, said.guess_draws[own])

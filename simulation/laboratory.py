@@ -58,6 +58,11 @@ class Laboratory(Scheme):
             raise ValueError(
                 "a participant in a laboratory chain plays no games. Remove [communication]"
             )
+        if phase.introductions:
+            raise ValueError(
+                "a participant in a laboratory chain hears only the last one's answers. Remove "
+                "`introduce`, and put the word in the start"
+            )
         if keys.examples_per_term:
             raise ValueError(
                 f"a laboratory chain shows {noun}s, whatever their words. In place of "
@@ -79,7 +84,7 @@ class Laboratory(Scheme):
 
     @classmethod
     def warning(cls, phase: Phase) -> str | None:
-        if phase.groups[0].blueprint.salience.min() == 1:
+        if all(kind.blueprint.salience.min() == 1 for kind in phase.kinds):
             return None
         return (
             "a participant in a laboratory chain remembers all that is shown, so "
@@ -94,13 +99,14 @@ class Laboratory(Scheme):
         return unused
 
     def step(self) -> None:
-        model, channel = self.model, self.model.communities[0].channel
+        model = self.model
         last = model.places[0].session
         assert last is not None
         colours = self.choose_colours()
         colours = colours[in_rounds(_exposures(model.phase)[colours])]
         shown = Examples(last.answers[colours], colours)
         (participant,) = self.birth([0])
+        channel = model.channel_to(participant)
         participant.learner.learn(Examples(shown.term, channel.perceived(colours)))
         knows = model.snapshot_of([participant])
 
@@ -108,8 +114,9 @@ class Laboratory(Scheme):
             return channel.words_said(knows, np.zeros_like(rows), rows)
 
         if model.phase.transmission.consistency:
-            asked = np.arange(model.phase.space.size)
-            answers = answers_in_turn(knows.terms, knows.use, asked, say, model.phase, model.rng)
+            space, power = participant.learner.space, model.phase.transmission.consistency
+            asked = np.arange(space.size)
+            answers = answers_in_turn(knows.terms, knows.use, asked, say, space, power, model.rng)
         else:
             answers = say(self._rows_meant(knows))
         self._keep(participant, shown, answers)
@@ -147,7 +154,8 @@ def answers_in_turn(
     chances: Floats,
     colours: Ints,
     say: Callable[[Ints], Ints],
-    phase: Phase,
+    space: Space,
+    consistency: float,
     rng: np.random.Generator,
 ) -> Ints:
     """A word for each of `colours`, which are asked in a random order, under `consistency` k.
@@ -155,11 +163,11 @@ def answers_in_turn(
     Each term's chance of being meant is multiplied by (1 + Σ closeness)^k, over the colours that
     it was given before. `say` turns the rows that are meant into the words that come out.
     """
-    near, earlier = closeness(phase.space), np.zeros_like(chances)
+    near, earlier = closeness(space), np.zeros_like(chances)
     answers = np.empty(len(colours), dtype=np.int64)
     for turn in rng.permutation(len(colours)):
         colour = colours[turn]
-        weights = chances[:, colour] * (1 + earlier[:, colour]) ** phase.transmission.consistency
+        weights = chances[:, colour] * (1 + earlier[:, colour]) ** consistency
         (answers[turn],) = say(pick(weights, rng.random()).reshape(1))
         earlier[terms == answers[turn]] += near[colour]
     return answers

@@ -8,13 +8,15 @@ import mesa
 import numpy as np
 
 from huechain.learners.arrays import Floats, Ints, read_only
+from huechain.learners.base import Examples
 from huechain.learners.component import name_the_plugin, note_plugin
 from huechain.learners.lexicons import LastLexicons, Lexicons
 from huechain.simulation.agents import Community, Session, Speaker
+from huechain.simulation.channel import Channel
 from huechain.simulation.games import closeness, communicate
 from huechain.simulation.production import Snapshot
 from huechain.simulation.twins import has_twin
-from huechain.simulation.world import Phase, World
+from huechain.simulation.world import Founder, Group, Introduction, Phase, World
 
 
 class Numbering(Iterator[int]):
@@ -50,12 +52,9 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
         self._lexicons = LastLexicons()
         self._adopt(world.phases[0])
         for group in self.phase.groups:
-            learners = group.start.founders(group.size, group.blueprint, self.rng, self.new_words)
-            words = sorted(set(self._lexicons.of(learners).terms.tolist()))
-            self.communities.append(Community(self, group, len(self.places), words))
-            for learner in learners:
-                self.places.append(Speaker(self, learner, group.name, len(self.places)))
+            self._found(group)
         self.scheme = self.phase.scheme.kind(self)
+        self._introduce_words()
 
     def step(self) -> None:
         """Follow the schedule, let the scheme do births, learning and deaths, and play games."""
@@ -70,30 +69,41 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
                 self._check_places()
             if self.phase.communication.rounds:
                 communicate(self)
+            self._introduce_words()
         except BaseException as error:
             self._abandon_generation(error)
             raise
         if self.generation >= self.world.generations:
             self.running = False
 
-    def adults(self) -> list[Speaker]:
-        """The agents who are measured: everyone, or in `overlapping` those past half their life."""
-        return self.scheme.adults()
+    def adults(self, part: str | None = None) -> list[Speaker]:
+        """The agents who are measured: everyone, or in `overlapping` those past half their life.
+
+        `part` is the name of one group or kind. Without it, frozen groups are left out.
+        """
+        grown = self.grown()
+        return [grown[index] for index in self._members(grown, part)]
+
+    def grown(self) -> list[Speaker]:
+        """The adults of every group, in order of place. All of a frozen group count as adults."""
+        adults, frozen = self.scheme.adults(), self.phase.frozen
+        if not frozen:
+            return adults
+        of_age = set(adults)
+        return [agent for agent in self.places if agent in of_age or agent.group in frozen]
 
     @property
     def session(self) -> Session | None:
         """In a laboratory chain, what the present participant was shown and answered."""
         return self.places[0].session if self.places else None
 
-    def snapshot(self, group: str | None = None) -> Snapshot | None:
-        """What is measured of the adults of one group or of all, or `None` if there is none."""
-        if self.session:
-            return self.session.snapshot
-        adults = self.adults()
-        if group is None:
-            return self.snapshot_of(adults) if adults else None
-        own = [index for index, agent in enumerate(adults) if agent.group == group]
-        return self.snapshot_of(adults).part(own[0], own[-1] + 1) if own else None
+    def snapshot(self, part: str | None = None) -> Snapshot | None:
+        """What is measured of `adults(part)`, or `None` if there is none."""
+        grown = self.grown()
+        if not (own := self._members(grown, part)):
+            return None
+        snapshot = self.session.snapshot if self.session else self.snapshot_of(grown)
+        return snapshot if len(own) == len(grown) else snapshot.of(own)
 
     def snapshot_of(self, agents: Sequence[Speaker]) -> Snapshot:
         """What one or more agents know and say now."""
@@ -131,6 +141,18 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
             ]
         return [(community, own) for community, own in found if len(own)]
 
+    def by_kind(self, kinds: Ints) -> list[tuple[Channel, Ints]]:
+        """The channel of each kind whose number is among `kinds`, with the indices of those."""
+        if len(self.channels) == 1:
+            found = [(self.channels[0], np.arange(len(kinds)))]
+        else:
+            found = [(each, np.flatnonzero(kinds == n)) for n, each in enumerate(self.channels)]
+        return [(channel, own) for channel, own in found if len(own)]
+
+    def channel_to(self, agent: Speaker) -> Channel:
+        """What carries utterances to one hearer."""
+        return self.channels[self.phase.kind_numbers[agent.group, agent.kind]]
+
     def remove_all_agents(self) -> None:
         """End the run, and free its agents."""
         self.places, self.running, self._last_taken = [], False, None
@@ -142,10 +164,46 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
         forgotten = {"_lexicons": LastLexicons(), "_last_taken": None, "_reward_table": None}
         return vars(self) | forgotten
 
+    def _members(self, agents: Sequence[Speaker], part: str | None) -> Sequence[int]:
+        """The indices of those who belong to a group or kind, or to the whole population."""
+        if part is not None:
+            return [n for n, agent in enumerate(agents) if part in (agent.group, agent.kind)]
+        if frozen := self.phase.frozen:
+            return [n for n, agent in enumerate(agents) if agent.group not in frozen]
+        return range(len(agents))
+
+    def _found(self, group: Group) -> None:
+        """Give a group its founders and its network."""
+        kinds = [group.kinds[each] for each in group.draw_kinds(group.size, self.rng)]
+        learners = group.start.founders(
+            [kind.blueprint for kind in kinds], self.rng, self.new_words
+        )
+        if group.is_frozen:
+            learners = [Founder(each.blueprint, each.lexicon()) for each in learners]
+        words = sorted(set(self._lexicons.of(learners).terms.tolist()))
+        self.communities.append(Community(self, group, len(self.places), words))
+        for learner, kind in zip(learners, kinds, strict=True):
+            self.places.append(Speaker(self, learner, group.name, len(self.places), kind.name))
+
+    def _introduce_words(self) -> None:
+        if self.generation in self.world.phases:
+            for word in self.phase.introductions:
+                self._introduce(word)
+
+    def _introduce(self, word: Introduction) -> None:
+        """Some adults hear it, with no noise. Founders who speak as written are passed over."""
+        adults = self.adults(word.group)
+        able = [agent.learner for agent in adults if not agent.is_founder]
+        count = min(word.hearers_among(len(adults)), len(able))
+        for chosen in self.rng.choice(len(able), count, replace=False).tolist():
+            colours = np.resize(self.rng.permutation(word.colours), word.examples)
+            able[chosen].learn(Examples(np.full(word.examples, word.term), colours))
+
     def _adopt(self, phase: Phase) -> None:
         self.phase = phase
         self.production = phase.production.kind(phase)
         self.game = phase.game.kind(phase)
+        self.channels = [Channel(self, kind) for kind in phase.kinds]
         self._last_taken = self._reward_table = None
 
     def _enter(self, phase: Phase) -> None:
@@ -187,7 +245,7 @@ class ColourModel(mesa.Model):  # type: ignore[misc]
     def _check_places(self) -> None:
         """Catch a user's scheme that lost track of an agent, before any number depends on it."""
         groups = [each.group.name for each in self.communities for _ in range(each.size)]
-        adults = list(self.adults())
+        adults = list(self.scheme.adults())
         measured = set(adults)
         if len(self.places) != len(self.agents) or set(self.places) != set(self.agents):
             problem = "every agent from `birth` must get a place of its own, through `replace`"

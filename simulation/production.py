@@ -16,6 +16,7 @@ from huechain.learners.arrays import TIE, Bools, Floats, Ints, read_only
 from huechain.learners.base import private_draw
 from huechain.learners.component import Component
 from huechain.learners.lexicons import Lexicons, lexicons_of, times_heard
+from huechain.simulation.settings import Transmission
 from huechain.simulation.twins import has_twin
 from huechain.simulation.world import Phase
 
@@ -44,11 +45,17 @@ class Snapshot(NamedTuple):
     """For each row and colour, the chance that the agent names that colour with that term."""
     need: Floats
 
-    def part(self, start: int, stop: int) -> "Snapshot":
-        """That of the agents from `start` up to `stop`."""
-        rows = slice(self.first[start], self.first[stop])
-        first = self.first[start : stop + 1] - rows.start
+    def of(self, agents: Sequence[int] | Ints) -> "Snapshot":
+        """That of some of the agents, by their indices."""
+        rows, counts = self.rows_for(agents), np.diff(self.first)[agents]
+        first = np.concatenate([[0], counts.cumsum()])
         return Snapshot(first, self.terms[rows], self.membership[rows], self.use[rows], self.need)
+
+    def rows_for(self, agents: Sequence[int] | Ints) -> Ints:
+        """All the rows of some of the agents, one agent after another."""
+        return np.concatenate(
+            [np.arange(self.first[each], self.first[each + 1]) for each in agents]
+        )
 
     def words_at(self, rows: Ints) -> Ints:
         """The term of each row. `SILENCE` stays as it is, since it indexes the entry added last."""
@@ -108,22 +115,22 @@ def scores_of(
     membership: Floats,
     heard: Ints,
     topics: Floats,
-    groups: Ints,
+    kinds: Ints,
     is_founder: Bools,
-    frequency: float,
-    informativeness: float,
+    frequency: Floats,
+    informativeness: Floats,
 ) -> Floats:
     """membership × heard^frequency / size^informativeness, up to a factor for each colour.
 
-    Agent i weighs a word's size by `topics[groups[i]]`. A founder's scores are its memberships.
+    Agent i has the topic and the powers of `kinds[i]`. A founder's scores are its memberships.
     """
     scores = membership.copy()
     for agent, (low, high) in enumerate(pairwise(first)):
         if low == high or is_founder[agent]:
             continue
-        curves = membership[low:high]
-        topic = topics[groups[agent]]
-        log_factor = log_factors(curves, heard[low:high], topic, frequency, informativeness)
+        curves, kind = membership[low:high], kinds[agent]
+        powers = frequency[kind], informativeness[kind]
+        log_factor = log_factors(curves, heard[low:high], topics[kind], *powers)
         if np.ptp(log_factor) <= _SAFE_LOG_SPREAD:
             scores[low:high] = curves * np.exp(log_factor - log_factor.min())[:, None]
         else:  # The product would overflow.
@@ -189,8 +196,13 @@ class Production(Component):
     def __init__(self, phase: Phase) -> None:
         self.phase, self.space, self.settings = phase, phase.space, phase.production.settings
         self.transmission = phase.transmission
-        self._group_numbers = {group.name: number for number, group in enumerate(phase.groups)}
-        self.topics = np.array([group.topic for group in phase.groups])
+        own = [kind.transmission for kind in phase.kinds]
+        # These four have an entry for each kind of agent.
+        self.topics = np.array([kind.topic for kind in phase.kinds])
+        self.frequency = np.array([keys.frequency for keys in own], dtype=float)
+        self.informativeness = np.array([keys.informativeness for keys in own], dtype=float)
+        self.sharpness = np.array([self.sharpness_under(keys) for keys in own], dtype=float)
+        self._weighs_words = any(keys.weighs_words for keys in own)
 
     def chances(self, words: Vocabulary) -> Floats:
         """A weight of 0 or more for each word and colour. A colour is named in proportion to them.
@@ -210,10 +222,9 @@ class Production(Component):
 
     def scores(self, agents: Sequence["Speaker"], lexicons: Lexicons) -> Floats:
         """score(w, c) = m(w, c) · n(w)^frequency / size(w)^informativeness, for every row."""
-        frequency, informativeness = self.transmission.frequency, self.transmission.informativeness
-        if not (frequency or informativeness):
+        if not self._weighs_words:
             return lexicons.membership
-        if frequency:
+        if self.frequency.any():
             heard = times_heard([agent.learner for agent in agents], lexicons)
         else:
             heard = np.ones(len(lexicons.terms), dtype=np.int64)
@@ -222,10 +233,10 @@ class Production(Component):
             lexicons.membership,
             heard,
             self.topics,
-            np.array([self._group_numbers[agent.group] for agent in agents]),
+            self.phase.kinds_of(agents),
             np.array([agent.is_founder for agent in agents]),
-            frequency,
-            informativeness,
+            self.frequency,
+            self.informativeness,
         )
 
     def weights(self, agents: Sequence["Speaker"], lexicons: Lexicons) -> Floats:
@@ -234,13 +245,13 @@ class Production(Component):
         heard = times_heard([agent.learner for agent in agents], lexicons)
         for agent, (low, high) in zip(agents, pairwise(lexicons.first), strict=True):
             if high > low and not agent.is_founder:
-                topic = self.topics[self._group_numbers[agent.group]]
+                topic = self.phase.kind_of(agent).topic
                 own = (lexicons.membership[low:high], scores[low:high], heard[low:high], topic)
                 weights[low:high] = self._checked_chances(Vocabulary._make(map(read_only, own)))
         return weights
 
-    @property
-    def sharpness(self) -> float:
+    @classmethod
+    def sharpness_under(cls, keys: Transmission) -> float:
         """The power to which the weights are raised. At infinity, only the best word is said."""
         return 1.0
 
@@ -251,11 +262,10 @@ class Production(Component):
 
     def use(self, agents: Sequence["Speaker"], lexicons: Lexicons) -> Floats:
         """For each row and colour, the chance that the agent names that colour with that term."""
-        sharpness = self.sharpness
         return use_of(
             lexicons.first,
             self.weights(agents, lexicons),
-            np.array([1.0 if agent.is_founder else sharpness for agent in agents]),
+            self._sharpness_of(agents),
             np.array([agent.learner.seed for agent in agents]),
         )
 
@@ -276,7 +286,12 @@ class Production(Component):
         weights = self.weights([agent], lexicons_of([agent.learner]))[:, colour].copy()
         if not len(weights):
             return SILENCE
-        return row_for(weights, 1.0 if agent.is_founder else self.sharpness, draw)
+        return row_for(weights, self._sharpness_of([agent])[0], draw)
+
+    def _sharpness_of(self, agents: Sequence["Speaker"]) -> Floats:
+        """Founders speak as written, whatever the rule."""
+        is_founder = [agent.is_founder for agent in agents]
+        return np.where(is_founder, 1.0, self.sharpness[self.phase.kinds_of(agents)])
 
     def _checked_chances(self, words: Vocabulary) -> Floats:
         chances = np.asarray(self.chances(words), dtype=float)
@@ -302,8 +317,8 @@ class Best(ByScore):
 
     phrase = "said the word of highest {score}"
 
-    @property
-    def sharpness(self) -> float:
+    @classmethod
+    def sharpness_under(cls, keys: Transmission) -> float:
         return math.inf
 
 
@@ -312,9 +327,9 @@ class Match(ByScore):
 
     phrase = "chose words in proportion to their {score}"
 
-    @property
-    def sharpness(self) -> float:
-        return self.transmission.sharpness
+    @classmethod
+    def sharpness_under(cls, keys: Transmission) -> float:
+        return keys.sharpness
 
     @classmethod
     def unused(cls, phase: Phase) -> dict[str, str]:
@@ -322,8 +337,8 @@ class Match(ByScore):
 
     @classmethod
     def matches_membership(cls, phase: Phase) -> bool:
-        keys = phase.transmission
-        return cls is Match and keys.sharpness == 1 and not (keys.informativeness or keys.frequency)
+        own = [kind.transmission for kind in phase.kinds]
+        return cls is Match and all(keys.sharpness == 1 and not keys.weighs_words for keys in own)
 
 
 class WordFirst(Best):

@@ -13,6 +13,7 @@ from huechain.simulation.world import Phase
 
 if TYPE_CHECKING:
     from huechain.simulation.agents import Speaker
+    from huechain.simulation.channel import Channel
     from huechain.simulation.model import ColourModel
 
 _CONVERSATIONS_AT_ONCE = 10_000
@@ -55,7 +56,10 @@ class Scheme(Component):
         return self.model.places
 
     def birth(self, places: Iterable[int]) -> list["Speaker"]:
-        """A blank agent for each of `places`, in order of place. It does not hold the place yet."""
+        """A blank agent for each of `places`, in order of place. It does not hold the place yet.
+
+        The places of a frozen group get none.
+        """
         chosen = np.array(sorted(places), dtype=np.int64)
         if len(chosen) and not 0 <= chosen[0] <= chosen[-1] < len(self.model.places):
             raise ValueError(f"places are numbered from 0 to {len(self.model.places) - 1}")
@@ -96,11 +100,12 @@ class Generations(Scheme):
         for community in model.communities:
             newborns = community.birth(community.places)
             community.teach(newborns, community.places)
-            children += newborns
+            children += newborns or community.members  # A frozen group has no newborns.
         teachers, model.places = model.places, children
         # Just after the population has grown, one teacher holds several places.
         for teacher in dict.fromkeys(teachers):
-            model.deregister_agent(teacher)
+            if teacher.group not in model.phase.frozen:
+                model.deregister_agent(teacher)
 
     def newcomers(self, places: Ints) -> list["Speaker"]:
         """None is needed: for one step, a teacher is heard at several places."""
@@ -162,6 +167,8 @@ class Conversations(NamedTuple):
     """For the choice of a word."""
     slips: Floats
     invents: Bools
+    heirs: Ints
+    """The kind of the hearer's successor, should the hearer die, as `Group.draw_kinds` gives it."""
 
 
 class Overlapping(Scheme):
@@ -197,41 +204,54 @@ class Overlapping(Scheme):
 
     def step(self) -> None:
         # Draws can be made ahead unless they depend on who is alive by then, or on what it knows.
-        if self.model.phase.population.teachers == "all" and self.model.production.colour_first:
+        model = self.model
+        colour_first = model.production.colour_first
+        if model.phase.population.teachers == "all" and colour_first and self._kinds_hear_alike():
             self._converse(map(self._draw, self._hearers()))
         else:
             for hearers in self._hearers():
                 self._converse_one_by_one(hearers)
 
+    def _kinds_hear_alike(self) -> bool:
+        """Whether what is heard at a place is the same whichever kind of agent holds it."""
+        model = self.model
+        first: dict[str, Channel] = {}
+        return all(
+            channel.is_like(first.setdefault(group, channel))
+            for (group, _), channel in zip(model.phase.kind_numbers, model.channels, strict=True)
+        )
+
     def _hearers(self) -> Iterator[Ints]:
         """The hearer of each of a generation's conversations, a block at a time."""
-        size = len(self.model.places)
-        conversations = size * self.model.phase.transmission.bottleneck
+        communities = self.model.communities
+        places = np.concatenate([each.places for each in communities if not each.group.is_frozen])
+        conversations = len(places) * self.model.phase.transmission.bottleneck
         for done in range(0, conversations, _CONVERSATIONS_AT_ONCE):
             count = min(_CONVERSATIONS_AT_ONCE, conversations - done)
-            yield self.model.rng.integers(size, size=count)
+            yield places[self.model.rng.integers(len(places), size=count)]
 
     def _draw(self, hearers: Ints) -> Conversations:
         """Each conversation's speaker, topic and luck, as the hearer's group has them."""
-        speakers, topics = np.empty((2, len(hearers)), dtype=np.int64)
+        speakers, topics, heirs = np.empty((3, len(hearers)), dtype=np.int64)
         perceived, draws, slips = np.empty((3, len(hearers)))
         invents = np.zeros(len(hearers), dtype=bool)
         for community, own in self.model.by_community(hearers):
-            channel = community.channel
+            channel = self.model.channel_to(self.model.places[community.first])
             topics[own] = channel.topics(len(own))
             invents[own[channel.inventions(len(own))]] = True
             speakers[own] = community.speakers(hearers[own])
             perceived[own] = channel.perceived(topics[own])
             draws[own] = channel.rng.random(len(own))
             slips[own] = channel.slips(len(own))
-        return Conversations(hearers, speakers, topics, perceived, draws, slips, invents)
+            heirs[own] = community.group.draw_kinds(len(own), channel.rng)
+        return Conversations(hearers, speakers, topics, perceived, draws, slips, invents, heirs)
 
     @has_twin("conversations")
     def _converse(self, blocks: Iterable[Conversations]) -> None:
         model = self.model
-        real = {each.group.name: each.channel.gives_real_hues for each in model.communities}
+        real = [model.channel_to(agent).gives_real_hues for agent in model.places]
         for block in blocks:
-            for place, speaker, topic, perceived, draw, slip, invents in zip(
+            for place, speaker, topic, perceived, draw, slip, invents, heir in zip(
                 *(column.tolist() for column in block), strict=True
             ):
                 if invents:
@@ -239,21 +259,21 @@ class Overlapping(Scheme):
                 else:
                     word = model.places[speaker].say(topic, draw, slip)
                 if word is not None:
-                    colour = perceived if real[model.places[place].group] else int(perceived)
-                    self._hear(place, word, colour)
+                    self._hear(place, word, perceived if real[place] else int(perceived), [heir])
 
     def _converse_one_by_one(self, hearers: Ints) -> None:
         model, only_speaker = self.model, np.zeros(1, dtype=np.int64)
         for place in hearers.tolist():
             community = model.community_at(place)
             speaker = model.places[community.speakers(np.array([place]))[0]]
-            words, colours, _ = community.channel.carry(model.snapshot_of([speaker]), only_speaker)
+            channel = model.channel_to(model.places[place])
+            words, colours, _ = channel.carry(model.snapshot_of([speaker]), only_speaker)
             if len(words):
                 self._hear(place, words.item(), colours.item())
 
-    def _hear(self, place: int, word: int, colour: float) -> None:
+    def _hear(self, place: int, word: int, colour: float, heir: list[int] | None = None) -> None:
         hearer = self.model.places[place]
         hearer.learner.hear(word, colour)
         hearer.age += 1
         if hearer.age >= self.model.phase.transmission.bottleneck:
-            self.replace(self.model.community_at(place).birth(np.array([place])))
+            self.replace(self.model.community_at(place).birth(np.array([place]), heir))

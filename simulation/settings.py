@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field
 
 from huechain.learners.component import Section, Share, setting
-from huechain.learners.spaces.space import MAX_COLOURS, Space
+from huechain.learners.spaces.space import MAX_COLOURS, Label, Space
 
 MAX_AGENTS = 10_000
 MAX_BOTTLENECK = 100_000
@@ -17,6 +17,10 @@ MAX_ROUNDS = 100_000
 NETWORKS = ("complete", "ring", "lattice", "small_world", "scale_free")
 KEYS_OF_SPEECH = ("transmission.", "noise.", "communication.", "population.contact")
 """How the dotted keys start that act only when agents talk, which generation 0 does not."""
+SCORE_KEYS = ("informativeness", "frequency", "sharpness")
+"""The keys of `[transmission]` that belong to a speaker, so that a kind may have its own."""
+DEFAULT_KIND = "default"
+"""The kind of agent that has the share which the listed kinds leave over."""
 
 Size = Annotated[int, Field(ge=1, le=MAX_AGENTS)]
 Exposures = (
@@ -99,6 +103,53 @@ class GroupSettings(Section):
     size: Size = setting(10, "Group size (agents)", "Its number of agents.", can_be_scheduled=True)
     learner: dict[str, Any] = setting({}, "Learner", "Keys that differ from `[learner]`.")
     start: StartSettings = setting(StartSettings(), "Start", "Keys that differ from `[start]`.")
+    contact: Share = setting(
+        0.0,
+        "Contact (probability)",
+        "The chance that an utterance which this group hears is from another group. The default "
+        "is `population.contact`.",
+        can_be_scheduled=True,
+    )
+    frozen: bool = setting(
+        False,
+        "Frozen",
+        "The group speaks its start for ever, as a donor language. The whole population's "
+        "measures and interviews leave it out.",
+    )
+
+
+class KindSettings(Section):
+    """One kind of agent, with the keys in which it differs."""
+
+    name: str = Field(pattern=r"^[^.]+$", description="Its name in tables and keys. It has no dot.")
+    share: Share = setting(
+        ..., "Share of births", "The chance that a newborn is of this kind.", slider=(0, 1, 0.01)
+    )
+    space: dict[str, Any] = setting(
+        {}, "Perception", "Keys of perception that differ from `[space]`."
+    )
+    learner: dict[str, Any] = setting({}, "Learner", "Keys that differ from `[learner]`.")
+    transmission: dict[str, Any] = setting(
+        {}, "Speaker's score", "Its own `informativeness`, `frequency` or `sharpness`."
+    )
+
+
+class IntroductionSettings(Section):
+    """A word that some adults hear from outside the population, once."""
+
+    term: str = Field(pattern=r"^\S(.*\S)?$", description="The word. It may be one of the start's.")
+    colours: list[Label] = Field(min_length=1, description="The colours that it is heard with.")
+    speakers: Share = setting(
+        1.0, "Adults who hear the word (share)", "The share of the adults who hear it."
+    )
+    examples: int = setting(
+        1,
+        "Examples of the word",
+        "How often each of those adults hears it, with the colours in turn, in a random order.",
+        ge=1,
+        le=MAX_BOTTLENECK,
+    )
+    group: str = setting("", "Group", "The group whose adults hear it. Empty means everyone's.")
 
 
 class PopulationSettings(OpenSection):
@@ -154,11 +205,38 @@ class PopulationSettings(OpenSection):
         can_be_scheduled=True,
     )
     groups: list[GroupSettings] = setting([], "Groups", "Groups, in place of one `size`.")
+    kinds: list[KindSettings] = setting(
+        [], "Kinds", "Kinds of agent, drawn at birth. The share left over is the kind `default`."
+    )
 
     @property
     def sizes(self) -> list[int]:
         """The size of each group. A population with no groups is one."""
         return [group.size for group in self.groups] or [self.size]
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Each kind's share of the births, with the default first. It is empty with no kinds."""
+        listed = {kind.name: kind.share for kind in self.kinds}
+        # Shares such as 0.7, 0.2 and 0.1 must leave nothing over.
+        return {DEFAULT_KIND: round(1 - sum(listed.values()), 12)} | listed if listed else {}
+
+    @property
+    def parts(self) -> list[str]:
+        """The names of all that is measured apart: each group, and each kind that can be born."""
+        kinds = [name for name, share in self.shares.items() if share]
+        return [group.name for group in self.groups] + kinds
+
+    @property
+    def columns(self) -> list[str]:
+        """Which of `group` and `kind` tell its agents apart."""
+        return [name for name, some in (("group", self.groups), ("kind", self.kinds)) if some]
+
+    def contact_of(self, group: GroupSettings) -> float:
+        """The chance that what a group hears is from another. A frozen group hears nothing."""
+        if group.frozen or len(self.groups) < 2:
+            return 0.0
+        return group.contact if "contact" in group.model_fields_set else self.contact
 
     def unused(self) -> dict[str, str]:
         """Keys that have no effect beside the others, each with the reason."""
@@ -167,6 +245,12 @@ class PopulationSettings(OpenSection):
             unused["population.size"] = "each group has its own size"
         if len(self.groups) < 2:
             unused["population.contact"] = "there is only one group"
+        elif all(each.frozen or "contact" in each.model_fields_set for each in self.groups):
+            unused["population.contact"] = "every group that learns sets its own"
+        for group in self.groups:
+            if group.frozen or len(self.groups) < 2:
+                why = "a frozen group hears nothing" if group.frozen else "there is only one group"
+                unused[f"population.groups.{group.name}.contact"] = why
         return unused
 
 

@@ -1,7 +1,7 @@
 """Everything that a model is built from but its seed: the start, the groups and the phases."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
@@ -17,11 +17,12 @@ from huechain.learners.stateful import RewardedLearner
 from huechain.simulation.settings import Communication, Noise, PopulationSettings, Transmission
 
 if TYPE_CHECKING:
+    from huechain.simulation.agents import Speaker
     from huechain.simulation.games import Game
     from huechain.simulation.production import Production
     from huechain.simulation.schemes import Scheme
 
-Kind = TypeVar("Kind", bound=Component)
+Part = TypeVar("Part", bound=Component)
 
 
 class Founder(Learner):
@@ -48,8 +49,9 @@ class Start(Protocol):
         """How many words so many founders have between them."""
 
     def founders(
-        self, count: int, blueprint: Blueprint, rng: np.random.Generator, new_words: Iterator[int]
-    ) -> list[Learner]: ...
+        self, blueprints: Sequence[Blueprint], rng: np.random.Generator, new_words: Iterator[int]
+    ) -> list[Learner]:
+        """A founder for each blueprint."""
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,9 @@ class Written:
         return len(self.system.terms)
 
     def founders(
-        self, count: int, blueprint: Blueprint, rng: np.random.Generator, new_words: Iterator[int]
+        self, blueprints: Sequence[Blueprint], rng: np.random.Generator, new_words: Iterator[int]
     ) -> list[Learner]:
-        return [Founder(blueprint, self.system) for _ in range(count)]
+        return [Founder(blueprint, self.system) for blueprint in blueprints]
 
 
 @dataclass(frozen=True)
@@ -77,14 +79,14 @@ class AtRandom:
         return self.n_terms
 
     def founders(
-        self, count: int, blueprint: Blueprint, rng: np.random.Generator, new_words: Iterator[int]
+        self, blueprints: Sequence[Blueprint], rng: np.random.Generator, new_words: Iterator[int]
     ) -> list[Learner]:
         every = np.arange(self.n_terms)
-        spare = rng.integers(self.n_terms, size=blueprint.space.size - self.n_terms)
+        spare = rng.integers(self.n_terms, size=blueprints[0].space.size - self.n_terms)
         naming = rng.permutation(np.concatenate([every, spare]))
         terms = np.array([next(new_words) for _ in every])
         system = Lexicon(terms, (every[:, None] == naming).astype(float))
-        return Written(system).founders(count, blueprint, rng, new_words)
+        return Written(system).founders(blueprints, rng, new_words)
 
 
 class OneWordEach:
@@ -94,11 +96,11 @@ class OneWordEach:
         return founders
 
     def founders(
-        self, count: int, blueprint: Blueprint, rng: np.random.Generator, new_words: Iterator[int]
+        self, blueprints: Sequence[Blueprint], rng: np.random.Generator, new_words: Iterator[int]
     ) -> list[Learner]:
-        learners = [blueprint.learner(blueprint, seed) for seed in draw_seeds(rng, count)]
+        learners = blank_learners(blueprints, rng)
         for learner in learners:
-            learner.hear(next(new_words), int(rng.integers(blueprint.space.size)))
+            learner.hear(next(new_words), int(rng.integers(learner.space.size)))
         return learners
 
 
@@ -112,9 +114,9 @@ class Untrained:
         return len(self.terms)
 
     def founders(
-        self, count: int, blueprint: Blueprint, rng: np.random.Generator, new_words: Iterator[int]
+        self, blueprints: Sequence[Blueprint], rng: np.random.Generator, new_words: Iterator[int]
     ) -> list[Learner]:
-        return [blueprint.learner(blueprint, seed, self.terms) for seed in draw_seeds(rng, count)]
+        return blank_learners(blueprints, rng, self.terms)
 
 
 def listed_words(start: Start) -> set[int] | None:
@@ -129,6 +131,14 @@ def draw_seeds(rng: np.random.Generator, count: int) -> list[int]:
     return [int(draw * 2.0**53) for draw in rng.random(count).tolist()]
 
 
+def blank_learners(
+    blueprints: Sequence[Blueprint], rng: np.random.Generator, known: Sequence[int] = ()
+) -> list[Learner]:
+    """For each blueprint, a learner that has heard nothing, and knows only the words `known`."""
+    seeds = draw_seeds(rng, len(blueprints))
+    return [each.learner(each, seed, known) for each, seed in zip(blueprints, seeds, strict=True)]
+
+
 def english(hues: int) -> dict[str, Floats]:
     """The six English terms, red first, less any that so small a circle leaves no hue."""
     starts = np.floor(np.array(list(ENGLISH_STARTS.values())) * hues / 100 + 0.5)
@@ -139,21 +149,24 @@ def english(hues: int) -> dict[str, Floats]:
 
 
 @dataclass(frozen=True, eq=False)
-class Chosen(Generic[Kind]):
+class Chosen(Generic[Part]):
     """A component's class, with an instance of its own `Settings`."""
 
-    kind: type[Kind]
+    kind: type[Part]
     settings: Any
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
-    """Agents with one kind of learner and one start system."""
+class Kind:
+    """The agents of one group who perceive, learn and speak alike."""
 
-    name: str
-    size: int
     blueprint: Blueprint
-    start: Start
+    transmission: Transmission
+    """The population's, with this kind's own keys of the speaker's score."""
+    name: str = ""
+    """Empty where the agents are not told apart by kind."""
+    share: float = 1.0
+    """The chance that a newborn is of this kind."""
 
     @property
     def takes_rewards(self) -> bool:
@@ -170,6 +183,50 @@ class Group:
 
 
 @dataclass(frozen=True, eq=False)
+class Group:
+    """Agents with one network and one start system."""
+
+    name: str
+    size: int
+    kinds: tuple[Kind, ...]
+    """The first is the default, which is the only one unless the config lists others."""
+    start: Start
+    contact: float = 0.0
+    """The chance that what it hears is from another group."""
+    is_frozen: bool = False
+    """Whether its founders live for ever, and learn nothing."""
+
+    @property
+    def blueprint(self) -> Blueprint:
+        """That of its default kind."""
+        return self.kinds[0].blueprint
+
+    def draw_kinds(self, count: int, rng: np.random.Generator) -> list[int]:
+        """For each of some newborns, the place of its kind in `kinds`."""
+        if len(self.kinds) == 1:
+            return [0] * count
+        totals = np.cumsum([kind.share for kind in self.kinds])
+        drawn: list[int] = (totals / totals[-1]).searchsorted(rng.random(count), "right").tolist()
+        return drawn
+
+
+@dataclass(frozen=True, eq=False)
+class Introduction:
+    """A word that some adults hear from outside the population."""
+
+    term: int
+    colours: Ints
+    speakers: float
+    """The share of the adults who hear it."""
+    examples: int
+    group: str | None = None
+
+    def hearers_among(self, adults: int) -> int:
+        """The nearest whole number, with a half rounded up. A share above 0 is at least one."""
+        return max(int(round(self.speakers * adults, 9) + 0.5), 1) if self.speakers else 0
+
+
+@dataclass(frozen=True, eq=False)
 class Phase:
     """The settings in force from one generation until the schedule changes them."""
 
@@ -181,6 +238,33 @@ class Phase:
     scheme: "Chosen[Scheme]"
     production: "Chosen[Production]"
     game: "Chosen[Game]"
+    introductions: tuple[Introduction, ...] = ()
+    """They come at the end of its first generation."""
+
+    @cached_property
+    def kinds(self) -> tuple[Kind, ...]:
+        """Those of every group in turn. A kind's *number* is its place here."""
+        return tuple(kind for group in self.groups for kind in group.kinds)
+
+    @cached_property
+    def frozen(self) -> frozenset[str]:
+        """The names of the frozen groups."""
+        return frozenset(group.name for group in self.groups if group.is_frozen)
+
+    @cached_property
+    def kind_numbers(self) -> dict[tuple[str, str], int]:
+        """By the names of the group and the kind."""
+        names = [(group.name, kind.name) for group in self.groups for kind in group.kinds]
+        return {name: number for number, name in enumerate(names)}
+
+    def kinds_of(self, agents: Sequence["Speaker"]) -> Ints:
+        """The number of each agent's kind."""
+        if len(self.kinds) == 1:
+            return np.zeros(len(agents), dtype=np.int64)
+        return np.array([self.kind_numbers[each.group, each.kind] for each in agents], np.int64)
+
+    def kind_of(self, agent: "Speaker") -> Kind:
+        return self.kinds[self.kind_numbers[agent.group, agent.kind] if self.kinds[1:] else 0]
 
     @property
     def need(self) -> Floats:
@@ -209,7 +293,7 @@ class World:
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        """The spellings of the words that start systems list."""
+        """The spellings of the words that start systems list, and of those that are introduced."""
         return self.phases[0].groups[0].blueprint.words
 
     def spell(self, term: int) -> str:

@@ -57,7 +57,7 @@ def overhear(path, keys=None, *, teacher=None, bottleneck=1000):
         patch.setenv("HUECHAIN_PLAIN", "1" if path.endswith("plain") else "0")
         overheard = _overhear(path, keys, teacher, bottleneck)
     model = overheard.model
-    has_twin = model.production.colour_first and not model.communities[0].channel.gives_real_hues
+    has_twin = model.production.colour_first and not model.channels[0].gives_real_hues
     assert bool(loops) == (path == "overlapping, compiled" and has_twin)
     return overheard
 
@@ -83,8 +83,8 @@ def _overhear(path, keys, teacher, bottleneck):
         listen(agent.learner, place)
     for community in model.communities:
 
-        def birth(places, give_birth=community.birth):
-            children = give_birth(places)
+        def birth(places, kinds=None, give_birth=community.birth):
+            children = give_birth(places, kinds)
             for child in children:
                 listen(child.learner, child.birthplace)
             return children

@@ -11,11 +11,14 @@ from huechain.learners.arrays import Ints
 BUILT_IN = {
     "success": "huechain.experiments.analysis.communication:success",
     "kept": "huechain.experiments.analysis.communication:kept",
+    "loan_share": "huechain.experiments.analysis.communication:loan_share",
     "terms_per_agent": "huechain.experiments.analysis.communication:terms_per_agent",
     "neighbour_agreement": "huechain.experiments.analysis.communication:neighbour_agreement",
 }
 WITH_GAMES = "success"
 """Recorded unasked wherever games are played."""
+WITH_INTRODUCTIONS = "loan_share"
+"""Recorded unasked wherever a word is introduced."""
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 SHARE, AT_LEAST_0, ANY_NUMBER = (0.0, 1.0), (0.0, math.inf), (-math.inf, math.inf)
@@ -73,12 +76,13 @@ _WHERE_THEY_APPLY = {
     "agreement_between": About(
         "Intergroup agreement (probability)",
         SHARE,
-        "The chance that adults of different groups use the same word for a needed colour.",
+        "The chance that adults of different groups, or of different kinds, use the same word for "
+        "a needed colour.",
     ),
 }
 RESERVED = frozenset(
     {*ALWAYS, *BUILT_IN, *_WHERE_THEY_APPLY, "system_type", "n_agents"}
-    | {"folder", "run", "replicate", "condition", "generation", "group"}
+    | {"folder", "run", "replicate", "condition", "generation", "group", "is_kind"}
     | {"burn_in", "last_generation", "measure", "part", "runs", "value"}
 )
 """Columns that huechain's own tables and summaries use, so that a user's measure may not."""

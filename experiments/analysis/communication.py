@@ -17,7 +17,7 @@ from huechain.simulation.production import Snapshot
 def success(view: View) -> float:
     """The expected reward of the guessing game between two different adults.
 
-    A lone adult plays with itself. The topic is drawn as the hearer's group draws it, and a speaker
+    A lone adult plays with itself. The topic is drawn as the hearer draws it, and a speaker
     with no words earns nothing.
     """
     snapshot, agents = view.learned, view.agents
@@ -30,12 +30,11 @@ def success(view: View) -> float:
     # For each row, how much the other adults use that term for each colour.
     others = said[term_of_row] - snapshot.use if len(agents) > 1 else snapshot.use
     total = 0.0
-    for group in view.phase.groups:
-        own = [index for index, agent in enumerate(agents) if agent.group == group.name]
-        if not own:
-            continue
-        rows = slice(snapshot.first[own[0]], snapshot.first[own[-1] + 1])
-        topic, heard = group.topic, others[rows]
+    kinds = view.phase.kinds_of(agents)
+    for kind in np.unique(kinds):
+        own = np.flatnonzero(kinds == kind)
+        rows = snapshot.rows_for(own)
+        topic, heard = view.phase.kinds[kind].topic, others[rows]
         game = GuessingGame(topic, for_learners(reward))
         weights = guess_weights([agents[index] for index in own], game)
         chances = weights / weights.sum(axis=1, keepdims=True)
@@ -59,6 +58,19 @@ def kept(view: View) -> float:
     return float(view.need[view.modal_map == view.first_modal_map].sum() / view.need.sum())
 
 
+@measure("Use of the introduced word (share)", SHARE, drifts=True)
+def loan_share(view: View) -> float:
+    """The chance that an adult uses the introduced word for a colour that it was introduced with.
+
+    Of several introductions it is the mean.
+    """
+    snapshot, uses = view.snapshot, []
+    for word in view.introductions:
+        said = snapshot.use[snapshot.terms == word.term][:, word.colours]
+        uses.append(said.sum(axis=0).mean() / (len(snapshot.first) - 1))
+    return min(1.0, float(np.mean(uses))) if uses else math.nan
+
+
 @measure("Terms for each adult", AT_LEAST_0)
 def terms_per_agent(view: View) -> float:
     """The mean number of words that an adult uses for at least one colour."""
@@ -78,12 +90,12 @@ def neighbour_agreement(view: View) -> float:
             total += sum(_agreement(snapshot, pair) for pair in edges)
             pairs += len(edges)
         elif own:
-            total += summed_agreement(snapshot.part(own[0], own[-1] + 1))
+            total += summed_agreement(snapshot.of(own))
             pairs += math.comb(len(own), 2)
     return min(1.0, total / pairs) if pairs and len(snapshot.terms) else math.nan
 
 
 def _agreement(snapshot: Snapshot, pair: Ints) -> float:
-    one, other = (snapshot.part(index, index + 1) for index in pair)
+    one, other = (snapshot.of([index]) for index in pair)
     ours, theirs = np.nonzero(one.terms[:, None] == other.terms)
     return float((one.use[ours] * other.use[theirs]).sum(axis=0) @ snapshot.need)

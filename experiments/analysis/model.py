@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from huechain.experiments.analysis.catalogue import ALWAYS, RESERVED, Measure, MeasurePlan
-from huechain.experiments.analysis.measures import NO_MAP, Measured, measure
+from huechain.experiments.analysis.measures import NO_MAP, Measured, agreement_between, measure
 from huechain.experiments.analysis.typology import ATTESTED, Typology, classify, system_type
 from huechain.learners.arrays import Floats, Ints, read_only
 from huechain.learners.component import name_the_plugin, note_plugin
@@ -15,7 +15,7 @@ from huechain.learners.spaces.space import Space
 from huechain.simulation.agents import Speaker
 from huechain.simulation.model import ColourModel
 from huechain.simulation.production import Snapshot
-from huechain.simulation.world import Phase, World
+from huechain.simulation.world import Introduction, Phase, World
 
 
 class View:
@@ -53,7 +53,7 @@ class View:
 
     @property
     def agents(self) -> tuple[Speaker, ...]:
-        """The adults. Each has `group`, `membership()` and `learner.lexicon()`."""
+        """The adults. Each has `group`, `kind`, `membership()` and `learner.lexicon()`."""
         return tuple(self._model.adults())
 
     @property
@@ -83,6 +83,12 @@ class View:
     def phase(self) -> Phase:
         """The settings in force."""
         return self._model.phase
+
+    @property
+    def introductions(self) -> tuple[Introduction, ...]:
+        """The words that the schedule ever introduces, with their `term` and `colours`."""
+        phases = self._model.world.phases.values()
+        return tuple(word for phase in phases for word in phase.introductions)
 
     @property
     def reward_table(self) -> Floats:
@@ -135,14 +141,18 @@ class MeasuredModel(ColourModel):
             name_the_plugin(error, self.world.plugins)
             raise
         if self._latest is None or self._latest[0] is not snapshot:
-            distances = self.world.space.distances
-            measured = measure(snapshot, self._previous_map, distances)
-            if self.session:
-                # Answers tell nothing of these two, so they come from what the participant learned.
-                learned = measure(self.snapshot_of(self.places), NO_MAP, distances)
-                measured = measured._replace(coverage=learned.coverage, overlap=learned.overlap)
-            self._latest = snapshot, measured
+            self._latest = snapshot, self.measure_adults(snapshot, self._previous_map)
         return self._latest[1]
+
+    def measure_adults(self, snapshot: Snapshot | None, last_map: Ints) -> Measured:
+        """Measure all the adults or some. `last_map` is their modal map of a generation ago."""
+        distances = self.world.space.distances
+        measured = measure(snapshot, last_map, distances)
+        if self.session and snapshot:
+            # Answers tell nothing of these two, so they come from what the participant learned.
+            learned = measure(self.snapshot_of(self.places), NO_MAP, distances)
+            measured = measured._replace(coverage=learned.coverage, overlap=learned.overlap)
+        return measured
 
     def typology(self) -> Typology | None:
         """The types of the adults' terms, if there are unique hues and adults."""
@@ -198,3 +208,27 @@ class MeasuredModel(ColourModel):
                     f"and {name} is of the type {type(value).__name__}"
                 )
         return {name: math.nan if each is None else float(each) for name, each in values.items()}
+
+
+class PartMeasurer:
+    """Measures each group and each kind of agent apart, for the table `groups`."""
+
+    def __init__(self, model: MeasuredModel) -> None:
+        self._model, population = model, model.phase.population
+        self._names, self._kinds = population.parts, population.shares.keys()
+        self.latest: dict[str, Measured] = {}
+
+    def measure(self) -> None:
+        """Call it once in each generation, since `change` goes by the call before."""
+        for name in self._names:
+            last_map = self.latest[name].modal_map if name in self.latest else NO_MAP
+            self.latest[name] = self._model.measure_adults(self._model.snapshot(name), last_map)
+
+    def agreement_between(self, name: str) -> float:
+        """A group is set beside the other groups, and a kind beside the other kinds."""
+        others = [
+            measured
+            for other, measured in self.latest.items()
+            if other != name and (other in self._kinds) == (name in self._kinds)
+        ]
+        return agreement_between(self.latest[name], others, self._model.phase.need)

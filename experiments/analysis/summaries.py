@@ -51,8 +51,8 @@ def summarise(
     `Results.convergence`. Given a list of folders, the column `folder` says which. Given the table
     of `compare`, each of its runs or languages counts once.
 
-    `by="group"` gives each group's own measures. `wide` gives one row for each condition, with
-    each measure as the text `mean [low, high]`.
+    `by="group"` gives each group's and kind's own measures. `wide` gives one row for each
+    condition, with each measure as the text `mean [low, high]`.
     """
     if by not in (None, "group"):
         raise InputError(f"a summary has every condition, and can also be by group, not by {by!r}.")
@@ -97,15 +97,19 @@ def population_means(results: Results, burn_in: int | None) -> RunMeans:
 
 
 def group_means(results: Results, burn_in: int | None) -> RunMeans:
-    """Each group's own measures. Runs with no groups are left out."""
+    """Each group's and each kind's own measures. Runs with neither are left out."""
     if "groups" not in results.tables:
         raise InputError(
-            f"{results.label}: has no table of groups. That needs [[population.groups]] in the "
-            'config, and "groups" among record.tables.'
+            f"{results.label}: has no table of groups. That needs [[population.groups]] or "
+            '[[population.kinds]] in the config, and "groups" among record.tables.'
         )
     _check_burn_in(results, burn_in, "groups")
     columns = next(results.chunks("groups")).columns
-    measures = [name for name in columns[columns.get_loc("group") + 1 :] if name != "n_agents"]
+    measures = [
+        name
+        for name in columns[columns.get_loc("group") + 1 :]
+        if name not in ("n_agents", "is_kind")
+    ]
     keys = [*results.axes, "group"]
     return RunMeans(_run_means(results.chunks("groups"), keys, measures, burn_in), keys, measures)
 
@@ -177,11 +181,14 @@ def _agreement_between_groups(results: Results) -> Iterator[pd.DataFrame]:
     """The chance that two adults of different groups agree, in pieces of whole runs.
 
     Each group's own value counts by the number of pairs that it forms with the other groups.
+    Kinds cut across the groups, and do not count.
     """
     labels = ["run", *results.axes, "generation"]
-    for groups in results.chunks("groups", [*labels, "n_agents", BETWEEN]):
+    for groups in results.chunks("groups"):
         when = [groups[column] for column in labels]
         adults, agreement = groups["n_agents"], groups[BETWEEN].astype(float)
+        if "is_kind" in groups:
+            adults = adults.mask(groups["is_kind"].astype(float) == 1, 0)
         outsiders = adults.groupby(when).transform("sum") - adults
         pairs = (adults * outsiders).where(agreement.notna())
         total, weight = (x.groupby(when, sort=False).sum() for x in (agreement * pairs, pairs))

@@ -12,7 +12,7 @@ from huechain.learners.stateful import RewardedLearner
 from huechain.simulation.contract import check_needs, check_world
 from huechain.simulation.networks import Complete, shape_of
 from huechain.simulation.settings import MAX_AGENTS
-from huechain.simulation.world import Group, OneWordEach, Phase
+from huechain.simulation.world import Group, Kind, OneWordEach, Phase
 
 MAX_UTTERANCES = 10_000_000
 MAX_GAMES = 10_000_000
@@ -40,8 +40,8 @@ class SetupChecker:
             warnings = [getattr(phase, role).kind.warning(phase) for phase in phases]
             if all(warnings):
                 self._warnings[warnings[0]] = None
-        for group, choice in zip(phases[0].groups, setup.learners, strict=True):
-            choice.test_if_plugin(group.blueprint)
+        for kind, choice in zip(phases[0].kinds, setup.kinds, strict=True):
+            choice.learner.test_if_plugin(kind.blueprint)
         self._try_plugins(setup)
 
     def check_settings(self, setup: Setup) -> None:
@@ -51,9 +51,14 @@ class SetupChecker:
                 _check_transmission(phase)
                 check_limits(setup, phase)
                 _check_components(setup, phase)
-                for group, choice in zip(phase.groups, setup.learners, strict=True):
+                learning = {group.name: group for group in phase.groups if not group.is_frozen}
+                for group in learning.values():
                     self._check_network(setup, phase, group)
-                    _check_learner(setup, phase, group, choice)
+                for kind, choice in zip(phase.kinds, setup.kinds, strict=True):
+                    if kind.share and choice.group.name in learning:
+                        with errors_about("" if choice.is_default else choice.title):
+                            group = learning[choice.group.name]
+                            _check_learner(setup, phase, group, kind, choice.learner)
 
     def give_warnings(self) -> None:
         """Give each warning once, however many setups earned it."""
@@ -127,8 +132,10 @@ def _check_components(setup: Setup, phase: Phase) -> None:
             raise InputError(refusal)
 
 
-def _check_learner(setup: Setup, phase: Phase, group: Group, choice: LearnerChoice) -> None:
-    space, jitter = group.blueprint.space, phase.noise.jitter
+def _check_learner(
+    setup: Setup, phase: Phase, group: Group, kind: Kind, choice: LearnerChoice
+) -> None:
+    space, jitter = kind.blueprint.space, phase.noise.jitter
     whole = not (jitter and choice.learner.real_hues and space.is_circle)
     if jitter and whole:
         nearest = space.distances[~np.eye(space.size, dtype=bool)].min()
@@ -138,10 +145,13 @@ def _check_learner(setup: Setup, phase: Phase, group: Group, choice: LearnerChoi
                 f"the closest colours are {nearest:.3g} apart. Raise it, or set it to 0."
             )
     try:
-        check_needs(phase, group)
-        choice.learner.check_input(group.blueprint, examples_in_a_life(phase, group), whole)
+        check_needs(phase, group, kind)
+        examples = examples_in_a_life(phase, group) + sum(
+            word.examples for word in phase.introductions
+        )
+        choice.learner.check_input(kind.blueprint, examples, whole)
         if games := games_in_a_life(setup, phase):
-            choice.learner.check_input(group.blueprint, games, True)
+            choice.learner.check_input(kind.blueprint, games, True)
     except ValueError as error:
         raise choice.refusal(error) from None
 
@@ -165,7 +175,9 @@ def check_limits(setup: Setup, phase: Phase) -> None:
     life = max(examples_in_a_life(phase, group) for group in phase.groups)
     games = phase.communication.rounds * phase.communication.games
     played = games_in_a_life(setup, phase)
-    remembering = sum(group.size for group in phase.groups if not group.takes_rewards)
+    remembering = sum(
+        group.size for group in phase.groups if not all(kind.takes_rewards for kind in group.kinds)
+    )
     words = max(_words_inherited(phase, group) for group in phase.groups)
     if not phase.transmission.fixed_terms:
         words += int(life * phase.transmission.invention + played * phase.communication.invention)
@@ -191,9 +203,10 @@ def check_limits(setup: Setup, phase: Phase) -> None:
 
 def _state_held(phase: Phase, words: int) -> int:
     return sum(
-        group.size * group.blueprint.learner.state_size(group.blueprint, words)
+        round(group.size * kind.share) * kind.blueprint.learner.state_size(kind.blueprint, words)
         for group in phase.groups
-        if issubclass(group.blueprint.learner, RewardedLearner)
+        for kind in group.kinds
+        if issubclass(kind.blueprint.learner, RewardedLearner)
     )
 
 

@@ -277,6 +277,8 @@ def plan_measures(timeline: Timeline, space: Space, inputs: Inputs) -> MeasurePl
     names = [name for name in settings.record.measures if name not in catalogue.ALWAYS]
     if any(then.communication.rounds for then in timeline.values()):
         names.append(catalogue.WITH_GAMES)
+    if any("introduce" in entry for entry in settings.schedule):
+        names.append(catalogue.WITH_INTRODUCTIONS)
     measures = [_find_measure(name, inputs) for name in dict.fromkeys(names)]
     columns = [measure.column for measure in measures]
     for measure in measures:

@@ -11,7 +11,14 @@ from huechain.experiments.config.checks import SetupChecker
 from huechain.experiments.config.components import SPACE, choose_component
 from huechain.experiments.config.design import Design, Point
 from huechain.experiments.config.inputs import Inputs
-from huechain.experiments.config.keys import Document, assigned, dotted, flatten, overlap
+from huechain.experiments.config.keys import (
+    NAMED_TABLES,
+    Document,
+    assigned,
+    dotted,
+    flatten,
+    overlap,
+)
 from huechain.experiments.config.objects import ObjectFiles, is_stored
 from huechain.experiments.config.schema import RunSettings, validated
 from huechain.experiments.config.setup import Setup
@@ -101,8 +108,7 @@ def _resolved(design: Design, shared: Document) -> Document:
     fixed = {
         key: value
         for key, value in shared.items()
-        if not key.startswith("population.groups")
-        and not any(overlap(key, axis) for axis in varying)
+        if not key.startswith(NAMED_TABLES) and not any(overlap(key, axis) for axis in varying)
     }
     whole = {"seed": design.seed, "replicates": design.replicates}
     conditions = [{"name": name} | changes for name, changes in design.conditions.items()]

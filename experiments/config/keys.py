@@ -11,6 +11,8 @@ from huechain.experiments.analysis.wording import round_for_display
 from huechain.experiments.errors import InputError
 
 Document = dict[str, Any]
+NAMED_TABLES = ("population.groups", "population.kinds")
+"""The lists of tables whose keys go by each table's `name`."""
 
 
 def dotted(table: Mapping[str, Any], prefix: str = "") -> Document:
@@ -27,11 +29,12 @@ def dotted(table: Mapping[str, Any], prefix: str = "") -> Document:
 
 
 def flatten(document: Mapping[str, Any]) -> Document:
-    """As `dotted`, but with the keys of each group too."""
+    """As `dotted`, but with the keys of each group and each kind too."""
     flat = dotted(document)
-    if flat.get("population.groups") and _all_named(flat["population.groups"]):
-        for group in flat.pop("population.groups"):
-            flat |= dotted(group, f"population.groups.{group['name']}.")
+    for key in NAMED_TABLES:
+        if flat.get(key) and _all_named(flat[key]):
+            for table in flat.pop(key):
+                flat |= dotted(table, f"{key}.{table['name']}.")
     return flat
 
 
@@ -45,7 +48,7 @@ def assigned(document: Document, values: Mapping[str, Any]) -> Document:
     """A copy of `document` with each dotted key set. A table is merged, key by key."""
     document = copy.deepcopy(document)
     for key, value in dotted(values).items():
-        if key in ("population.groups", "schedule") and isinstance(value, list):
+        if key in (*NAMED_TABLES, "schedule") and isinstance(value, list):
             value = [assigned({}, item) if isinstance(item, dict) else item for item in value]
         table, last = _holder(document, key)
         table[last] = copy.deepcopy(value)

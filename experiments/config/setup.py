@@ -1,5 +1,6 @@
 """From one set of settings to a model's `World`: the schedule, the defaults and the files."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -14,10 +15,8 @@ from huechain.experiments.config.components import (
     PRODUCTION,
     ROLES,
     SPACE,
-    LearnerChoice,
     Role,
     choose_component,
-    choose_learner,
     described,
     description_of,
     find_component,
@@ -27,6 +26,13 @@ from huechain.experiments.config.components import (
 )
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document, assigned, dotted, flatten, overlap
+from huechain.experiments.config.population import (
+    build_introductions,
+    check_population,
+    choose_kind,
+    groups_of,
+    kinds_in,
+)
 from huechain.experiments.config.schema import (
     TOP_LEVEL,
     RunSettings,
@@ -56,6 +62,7 @@ from huechain.simulation.settings import (
 from huechain.simulation.world import (
     AtRandom,
     Group,
+    Kind,
     OneWordEach,
     Phase,
     Start,
@@ -99,16 +106,25 @@ class Setup:
         self.components = [choose_component(role, settings, inputs) for role in ROLES]
         self.chosen_space = self.components[ROLES.index(SPACE)].chosen
         self.space = space = load_space(settings.space.kind, self.chosen_space, inputs)
+        check_population(self.timeline)
         self.groups = groups_of(settings, space.size)
-        self.learners = [self._learner(group) for group in self.groups]
+        self.kinds = [
+            choose_kind(group, kind, settings, space, inputs)
+            for group in self.groups
+            for kind in kinds_in(group, settings.population)
+        ]
+        """Every kind of agent in every group, in the order of `Phase.kinds`."""
+        self.learners = [each.learner for each in self.kinds if each.is_default]
+        """That of each group's default kind."""
         self.measures = plan_measures(self.timeline, space, inputs)
         words: dict[str, int] = {}
         self._starts = [
             _build_start(group.start, settings.space, space, inputs, words) for group in self.groups
         ]
+        self._introductions = build_introductions(self.timeline, space, words)
         self._words = tuple(words)
         self._blueprints: dict[bytes, list[Blueprint]] = {}
-        phases = {generation: self._phase(then) for generation, then in self.timeline.items()}
+        phases = {first: self._phase(first, then) for first, then in self.timeline.items()}
         self.world = World(phases, self._edges(phases), settings.generations, self._plugins())
 
     def model(self, seed: int) -> "MeasuredModel":
@@ -145,21 +161,23 @@ class Setup:
             known = document[role.section].keys() - role.own_keys_in(self.settings).keys()
             common = {key: value for key, value in document[role.section].items() if key in known}
             document[role.section] = common | values_of(chosen.settings)
-        groups = document["population"]["groups"]
-        own = {
-            "learner": [learner.resolved() for learner in self.learners],
-            "start": [group.start.model_dump() for group in self.groups],
-        }
-        as_given = self.document.get("population", {}).get("groups", ())
-        for section, by_group in own.items():
-            for group, values in zip(groups, by_group, strict=False):
-                group[section] = values
-            # Above the groups stands only what all of them inherit alike.
+        population, given = document["population"], self.document.get("population", {})
+        for table, group, learner in zip(
+            population["groups"], self.groups, self.learners, strict=False
+        ):
+            whole = {"learner": learner.resolved(), "start": group.start.model_dump()}
+            table |= whole | {"contact": group.contact}
+        as_given = [*given.get("groups", ()), *given.get("kinds", ())]
+        for section, every in (
+            ("learner", [each.learner.resolved() for each in self.kinds]),
+            ("start", [group.start.model_dump() for group in self.groups]),
+        ):
+            # Above the groups and kinds stands only what all of them inherit alike.
             document[section] = {
                 key: value
-                for key, value in by_group[0].items()
-                if all(key in values and values[key] == value for values in by_group)
-                and not any(key in group.get(section, ()) for group in as_given)
+                for key, value in every[0].items()
+                if all(key in values and values[key] == value for values in every)
+                and not any(key in table.get(section, ()) for table in as_given)
             }
         values = flatten(document)
         for one in self.ranges:
@@ -171,18 +189,17 @@ class Setup:
     def _describe(self, role: Role, name: str) -> Document:
         return description_of(find_component(role, name, self._inputs))
 
-    def _learner(self, group: GroupSettings) -> LearnerChoice:
-        with errors_about(f"the group {group.name!r}" if group.name else ""):
-            return choose_learner(group.learner, self.space, self._inputs)
-
-    def _phase(self, settings: RunSettings) -> Phase:
+    def _phase(self, generation: int, settings: RunSettings) -> Phase:
         need = build_need(settings.space, self.space, self._inputs, self.draw.seed)
-        sizes = settings.population.sizes
-        groups = [
-            Group(group.name, size, blueprint, start)
-            for group, size, blueprint, start in zip(
-                self.groups, sizes, self._blueprints_under(need), self._starts, strict=True
+        kinds: dict[str, list[Kind]] = defaultdict(list)
+        for each, blueprint in zip(self.kinds, self._blueprints_under(need), strict=True):
+            transmission = each.transmission(settings.transmission)
+            kinds[each.group.name].append(
+                Kind(blueprint, transmission, each.own.name, each.own.share)
             )
+        groups = [
+            Group(each.name, each.size, tuple(kinds[each.name]), start, each.contact, each.frozen)
+            for each, start in zip(groups_of(settings, self.space.size), self._starts, strict=True)
         ]
         components = self.components
         if settings is not self.settings:
@@ -195,26 +212,33 @@ class Setup:
             settings.noise,
             settings.communication,
             **{each.role.key: each.chosen for each in components if each.role is not SPACE},
+            introductions=self._introductions.get(generation, ()),
         )
 
     def _blueprints_under(self, need: Floats) -> list[Blueprint]:
-        """Phases with one need share them, so that their tables are computed once."""
+        """One for each kind. Phases with one need share them, so their tables are computed once."""
         if need.tobytes() not in self._blueprints:
-            self._blueprints[need.tobytes()] = [
-                learner.blueprint(self.space, need, self._words) for learner in self.learners
-            ]
+            blueprints = []
+            for each in self.kinds:
+                with errors_about(each.title):
+                    blueprints.append(each.learner.blueprint(each.space, need, self._words))
+            self._blueprints[need.tobytes()] = blueprints
         return self._blueprints[need.tobytes()]
 
     def _edges(self, phases: dict[int, Phase]) -> Ints | None:
         name = self.settings.population.network
         if name in SHAPES:
             return None
-        sizes = {group.size for phase in phases.values() for group in phase.groups}
+        sizes = {
+            group.size for phase in phases.values() for group in phase.groups if not group.is_frozen
+        }
         return network_edges(name, sizes, self._inputs)
 
     def _plugins(self) -> dict[type, str]:
         plugins: dict[type, str] = {
-            each.learner: each.kind for each in self.learners if each.kind not in BUILT_IN
+            each.learner.learner: each.learner.kind
+            for each in self.kinds
+            if each.learner.kind not in BUILT_IN
         }
         for role, name, _, _ in self.components:
             if name not in role.built_in:
@@ -253,19 +277,22 @@ def _checked_ranges(document: Document, inputs: Inputs) -> tuple[Range, ...]:
 
 
 def changes_by_generation(schedule: list[Document]) -> dict[int, Document]:
-    """The keys that change at each generation, earliest first."""
+    """The keys that change at each generation, earliest first. `introduce` is no such key."""
     changes: dict[int, Document] = {}
     for entry in map(dotted, schedule):
         generation = entry.pop("generation", None)
         if isinstance(generation, float) and round_for_display(generation).is_integer():
             generation = round(generation)
+        changed = {key: value for key, value in entry.items() if not overlap(key, "introduce")}
+        if entry and not changed and type(generation) is int and generation == 0:
+            continue  # Founders who are learners can take a word.
         if type(generation) is not int or generation < 1:
             raise InputError("each of [[schedule]] needs a `generation`, a whole number from 1.")
         earlier = changes.setdefault(generation, {})
-        for key in entry:
+        for key in changed:
             if key in earlier:
                 raise InputError(f"[[schedule]] sets {key} twice at generation {generation}.")
-        earlier |= entry
+        earlier |= changed
     return dict(sorted(changes.items()))
 
 
@@ -296,6 +323,7 @@ def _check_changes(changes: Document, first: RunSettings, describe: Describe) ->
     for key in changes:
         if not any(fnmatchcase(key, pattern) for pattern in changeable):
             moved = suggestion(f"schedule.{key}") if key in TOP_LEVEL else ""
+            moved = moved or " It can also `introduce` a word."
             raise InputError(
                 f"[[schedule]] cannot change {key}, only {listing(changeable, most=30)}.{moved}"
             )
@@ -329,25 +357,17 @@ def stored_values(
         learner, own = stored_learner(group.learner, space, plugins)
         defaults |= dotted(own, "learner.")
         if group.name:
-            whole = {"learner": learner, "start": group.start.model_dump()}
+            whole = {
+                "learner": learner,
+                "start": group.start.model_dump(),
+                "contact": group.contact,
+            }
             values |= dotted(whole, f"population.groups.{group.name}.")
         values = dotted(own, "learner.") | values
+    inherited = [key for key in values if key.startswith(("space.", "learner.", "transmission."))]
+    for kind in settings.population.kinds:
+        values = {f"population.kinds.{kind.name}.{key}": values[key] for key in inherited} | values
     return values, defaults
-
-
-def groups_of(settings: RunSettings, colours: int) -> list[GroupSettings]:
-    """Each group with all that it inherits. A population with no groups is one with no name."""
-    groups = settings.population.groups
-    if len({group.name for group in groups}) < len(groups):
-        raise InputError("each of [[population.groups]] needs a `name` of its own.")
-    whole = []
-    for group in groups or [GroupSettings.model_construct(name="", size=settings.population.size)]:
-        start = settings.start.model_copy(update=group.start.model_dump(exclude_unset=True))
-        if start.system == "random" and "n_terms" not in start.model_fields_set:
-            start = start.model_copy(update={"n_terms": min(start.n_terms, colours)})
-        inherited = {"learner": settings.learner | group.learner, "start": start}
-        whole.append(group.model_copy(update=inherited))
-    return whole
 
 
 def _dependent_defaults(settings: RunSettings, given: Document, describe: Describe) -> Document:

@@ -1,11 +1,14 @@
 """Finds keys that are set away from their defaults to no effect."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from huechain.experiments.config.components import NOT_A_KEY, defaults_of
 from huechain.experiments.config.design import Point
 from huechain.experiments.config.keys import Document, dotted, flatten, overlap
+from huechain.experiments.config.population import KindChoice, speaks_as_written
 from huechain.experiments.config.schema import built_in_defaults
 from huechain.experiments.config.setup import Setup, changes_by_generation
 from huechain.experiments.config.vary import drawn_key
@@ -14,6 +17,9 @@ from huechain.simulation.networks import shape_of
 from huechain.simulation.settings import KEYS_OF_SPEECH, Communication, StartSettings
 
 DEFAULTS = built_in_defaults()
+_INHERITED = ("space", "learner", "transmission", "start")
+_ALWAYS_GIVEN = ("population.groups.*.size", "population.kinds.*.share")
+"""A table gives these as a matter of course, swept or not."""
 
 
 class Usage:
@@ -44,11 +50,10 @@ class Usage:
                 note(key, value, where, _reason(key, idle))
                 replaced.append(key)
         for key, value in self._base.items():
-            # A group's table gives its size as a matter of course, swept or not.
-            is_size = fnmatchcase(key, "population.groups.*.size")
-            if key in drawn and not is_size:
+            is_needed = any(fnmatchcase(key, pattern) for pattern in _ALWAYS_GIVEN)
+            if key in drawn and not is_needed:
                 note(key, value, "", "[vary] draws it for each run")
-            elif {key, drawn_key(key)}.intersection(replaced) and not is_size:
+            elif {key, drawn_key(key)}.intersection(replaced) and not is_needed:
                 note(key, value, "", "the sweep or the conditions always replace it")
             else:
                 note(key, value, "", _reason(_by_name(key, setup), idle))
@@ -79,10 +84,12 @@ def _reason(key: str, idle: dict[str, str]) -> str | None:
 
 
 def _by_name(key: str, setup: Setup) -> str:
-    """A group's key with its name, if it was typed with its place."""
-    names = [group.name for group in setup.settings.population.groups]
+    """A key of a group or a kind with its name, if it was typed with its place."""
+    if not (match := re.search(r"population\.(groups|kinds)\.(\d+)(?=\.|$)", key)):
+        return key
+    names = [each.name for each in getattr(setup.settings.population, match[1])]
     places = {str(place): name for place, name in enumerate(names) if str(place) not in names}
-    return re.sub(r"(?<=population\.groups\.)\d+", lambda m: places.get(m[0], m[0]), key)
+    return key[: match.start(2)] + str(places.get(match[2], match[2])) + key[match.end(2) :]
 
 
 def _defaults(setup: Setup) -> dict[str, list[object]]:
@@ -96,6 +103,7 @@ def _defaults(setup: Setup) -> dict[str, list[object]]:
             "learner": choice.defaults,
             "start": StartSettings().model_dump(),
             "size": DEFAULTS["population.size"],
+            "contact": 0,
         }
         defaults |= dotted(own, f"population.groups.{group.name}.")
     same = {key: [value] for key, value in defaults.items()}
@@ -118,20 +126,22 @@ def idle_keys(setup: Setup) -> dict[str, str]:
     for key in schedule.get(1, ()):
         if key.startswith(KEYS_OF_SPEECH) and key not in read_at_start:
             idle[key] = "the schedule replaces it from generation 1"
-    return idle | _idle_in_groups(setup)
+    return _idle_for_every_agent(setup, idle) | idle
 
 
 def _idle(setup: Setup, generation: int) -> dict[str, str]:
     """Ask each section and each component what it leaves unused in one phase."""
     settings, phase = setup.timeline[generation], setup.world.phases[generation]
     idle = settings.space.unused()
-    idle |= setup.chosen_space.kind.unused(setup.chosen_space.settings)
+    first, *others = (each.idle_in_space for each in setup.kinds)
+    idle |= {key: why for key, why in first.items() if all(key in each for each in others)}
     for chosen in (phase.scheme, phase.production, phase.game):
         idle |= chosen.kind.unused(phase)
     idle |= shape_of(settings.population, settings.population.size).unused()
     for section in (settings.population, settings.transmission, settings.communication):
         idle |= section.unused()
-    if all(group.takes_rewards for group in phase.groups):
+    learning = [kind for group in phase.groups if not group.is_frozen for kind in group.kinds]
+    if all(kind.takes_rewards for kind in learning if kind.share):
         idle.setdefault("communication.feedback", "the learner takes each game's reward itself")
     for each in setup.components:
         idle |= each.idle
@@ -140,22 +150,33 @@ def _idle(setup: Setup, generation: int) -> dict[str, str]:
     return idle
 
 
-def _idle_in_groups(setup: Setup) -> dict[str, str]:
-    """A key of `[learner]` or `[start]` is used if any group inherits it and uses it."""
-    unused: dict[str, str] = {}
-    groups: list[Document] = setup.document.get("population", {}).get("groups") or [{}]
-    for section, by_group in (
-        ("learner", [choice.idle for choice in setup.learners]),
-        ("start", [group.start.unused() for group in setup.groups]),
+def _idle_for_every_agent(setup: Setup, idle: dict[str, str]) -> dict[str, str]:
+    """A kind's keys override its group's, and those the population's. A key must reach somebody.
+
+    `idle` has the keys that have no effect on anybody.
+    """
+    reasons: dict[str, list[str | None]] = defaultdict(list)
+    for each in setup.kinds:
+        if each.is_default and not each.own.share:
+            continue
+        own = dotted(each.learner.idle, "learner.") | dotted(each.group.start.unused(), "start.")
+        own = idle | each.idle_in_space | own
+        if each.group.frozen and speaks_as_written(each.group):
+            own["learner"] = "a frozen group learns nothing"
+        for prefix, noun, keys in _layers(setup, each):
+            for key in keys:
+                reasons[prefix + key].append(_reason(key, own))
+            own |= dict.fromkeys(keys, f"every {noun} sets its own")
+    return {key: str(whys[0]) for key, whys in reasons.items() if all(whys)}
+
+
+def _layers(setup: Setup, kind: KindChoice) -> Iterator[tuple[str, str, list[str]]]:
+    """Each table that gives a kind its keys, the strongest first: its prefix, noun and keys."""
+    given = flatten(setup.document)
+    for prefix, noun in (
+        (f"population.kinds.{kind.own.name}.", "kind"),
+        (f"population.groups.{kind.group.name}.", "group"),
+        ("", ""),
     ):
-        for key in setup.document.get(section, {}):
-            reasons = [
-                "every group sets its own" if key in group.get(section, {}) else idle.get(key)
-                for group, idle in zip(groups, by_group, strict=True)
-            ]
-            if all(reasons):
-                unused[f"{section}.{key}"] = str(reasons[0])
-        for group, idle in zip(groups, by_group, strict=True):
-            for key in idle.keys() & group.get(section, {}).keys():
-                unused[f"population.groups.{group['name']}.{section}.{key}"] = idle[key]
-    return unused
+        sections = tuple(f"{prefix}{section}." for section in _INHERITED)
+        yield prefix, noun, [key.removeprefix(prefix) for key in given if key.startswith(sections)]

@@ -24,8 +24,9 @@ from huechain.experiments.config.components import (
     stored_learner,
 )
 from huechain.experiments.config.keys import Document
+from huechain.experiments.config.population import groups_of
 from huechain.experiments.config.schema import RunSettings, Timeline
-from huechain.experiments.config.setup import groups_of, stored_values
+from huechain.experiments.config.setup import stored_values
 from huechain.experiments.errors import listing
 from huechain.experiments.readers.text import SURVEY
 from huechain.learners.arrays import Ints

@@ -141,7 +141,8 @@ def _with_types(
 def _with_words(world: World, words: tuple[str, ...]) -> World:
     """The same world, spelling its words as the participants did."""
     phase = world.phases[0]
-    group = replace(phase.groups[0], blueprint=replace(phase.groups[0].blueprint, words=words))
+    kind = replace(phase.kinds[0], blueprint=replace(phase.kinds[0].blueprint, words=words))
+    group = replace(phase.groups[0], kinds=(kind,))
     return replace(world, phases={0: replace(phase, groups=(group,))})
 
 

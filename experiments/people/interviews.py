@@ -4,6 +4,7 @@ An interview draws from a stream of its own, so it never changes a run.
 """
 
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -38,6 +39,7 @@ class Adults(NamedTuple):
 
     adult: Ints
     group: Sequence[str]
+    kind: Sequence[str]
     term: Sequence[str | None]
     chances: NDArray[Any]
     """For each colour, the chance that the adult names it with this term, word noise included."""
@@ -45,20 +47,22 @@ class Adults(NamedTuple):
     """The place of the colour at which the term's membership peaks."""
 
     def rows_of_each(self, speakers: int, group: str | None = None) -> list[slice]:
-        """The rows of each speaker's adult. Too few adults are interviewed again in turn."""
+        """The rows of each speaker's adult, of one group or kind. Too few adults go round again."""
         starts = np.flatnonzero(np.diff(self.adult, prepend=-1)).tolist()
         every = map(slice, starts, [*starts[1:], len(self.adult)])
-        rows = [each for each in every if group in (None, self.group[each.start])][:MOST_ADULTS]
+        rows = [
+            each for each in every if group in (None, self.group[each.start], self.kind[each.start])
+        ][:MOST_ADULTS]
         return [rows[speaker % len(rows)] for speaker in range(speakers if rows else 0)]
 
 
 def adults_of(model: "ColourModel", seed: int) -> Adults:
-    """The adults of a model's present generation. `seed` is that of its run."""
+    """The adults of a model's present generation, less any frozen group. `seed` is its run's."""
     rng = _stream(seed, model.generation, _CHOOSING)
     agents, snapshot, size = model.adults(), model.snapshot(), model.world.space.size
     if snapshot is None:
         return Adults(
-            np.zeros(1, int), [""], [None], np.zeros((1, size), np.float32), np.zeros(1, int)
+            np.zeros(1, int), [""], [""], [None], np.zeros((1, size), np.float32), np.zeros(1, int)
         )
 
     chances = snapshot.use
@@ -69,11 +73,12 @@ def adults_of(model: "ColourModel", seed: int) -> Adults:
     chances = np.rint(chances * _STEPS) / _STEPS
     is_used, first = np.count_nonzero(chances, axis=1).tolist(), snapshot.first.tolist()
     silent = len(is_used)
-    taken: dict[str, int] = {}
+    taken: Counter[tuple[str, str]] = Counter()
     owners, rows = [], []
     for adult in rng.permutation(len(agents)).tolist():
-        taken[agents[adult].group] = taken.get(agents[adult].group, 0) + 1
-        if taken[agents[adult].group] <= MOST_ADULTS:
+        alike = agents[adult].group, agents[adult].kind
+        taken[alike] += 1
+        if taken[alike] <= MOST_ADULTS:
             used = [row for row in range(first[adult], first[adult + 1]) if is_used[row]]
             rows += used or [silent]
             owners += [adult] * max(len(used), 1)
@@ -82,6 +87,7 @@ def adults_of(model: "ColourModel", seed: int) -> Adults:
     return Adults(
         adult=np.cumsum(np.diff(owners, prepend=owners[0]) != 0),
         group=[agents[adult].group for adult in owners],
+        kind=[agents[adult].kind for adult in owners],
         term=[terms[row] for row in rows],
         chances=np.vstack([chances, np.zeros(size)], dtype=np.float32)[rows],
         best_example=np.append(peaks(snapshot.membership, rng), 0)[rows],
@@ -99,12 +105,12 @@ def adults_table(model: "ColourModel", seed: int) -> pa.Table:
     """The stored table `adults`, from which a finished run is interviewed with no replay."""
     adults, space = adults_of(model, seed), model.world.space
     ends = np.arange(len(adults.adult) + 1, dtype=np.int32) * space.size
-    grouped = model.phase.groups[0].name
+    parts = model.phase.population.columns
     return pa.table(
         {
             "generation": np.full(len(adults.adult), model.generation),
             "adult": adults.adult,
-            **({"group": pa.array(adults.group, pa.string())} if grouped else {}),
+            **{column: pa.array(getattr(adults, column), pa.string()) for column in parts},
             "term": pa.array(adults.term, pa.string()),
             "best_example": pa.array(space.labels).take(adults.best_example),
             "chances": pa.ListArray.from_arrays(ends, adults.chances.ravel(), _AS_IN_PARQUET),
@@ -115,7 +121,7 @@ def adults_table(model: "ColourModel", seed: int) -> pa.Table:
 def interview_adults(
     adults: Adults, seed: int, generation: int, speakers: int, group: str | None = None
 ) -> NamingSystem:
-    """Have `speakers` adults, of one group or of all, each name every colour once."""
+    """Have `speakers` adults, of one group or kind or of all, each name every colour once."""
     terms = sorted({term for term in adults.term if term is not None})
     numbers = {term: number for number, term in enumerate(terms)}
     words = np.array([numbers.get(term or "", 0) for term in adults.term], int)

@@ -249,7 +249,7 @@ def check_keys(fixed: Document, varied: Iterable[str]) -> None:
         return [key for key in dict.fromkeys(keys) if any(overlap(key, each) for each in sections)]
 
     varied = list(varied)
-    if several := unread([*fixed, *varied], ["population.groups", "schedule"]):
+    if several := unread([*fixed, *varied], ["population.groups", "population.kinds", "schedule"]):
         raise InputError(f"a likelihood is of one learner and speaker. Remove {several[0]}.")
     reason = "a likelihood depends only on the space, the learner, the speaker and noise.word"
     if idle := unread(varied):

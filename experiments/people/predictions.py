@@ -77,7 +77,7 @@ class Predictions(NamedTuple):
 def free_keys(setup: Setup) -> tuple[str, ...]:
     """The nuisance numbers that the settings leave open, and that the speaker reads."""
     rule = setup.world.phases[0].production.kind
-    keys = [SHARPNESS, SLIP] if rule.sharpness is Match.sharpness else [SLIP]
+    keys = [SHARPNESS, SLIP] if issubclass(rule, Match) else [SLIP]
     return tuple(key for key in keys if key not in flatten(setup.document))
 
 
@@ -102,7 +102,7 @@ def predict(participants: Sequence[Participant], setup: Setup, seed: int) -> Pre
         np.concatenate([person.counts for person in participants]),
         np.arange(len(sizes)).repeat(sizes),
         len(sizes),
-        {SHARPNESS: model.production.sharpness, SLIP: model.phase.noise.word},
+        {SHARPNESS: float(model.production.sharpness[0]), SLIP: model.phase.noise.word},
         free_keys(setup),
     )
 
@@ -195,10 +195,11 @@ def simulated_participants(
     for person, speaker in zip(participants, _speakers(participants, model, setup), strict=True):
         times = np.bincount(person.answers.colour, person.counts).round().astype(np.int64)
         colours = np.arange(len(times)).repeat(times)
-        chances = softmax(_powers(speaker.gaps, model.production.sharpness), axis=0)
+        chances = softmax(_powers(speaker.gaps, model.production.sharpness[0]), axis=0)
         say = partial(_say, speaker, person, model.phase.noise.word, rng)
         if model.phase.transmission.consistency:
-            terms = answers_in_turn(speaker.terms, chances, colours, say, model.phase, rng)
+            space, power = model.phase.space, model.phase.transmission.consistency
+            terms = answers_in_turn(speaker.terms, chances, colours, say, space, power, rng)
         else:
             terms = say(pick(chances[:, colours], rng.random(len(colours))))
         people.append(person._replace(answers=Examples(terms, colours), counts=np.ones(len(terms))))
@@ -255,7 +256,7 @@ def _log_weights(model: ColourModel, agents: list[Speaker], lexicons: Lexicons) 
         with np.errstate(divide="ignore"):
             return np.log(weights)
     # A membership may itself be too small for a float, so the scores are added up in logarithms.
-    learners, topic = [agent.learner for agent in agents], model.phase.groups[0].topic
+    learners, topic = [agent.learner for agent in agents], model.phase.kinds[0].topic
     heard = times_heard(learners, lexicons)
     factors = log_factors(lexicons.membership, heard, topic, keys.frequency, keys.informativeness)
     return np.asarray(np.vstack([each.log_membership() for each in learners]) + factors[:, None])

@@ -82,28 +82,34 @@ def run_systems(
     """The systems of the runs in `spaces`, in no set order, at their ends or at `generations`.
 
     A run is interviewed, or with `speakers=None` gives its exact shares. A lab's chain gives the
-    answers of its participants. With a `group`, `spaces` lists only runs that have that group.
+    answers of its participants. With a `group` or kind, `spaces` lists only runs that have it.
     """
     if answered := {run: spaces[run] for run in spaces if run in results.answered}:
-        yield from _of_participants(results, answered, generations)
+        yield from _of_participants(results, answered, generations, group)
         spaces = {run: spaces[run] for run in spaces if run not in answered}
         if not spaces:
             return
     seeds = dict(zip(results.runs["run"], results.runs["seed"], strict=True))
+    firsts, timeline_of = first_runs(results), cache(results.timeline)
+
+    def is_frozen(run: str) -> bool:
+        groups = timeline_of(firsts[run])[0].population.groups if group else ()
+        return any(each.frozen for each in groups if each.name == group)
+
     if speakers is not None:
         check_speakers(speakers)
         if has_adults(results, spaces, generations):
-            for run, generation, adults in stored_adults(results, spaces):
+            # A frozen group is not among the stored adults. Each of its speakers has its shares.
+            stored = {run: spaces[run] for run in spaces if not is_frozen(run)}
+            for run, generation, adults in stored_adults(results, stored):
                 system = interview_adults(adults, seeds[run], generation, speakers, group)
                 yield run, generation, system
-            return
-    timelines, firsts = {}, first_runs(results)
+            if not (spaces := {run: spaces[run] for run in spaces if run not in stored}):
+                return
     for run, generation, shares, terms in stored_systems(results, spaces, generations, group):
         system = NamingSystem(np.arange(len(shares)), shares, terms)
         if speakers is not None:
-            if firsts[run] not in timelines:
-                timelines[firsts[run]] = results.timeline(run)
-            timeline = timelines[firsts[run]]
+            timeline = timeline_of(firsts[run])
             noise = timeline[max(first for first in timeline if first <= generation)].noise.word
             system = interview_shares(
                 system, seeds[run], speakers, generation=generation, group=group, word_noise=noise
@@ -133,9 +139,10 @@ def stored_adults(
         return
     labels = cache(lambda space: pd.Index(map(str, space.labels)))
     for chunk in results.chunks("adults"):
-        groups = (
-            chunk["group"].fillna("").to_numpy() if "group" in chunk else np.full(len(chunk), "")
-        )
+        parts = [
+            chunk[column].fillna("").to_numpy() if column in chunk else np.full(len(chunk), "")
+            for column in ("group", "kind")
+        ]
         terms = chunk["term"].to_numpy(object, na_value=None)
         adult, chances, generation = (
             chunk[n].to_numpy() for n in ("adult", "chances", "generation")
@@ -144,18 +151,32 @@ def stored_adults(
         for run, rows in chunk.groupby("run", sort=False).indices.items():
             if run in spaces:
                 places = labels(spaces[run]).get_indexer(peaks[rows])
-                own = groups[rows].tolist(), terms[rows].tolist(), np.stack(chances[rows]), places
+                groups, kinds = (part[rows].tolist() for part in parts)
+                own = groups, kinds, terms[rows].tolist(), np.stack(chances[rows]), places
                 yield run, int(generation[rows[0]]), Adults(adult[rows], *own)
 
 
 def _of_participants(
-    results: Results, spaces: Mapping[str, Space], generations: Sequence[int] | None
+    results: Results,
+    spaces: Mapping[str, Space],
+    generations: Sequence[int] | None,
+    kind: str | None,
 ) -> Iterator[RunSystem]:
+    """With a `kind`, only the participants of that kind have a system."""
     answers = results.read("answers", runs=list(spaces))
+    if kind is not None:
+        parts = results.read(
+            "groups", runs=list(spaces), columns=["run", "generation", "group", "n_agents"]
+        )
+        answers = answers.merge(
+            parts.loc[(parts["group"] == kind) & (parts["n_agents"] > 0), ["run", "generation"]]
+        )
     # A colour that was only taught has no count.
     answers = answers.dropna(subset="count")
     rows_of = answers.groupby(["run", "generation"]).indices
     for run, generation in kept_generations(results, list(spaces), generations).to_numpy():
+        if kind is not None and (run, generation) not in rows_of:
+            continue
         own = answers.iloc[rows_of[run, generation]]
         places = pd.Index(spaces[run].labels).get_indexer(own["colour"])
         system = NamingSystem.of_columns(places, own["term"], own["participant"], own["count"])

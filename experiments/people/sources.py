@@ -308,24 +308,26 @@ class _Runs:
                 yield from _each_speaker(named) if "speaker" in selection.by else [named]
 
     def _by_group(self) -> dict[str | None, list[str]]:
-        """The runs to measure for each group. None stands for a whole population."""
+        """The runs to measure for each group or kind. None stands for a whole population."""
         label = self._results.label
-        groups = {
-            first: [group.name for group in self._results.timeline(first)[0].population.groups]
+        populations = {
+            first: self._results.timeline(first)[0].population
             for first in {self._firsts[run] for run in self._palettes}
         }
         if "group" not in self._selection.by:
-            if any(len(names) > 1 for names in groups.values()):
+            if any(
+                sum(not group.frozen for group in each.groups) > 1 for each in populations.values()
+            ):
                 warn(
                     f"{label}: the groups of a run are pooled into one system. "
                     "Add --by group to measure each apart."
                 )
             return {None: list(self._palettes)}
-        if not any(groups.values()):
-            raise InputError(f"{label}: its runs have no groups. Leave out --by group.")
+        if not any(each.parts for each in populations.values()):
+            raise InputError(f"{label}: its runs have no groups or kinds. Leave out --by group.")
         by_group: dict[str | None, list[str]] = {}
         for run in self._palettes:
-            names: Sequence[str | None] = groups[self._firsts[run]]
+            names: Sequence[str | None] = populations[self._firsts[run]].parts
             for name in names or [None]:
                 by_group.setdefault(name, []).append(run)
         return by_group

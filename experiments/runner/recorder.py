@@ -12,14 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from huechain.experiments.analysis.catalogue import ALWAYS
-from huechain.experiments.analysis.measures import (
-    NO_MAP,
-    History,
-    Measured,
-    agreement_between,
-    measure,
-)
-from huechain.experiments.analysis.model import MeasuredModel
+from huechain.experiments.analysis.measures import History, Measured
+from huechain.experiments.analysis.model import MeasuredModel, PartMeasurer
 from huechain.experiments.analysis.typology import Typology
 from huechain.experiments.config import checks
 from huechain.experiments.config.setup import Setup
@@ -35,7 +29,12 @@ _CELLS_AT_ONCE = 500_000
 _GENERATIONS_AT_ONCE = 256
 _HOPELESS = 4
 """A run stops at once if its present rate would pass the limit of rows this many times over."""
-_COLUMN_TYPES = {"n_basic": pa.int64(), "system_type": pa.string(), "attested": pa.bool_()}
+_COLUMN_TYPES = {
+    "n_basic": pa.int64(),
+    "system_type": pa.string(),
+    "attested": pa.bool_(),
+    "is_kind": pa.bool_(),
+}
 
 
 def record_run(setup: Setup, seed: int) -> dict[str, pa.Table]:
@@ -62,10 +61,9 @@ class Recorder:
         settings = setup.settings
         self._model, self._record, self._end = model, settings.record, settings.generations
         self._last_change = max(setup.timeline)
-        self._groups = [group.name for group in settings.population.groups]
+        self._apart = PartMeasurer(model)
         self._rows = Rows(setup.world, with_term_types=bool(model.plan.unique_hues))
         self._history = History()
-        self._group_maps: dict[str, Ints] = {}
         self._whole: list[Observed] = []
         self._by_group: list[Observed] = []
         self._sessions: dict[int, Session] = {}
@@ -77,16 +75,17 @@ class Recorder:
         model, generation = self._model, self._model.generation
         whole, typology = model.measured(), model.typology()
         types = model.type_columns(whole, typology)
-        groups = [self._measure_group(name) for name in self._groups]
+        self._apart.measure()
         self._history.add(generation, whole, types.get("system_type"))
         if generation % self._record.every and generation != self._end:
             return
         more_columns = types | model.extra_measures(whole)
         self._whole.append(Observed(generation, whole, typology, more_columns))
-        for name, group in zip(self._groups, groups, strict=True):
-            others = [other for other in groups if other is not group]
-            between = {"agreement_between": agreement_between(group, others, model.phase.need)}
-            self._by_group.append(Observed(generation, group, None, between, name))
+        kinds = model.phase.population.shares
+        for name, measured in self._apart.latest.items():
+            columns = {"agreement_between": self._apart.agreement_between(name)}
+            columns |= {"is_kind": name in kinds} if kinds else {}
+            self._by_group.append(Observed(generation, measured, None, columns, name))
         self._cells_waiting += whole.share.size
         if model.session:
             self._sessions[generation] = model.session
@@ -114,13 +113,6 @@ class Recorder:
         if "transitions" in wanted and (plan.unique_hues or plan.foci is not None):
             tables["transitions"] = self._rows.transitions(self._history)
         return tables
-
-    def _measure_group(self, group: str) -> Measured:
-        model = self._model
-        last_map = self._group_maps.get(group, NO_MAP)
-        measured = measure(model.snapshot(group), last_map, model.world.space.distances)
-        self._group_maps[group] = measured.modal_map
-        return measured
 
     def _flush(self) -> None:
         for name, build, observed in (
@@ -160,7 +152,7 @@ class Recorder:
 
 
 class Observed(NamedTuple):
-    """One kept generation, of the whole population or of one group."""
+    """One kept generation, of the whole population or of one group or kind."""
 
     generation: int
     measured: Measured
@@ -223,13 +215,17 @@ class Rows:
         terms = np.array([term for lexicon in lexicons for term in lexicon.terms], dtype=np.int64)
         owners = np.repeat(np.arange(len(adults)), [len(lexicon.terms) for lexicon in lexicons])
         rows, colours = np.divmod(np.arange(len(terms) * len(self._labels)), len(self._labels))
-        grouped = self._world.phases[0].groups[0].name
-        groups = pa.array([agent.group for agent in adults], pa.string())
+        parts = {
+            column: pa.array([getattr(agent, column) for agent in adults], pa.string()).take(
+                owners[rows]
+            )
+            for column in self._world.phases[0].population.columns
+        }
         return pa.table(
             {
                 "generation": np.full(len(rows), generation),
                 "agent": np.array([agent.unique_id for agent in adults], np.int64)[owners[rows]],
-                **({"group": groups.take(owners[rows])} if grouped else {}),
+                **parts,
                 "term": self._coded(terms, rows),
                 "colour": self._labels.take(colours),
                 "membership": np.concatenate([[], *(each.membership.ravel() for each in lexicons)]),

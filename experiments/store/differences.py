@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 
 from huechain.experiments.config.design import Design, Run, canonical
 from huechain.experiments.config.experiment import Experiment
-from huechain.experiments.config.keys import shown
+from huechain.experiments.config.keys import NAMED_TABLES, shown
 from huechain.experiments.config.objects import is_code
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.errors import InputWarning, listing
@@ -193,14 +193,12 @@ def _in_settings(folder: ResultsFolder, experiment: Experiment) -> Iterator[str]
                 yield _changed(key, there.get(key), here.get(key))
             return
         if _group_order(there) != _group_order(here):
-            yield "the groups are in another order"
+            yield "the groups or the kinds are in another order"
             return
 
 
 def _group_order(settings: dict[str, object]) -> list[str]:
-    return [
-        key for key in settings if key.startswith("population.groups.") and key.endswith(".name")
-    ]
+    return [key for key in settings if key.startswith(NAMED_TABLES) and key.endswith(".name")]
 
 
 def may_have_other_code(plugins: Collection[str], environments: Sequence[dict[str, str]]) -> bool:

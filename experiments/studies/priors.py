@@ -5,7 +5,7 @@
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -157,10 +157,11 @@ class _MostlyFavoured:
         return 1
 
     def founders(
-        self, count: int, blueprint: Blueprint, rng: np.random.Generator, new_words: Iterator[int]
+        self, blueprints: Sequence[Blueprint], rng: np.random.Generator, new_words: Iterator[int]
     ) -> list[Learner]:
         grammars = [Lexicon(np.array([0]), np.eye(1, 2, grammar)) for grammar in (0, 1)]
-        return [Founder(blueprint, grammars[place >= 0.7 * count]) for place in range(count)]
+        favoured = 0.7 * len(blueprints)
+        return [Founder(each, grammars[place >= favoured]) for place, each in enumerate(blueprints)]
 
 
 def _share(teachers: str | int, bottleneck: int, replicate: int) -> float:

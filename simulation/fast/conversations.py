@@ -30,19 +30,22 @@ def converse(scheme: Overlapping, blocks: Iterable[Conversations]) -> Any:
     model = scheme.model
     if type(scheme) is not Overlapping or not model.production.goes_by_score:
         return NotImplemented
-    newborns = [community.blank_learner(seed=0) for community in model.communities]
+    newborns = [
+        kind.blueprint.learner(kind.blueprint, 0, community.known_at_birth)
+        for community in model.communities
+        for kind in community.group.kinds
+    ]
     heard = max(len(agent.learner.examples.term) for agent in model.places)
     most_examples = heard + model.phase.transmission.bottleneck
     tables = [each for newborn in newborns if (each := curve_tables(newborn, most_examples))]
     if len(tables) < len(newborns) or len(set(map(type, tables))) > 1:
         return NotImplemented
     # A user may have given an agent another learner, or examples with more columns.
-    for community, newborn in zip(model.communities, newborns, strict=True):
-        for agent in community.members:
-            learner = agent.learner
-            alike = type(learner) is type(newborn) and learner.blueprint is newborn.blueprint
-            if not (agent.is_founder or (alike and learner.examples.plain)):
-                return NotImplemented
+    for agent, kind in zip(model.places, model.phase.kinds_of(model.places).tolist(), strict=True):
+        learner, newborn = agent.learner, newborns[kind]
+        alike = type(learner) is type(newborn) and learner.blueprint is newborn.blueprint
+        if not (agent.is_founder or (alike and learner.examples.plain)):
+            return NotImplemented
     loop = CompiledLoop(model, newborns, tuple(tables))
     for block in blocks:
         loop.converse(block)
@@ -50,13 +53,13 @@ def converse(scheme: Overlapping, blocks: Iterable[Conversations]) -> Any:
 
 
 class Knowledge(NamedTuple):
-    """What the agent at each place knows. After the places comes a newborn of each group.
+    """What the agent at each place knows. After the places comes a newborn of each kind.
 
     The first four have a value for each agent. The others have a row for each of its terms too,
     oldest first, and spare rows after them.
     """
 
-    group: Ints
+    kind: Ints
     age: Ints
     is_founder: Bools
     n_terms: Ints
@@ -69,12 +72,14 @@ class Knowledge(NamedTuple):
 
 
 class Rules(NamedTuple):
-    """The settings that a conversation goes by."""
+    """The settings that a conversation goes by. The arrays have an entry for each kind."""
 
     lifespan: int
-    sharpness: float
-    frequency: float
-    informativeness: float
+    first_of_group: Ints
+    """The number of the first kind in the same group."""
+    sharpness: Floats
+    frequency: Floats
+    informativeness: Floats
     topics: Floats
 
 
@@ -85,13 +90,14 @@ class CompiledLoop:
         self, model: "ColourModel", newborns: list[Learner], tables: tuple[CurveTables, ...]
     ) -> None:
         self._model, self._newborns, self._tables = model, newborns, tables
-        settings = model.phase.transmission
+        groups, rule = [group for group, _ in model.phase.kind_numbers], model.production
         self._rules = Rules(
-            settings.bottleneck,
-            float(model.production.sharpness),
-            float(settings.frequency),
-            float(settings.informativeness),
-            model.production.topics,
+            model.phase.transmission.bottleneck,
+            np.array([groups.index(group) for group in groups]),
+            rule.sharpness,
+            rule.frequency,
+            rule.informativeness,
+            rule.topics,
         )
         self._known = self._copy_knowledge()
 
@@ -108,21 +114,20 @@ class CompiledLoop:
                 self._double_the_rows()
             else:
                 self._fit_by_a_learner(talk.speakers[turn])
-        self._replace_the_dead(talk.hearers[deaths])
+        self._replace_the_dead(talk.hearers[deaths], talk.heirs[deaths])
         self._tell_the_living(talk, words, deaths)
 
     def _copy_knowledge(self) -> Knowledge:
-        agents, groups = self._model.places, np.arange(len(self._newborns))
+        agents, kinds = self._model.places, np.arange(len(self._newborns))
         learners = [agent.learner for agent in agents] + self._newborns
         first, terms, curves = lexicons_of(learners)
         n_terms = first[1:] - first[:-1]
         by_term = (len(learners), n_terms.max() + _SPARE_ROWS)
         by_colour = (*by_term, curves.shape[1])
-        sizes = [community.size for community in self._model.communities]
         known = Knowledge(
-            group=np.concatenate([groups.repeat(sizes), groups]),
-            age=np.array([agent.age for agent in agents] + [0 for _ in groups]),
-            is_founder=np.array([agent.is_founder for agent in agents] + [False for _ in groups]),
+            kind=np.concatenate([self._model.phase.kinds_of(agents), kinds]),
+            age=np.array([agent.age for agent in agents] + [0 for _ in kinds]),
+            is_founder=np.array([agent.is_founder for agent in agents] + [False for _ in kinds]),
             n_terms=n_terms,
             terms=np.empty(by_term, np.int64),
             heard=np.empty(by_term, np.int64),
@@ -146,7 +151,7 @@ class CompiledLoop:
     def _fit_by_a_learner(self, place: int) -> None:
         """For a term whose masses are beyond the tables."""
         known = self._known
-        newborn = self._newborns[known.group[place]]
+        newborn = self._newborns[known.kind[place]]
         for row in np.flatnonzero(known.stale[place, : known.n_terms[place]]):
             colours = np.arange(newborn.space.size).repeat(known.counts[place, row])
             alone = type(newborn)(newborn.blueprint)
@@ -154,11 +159,14 @@ class CompiledLoop:
             known.curves[place, row] = alone.lexicon().membership[0]
             known.stale[place, row] = False
 
-    def _replace_the_dead(self, places: Ints) -> None:
+    def _replace_the_dead(self, places: Ints, heirs: Ints) -> None:
         """In the order of the deaths, since each birth draws a seed and takes an id."""
-        model, group = self._model, self._known.group.tolist()
-        for number, run in groupby(places.tolist(), key=group.__getitem__):
-            model.scheme.replace(model.communities[number].birth(np.array(list(run))))
+        model = self._model
+        community_at = [each for each in model.communities for _ in range(each.size)]
+        communities = [community_at[place] for place in places.tolist()]
+        for community, deaths in groupby(range(len(places)), key=communities.__getitem__):
+            own = list(deaths)
+            model.scheme.replace(community.birth(places[own], heirs[own].tolist()))
 
     def _tell_the_living(self, talk: Conversations, words: Ints, deaths: Bools) -> None:
         agents = self._model.places
@@ -187,6 +195,7 @@ def _hold(
     draws: Floats,
     slips: Floats,
     invents: Bools,
+    heirs: Ints,
     words: Ints,
     deaths: Bools,
     start: int,
@@ -196,7 +205,7 @@ def _hold(
     It gives the number of the first that it could not hold, because the hearer has no spare row
     or because `tables` cannot give one of the speaker's curves.
     """
-    room, first_newborn = known.terms.shape[1], len(known.group) - len(tables)
+    room, first_newborn = known.terms.shape[1], len(known.kind) - len(tables)
     weights = np.empty(room)
     for turn in range(start, len(words)):
         hearer, speaker = hearers[turn], speakers[turn]
@@ -206,7 +215,7 @@ def _hold(
             for row in range(known.n_terms[speaker]):
                 if known.stale[speaker, row]:
                     counts, curve = known.counts[speaker, row], known.curves[speaker, row]
-                    if not fill_curve(tables[known.group[speaker]], counts, curve):
+                    if not fill_curve(tables[known.kind[speaker]], counts, curve):
                         return turn
                     known.stale[speaker, row] = False
             if not known.n_terms[speaker]:
@@ -221,7 +230,8 @@ def _hold(
         known.age[hearer] += 1
         if known.age[hearer] >= rules.lifespan:
             deaths[turn] = True
-            _replace(known, hearer, first_newborn + known.group[hearer])
+            kind = rules.first_of_group[known.kind[hearer]] + heirs[turn]
+            _replace(known, hearer, first_newborn + kind)
     return len(words)
 
 
@@ -250,19 +260,20 @@ def _say(
     known: Knowledge, speaker: int, rules: Rules, colour: int, draw: float, weights: Floats
 ) -> int:
     """As `Production.say`."""
-    rows = known.n_terms[speaker]
+    rows, kind = known.n_terms[speaker], known.kind[speaker]
     scores = known.curves[speaker, :rows]
-    if rules.frequency or rules.informativeness:
+    if rules.frequency[kind] or rules.informativeness[kind]:
         alone = slice(speaker, speaker + 1)
         first, heard = np.arange(2) * rows, known.heard[speaker]
         scores = scores_of(
-            *(first, scores, heard, rules.topics, known.group[alone], known.is_founder[alone]),
+            *(first, scores, heard, rules.topics, known.kind[alone], known.is_founder[alone]),
             rules.frequency,
             rules.informativeness,
         )
     for row in range(rows):
         weights[row] = scores[row, colour]
-    return row_for(weights[:rows], 1.0 if known.is_founder[speaker] else rules.sharpness, draw)
+    sharpness = 1.0 if known.is_founder[speaker] else rules.sharpness[kind]
+    return row_for(weights[:rows], sharpness, draw)
 
 
 @inlined
@@ -281,7 +292,7 @@ def _hear(known: Knowledge, hearer: int, word: int, colour: int) -> None:
 @inlined
 def _replace(known: Knowledge, place: int, newborn: int) -> None:
     known.age[place], known.is_founder[place] = 0, False
-    known.n_terms[place] = known.n_terms[newborn]
+    known.kind[place], known.n_terms[place] = known.kind[newborn], known.n_terms[newborn]
     for row in range(known.n_terms[newborn]):
         _copy_row(known, newborn, row, place, row)
 

@@ -115,21 +115,21 @@ def scores_of(
     membership: Floats,
     heard: Ints,
     topics: Floats,
-    groups: Ints,
+    kinds: Ints,
     is_founder: Bools,
-    frequency: float,
-    informativeness: float,
+    frequency: Floats,
+    informativeness: Floats,
 ) -> Floats:
     scores = np.empty(membership.shape)
     log_factor = np.zeros(len(membership))
-    for agent in range(len(groups)):
-        low, high, topic = first[agent], first[agent + 1], topics[groups[agent]]
+    for agent, kind in enumerate(kinds):
+        low, high, topic = first[agent], first[agent + 1], topics[kind]
         least, most = np.inf, -np.inf
         for row in range(low, high):
             if not is_founder[agent]:
                 size = max(_dot(membership[row], topic), 1e-300)
-                log_factor[row] = frequency * np.log(max(heard[row], 1))
-                log_factor[row] -= informativeness * np.log(size)
+                log_factor[row] = frequency[kind] * np.log(max(heard[row], 1))
+                log_factor[row] -= informativeness[kind] * np.log(size)
             least, most = min(least, log_factor[row]), max(most, log_factor[row])
         if most - least > _SAFE_LOG_SPREAD:
             _scale_in_logs(membership[low:high], log_factor[low:high], scores[low:high])

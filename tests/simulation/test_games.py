@@ -42,7 +42,7 @@ LESSONS = [
 
 def chances(before, agent, word):
     """The agent's use of a word and its membership, which is `None` if it lacks the word."""
-    own = before.part(agent, agent + 1)
+    own = before.of([agent])
     if word not in own.terms:
         return np.zeros(12), None
     return own.use[own.terms == word][0], own.membership[own.terms == word][0]

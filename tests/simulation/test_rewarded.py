@@ -121,11 +121,13 @@ def test_success_is_the_mean_reward_of_the_games_that_would_be_played(case, buil
     for speaker, hearer in pairs or [agents * 2]:
         (group,) = [each for each in model.phase.groups if each.name == hearer.group]
         said = speaker.learner.lexicon().membership
-        guess = hearer.learner.lexicon().membership * group.topic
+        guess = hearer.learner.lexicon().membership * group.kinds[0].topic
         if isinstance(hearer.learner, Neural):
-            game = GuessingGame(group.topic, for_learners(model.reward_table))
+            game = GuessingGame(group.kinds[0].topic, for_learners(model.reward_table))
             guess = hearer.learner.guesses(game)
-        joint = (said / said.sum(axis=0) * group.topic).T @ (guess / guess.sum(axis=1)[:, None])
+        joint = (said / said.sum(axis=0) * group.kinds[0].topic).T @ (
+            guess / guess.sum(axis=1)[:, None]
+        )
         rewards.append((joint * np.exp(-(distances**2) / 1000)).sum())
     assert model.measures()["success"] == pytest.approx(np.mean(rewards), rel=1e-6)
 

@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import NonNegativeInt
 
 from huechain.experiments.analysis import catalogue
-from huechain.experiments.analysis.measures import NO_MAP, Measured, agreement_between, measure
+from huechain.experiments.analysis.measures import Measured
+from huechain.experiments.analysis.model import PartMeasurer
 from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.config.keys import Document
 from huechain.experiments.config.setup import Setup
@@ -44,6 +45,7 @@ class LiveRun:
         self.history: dict[str, list[Document]] = {name: [] for name in (EVERYONE, *config.groups)}
         self._first_words = set(self.model.measured().terms.tolist())
         self._measured: dict[str, Measured] = {}
+        self._apart = PartMeasurer(self.model)
         self._measurer: SystemMeasurer | None = None
         self._observe()
 
@@ -76,18 +78,13 @@ class LiveRun:
         """Take the rows of the tables `generations` and `groups`."""
         model = self.model
         rows = {EVERYONE: model.measures()}
-        groups = {name: self._measure_group(name) for name in self.config.groups}
-        for name, own in groups.items():
-            others = [other for other in groups.values() if other is not own]
+        self._apart.measure()
+        for name, own in self._apart.latest.items():
             rows[name] = {key: getattr(own, key) for key in (*catalogue.ALWAYS, "n_agents")}
-            rows[name]["agreement_between"] = agreement_between(own, others, model.phase.need)
-        self._measured = {EVERYONE: model.measured(), **groups}
+            rows[name]["agreement_between"] = self._apart.agreement_between(name)
+        self._measured = {EVERYONE: model.measured(), **self._apart.latest}
         for name, measured in self._measured.items():
             self.history[name].append(self._system(measured) | {"measures": _in_json(rows[name])})
-
-    def _measure_group(self, name: str) -> Measured:
-        last_map = self._measured[name].modal_map if self._measured else NO_MAP
-        return measure(self.model.snapshot(name), last_map, self.model.world.space.distances)
 
     def _system(self, measured: Measured) -> Document:
         """The terms that are the commonest for any colour, and which of them each colour has."""

@@ -53,7 +53,7 @@ def test_by_their_definitions(population, production):
                 agreements.append(sum(one[w] * other[w] @ NEED for w in one.keys() & other.keys()))
     assert found["neighbour_agreement"] == pytest.approx(np.mean(agreements))
 
-    topics = {group.name: group.topic for group in model.phase.groups}
+    topics = {group.name: group.kinds[0].topic for group in model.phase.groups}
     reward = np.exp(-0.5 * (model.world.space.distances / 0.6) ** 2)
     rewards = []
     for speaker, hearer in itertools.permutations(adults, 2):
