@@ -36,15 +36,25 @@ def methods_paragraph(results: ResultsOrPath, *, latex: bool = False) -> str:
     paragraph, works = paragraph_and_works(opened(results))
     if not latex:
         return "\n\n".join([paragraph, *works]) + "\n"
-    lines = [escaped(paragraph)]
-    if works:
-        items = [rf"\bibitem{{huechain{n}}} {escaped(work)}" for n, work in enumerate(works, 1)]
-        lines += ["", r"\begin{thebibliography}{9}", *items, r"\end{thebibliography}"]
-    return "\n".join(lines) + "\n"
+    return "\n\n".join([escaped(paragraph), *([bibliography(works)] if works else [])]) + "\n"
+
+
+def bibliography(works: Sequence[str]) -> str:
+    """Full references, as LaTeX."""
+    items = [rf"\bibitem{{huechain{n}}} {escaped(work)}" for n, work in enumerate(works, 1)]
+    return "\n".join([r"\begin{thebibliography}{9}", *items, r"\end{thebibliography}"])
 
 
 def paragraph_and_works(results: Results) -> tuple[str, list[str]]:
     """The paragraph, and the works that it cites."""
+    sentences, works = sentences_and_works(results)
+    return " ".join(sentence for own in sentences.values() for sentence in own), works
+
+
+def sentences_and_works(
+    results: Results, run_wording: type[RunWording] = RunWording
+) -> tuple[dict[str, list[str]], list[str]]:
+    """Whole sentences by topic, from `design` to `intervals`, and the works that they cite."""
     design, stored = Design(results.config), set(results.runs["run"])
     runs: dict[Point, list[str]] = defaultdict(list)
     for run in design.runs():
@@ -58,7 +68,7 @@ def paragraph_and_works(results: Results) -> tuple[str, list[str]]:
     topics: dict[str, list[_Said]] = defaultdict(list)
     values = []
     for point, ids in runs.items():
-        wording = RunWording(
+        wording = run_wording(
             results.timeline(ids[0]), results.space(ids[0]), provenance["components"]
         )
         if results.imported:
@@ -69,22 +79,26 @@ def paragraph_and_works(results: Results) -> tuple[str, list[str]]:
         for topic, clause in clauses.items():
             topics[topic].append(_Said(point, clause))
 
-    sentences = list(_design(results, [len(ids) for ids in runs.values()]))
+    sentences = {"design": list(_design(results, [len(ids) for ids in runs.values()]))}
     if len(values) > 1:
-        sentences.append(f"conditions differed in {_differences(list(runs), values)}")
-    for said in topics.values():
-        sentences += _sentences(said, list(runs))
-    text = " ".join(f"{sentence[0].upper()}{sentence[1:]}." for sentence in sentences)
-    # A reader has no use for the folders of the author's machine.
-    for name in sorted(provenance["inputs"], key=len, reverse=True):
-        if "/" in name or "\\" in name:
-            text = text.replace(name, PureWindowsPath(name).name)
+        sentences["design"].append(f"conditions differed in {_differences(list(runs), values)}")
+    sentences |= {topic: list(_sentences(said, list(runs))) for topic, said in topics.items()}
+    for own in sentences.values():
+        own[:] = [_finished(sentence, provenance["inputs"]) for sentence in own]
     if any(len(ids) > 1 for ids in runs.values()):
-        text += f" {INTERVAL_METHOD}"
+        sentences["intervals"] = [INTERVAL_METHOD]
     works = {work for said in topics.values() for each in said for work in each.clause.works}
     if source := source_of(results.imported):
         works.add(source.citation)
-    return text, sorted(works)
+    return sentences, sorted(works)
+
+
+def _finished(sentence: str, files: Iterable[str]) -> str:
+    """With its capital and its stop, and without the folders of the author's machine."""
+    for name in sorted(files, key=len, reverse=True):
+        if "/" in name or "\\" in name:
+            sentence = sentence.replace(name, PureWindowsPath(name).name)
+    return f"{sentence[0].upper()}{sentence[1:]}."
 
 
 def _design(results: Results, replicates: list[int]) -> Iterator[str]:
