@@ -8,6 +8,7 @@ import hashlib
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from huechain.experiments.analysis.wording import heading
@@ -66,6 +67,10 @@ class Range:
         words, bracket, unit = heading(key.replace(".", "_")).partition(" (")
         end = self.name.partition(key)[2].replace(".", ", ")
         return words + end + bracket + unit
+
+    def __str__(self) -> str:
+        scale = " on a log scale" if self.log else ""
+        return f"from {shown(as_typed(self.low))} to {shown(as_typed(self.high))}{scale}"
 
     def value_at(self, position: float) -> float:
         """The value at a position, short enough to type."""
@@ -178,6 +183,8 @@ def read_vary(table: Any) -> tuple[Range, ...]:
                 raise InputError(
                     "the runs' tables are pooled, so this must be the same for all. Remove it."
                 )
+            if fnmatchcase(key, "schedule.*.generation"):
+                raise InputError("the pooled tables would mix the schedule's phases. Use [sweep].")
             ranges.append(Range.checked(key, key, validated(Bounds, entry)))
     return tuple(ranges)
 

@@ -8,6 +8,7 @@ from .maps import mode_map as mode_map
 from .measures import heat_map as heat_map
 from .measures import lifetime_plot as lifetime_plot
 from .measures import measure_plot as measure_plot
+from .measures import scatter_plot as scatter_plot
 from .membership import membership_plot as membership_plot
 from .report import write_report as write_report
 from .style import paper_style as paper_style

@@ -8,7 +8,11 @@ from huechain.experiments.plots.map_figures import (
     map_figures,
     membership_figures,
 )
-from huechain.experiments.plots.measure_figures import lifetime_figures, measure_figures
+from huechain.experiments.plots.measure_figures import (
+    drawn_figures,
+    lifetime_figures,
+    measure_figures,
+)
 from huechain.experiments.plots.panels import Drawn
 from huechain.experiments.plots.style import (
     Width,
@@ -37,6 +41,7 @@ def gallery(experiment: StoredExperiment, width: Width, run_plugins: bool) -> It
 def _figures(experiment: StoredExperiment, width: Width, run_plugins: bool) -> Iterator[Drawn]:
     yield from inheritance_figures(experiment, width)
     yield from measure_figures(experiment, width)
+    yield from drawn_figures(experiment, width)
     yield from map_figures(experiment, width)
     yield from typology_figures(experiment, width)
     yield from lifetime_figures(experiment, width)

@@ -1,4 +1,4 @@
-"""A folder's figures of measures: over generations, and at the end against the swept keys."""
+"""A folder's figures of measures: over generations, and at the end against swept or drawn keys."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -18,12 +18,19 @@ from huechain.experiments.plots.experiment import (
     run_count,
 )
 from huechain.experiments.plots.legends import add_legend, is_numeric, looks_of
-from huechain.experiments.plots.measures import draw_heat, draw_intervals, draw_survival, tally_ages
+from huechain.experiments.plots.measures import (
+    draw_heat,
+    draw_intervals,
+    draw_scatter,
+    draw_survival,
+    tally_ages,
+)
 from huechain.experiments.plots.panels import (
     Drawn,
     Layout,
     Page,
     callout_inches,
+    file_name,
     have_same_ticks,
     lay_out,
     legend_on_top,
@@ -35,6 +42,7 @@ from huechain.experiments.plots.style import INCHES, Width
 
 LINES = (6, 12)
 _AXIS = (200, 16)
+_AGAINST_DRAWS = ("n_terms", "agreement", "complexity")
 _MOST_GENERATIONS, _MOST_REPLICATES = 300, 1000
 
 
@@ -57,6 +65,40 @@ def measure_figures(experiment: StoredExperiment, width: Width) -> Iterator[Draw
         if experiment.keys:
             when = f"{whose} in the last generation"
             yield from _at_the_end(f"final_{name}", when, final, keys, measures, width)
+
+
+def drawn_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
+    """The main measures of each run's last generation, against each value that it drew."""
+    runs = experiment.results.runs
+    drawn = [column for column in experiment.results.drawn if column in runs]
+    if not (drawn and experiment.keeping("generations")):
+        return
+    final = experiment.final("generations").merge(
+        runs[["run", *drawn]], on="run", suffixes=("_", "")
+    )
+    measures = [name for name in _AGAINST_DRAWS if final[name].notna().any()]
+    for x in drawn:
+        rows = final.dropna(subset=x)
+        if rows.empty:
+            continue
+        layout = lay_out(rows[experiment.keys], [LINES])
+        hue, levels = next(iter(layout.levels.items()), (None, [None]))
+        looks, rows = looks_of(levels), layout.rows(rows)
+        across = 3 if width == "two" else 1
+        for page in pages(f"drawn_{file_name(x)}", measures, layout.facets, width, 1.9, across):
+            for ax, measure, facet in page.panels:
+                draw_scatter(ax, matching(rows, facet), x, measure, hue, looks)
+                add_legend(ax, hue, looks)
+            _name_x_once_a_column(page)
+            legend_on_top(page.figure)
+            caption = (
+                f"{measure_names(measure for _, measure, _ in page.panels)} in the last "
+                "generation, against the value that each run drew. Each dot is a run. Any larger "
+                "mark is the mean of a bin of neighbouring runs, with its 95% interval."
+            )
+            if len(drawn) > 1:
+                caption += " The runs also differ in their other drawn values."
+            yield Drawn(page.name, page.figure, caption + layout.note)
 
 
 def lifetime_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:

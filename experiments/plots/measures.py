@@ -1,4 +1,4 @@
-"""Plots of measures: means with intervals, heat maps, and how long terms live."""
+"""Plots of measures: means with intervals, single runs, heat maps, and how long terms live."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -25,6 +25,7 @@ from huechain.experiments.plots.lettering import label_axes, points, text_width,
 from huechain.experiments.plots.style import axes_or_current, whole_numbers
 
 _MARKERS_A_LINE = 5
+_MOST_BINS, _FEWEST_RUNS_A_BIN = 5, 5
 _RUNS_THAT_SET_THE_VIEW = 4
 
 
@@ -51,6 +52,56 @@ def measure_plot(
     ax = draw_intervals(axes_or_current(ax), mean_intervals(data, by, [y]), x, y, hue, looks)
     if legend:
         add_legend(ax, hue, looks)
+    return ax
+
+
+def scatter_plot(
+    data: pd.DataFrame,
+    *,
+    x: str,
+    y: str = "n_terms",
+    hue: str | None = None,
+    legend: bool = True,
+    ax: Axes | None = None,
+) -> Axes:
+    """A dot for each run, for an `x` that runs drew from `[vary]`. Merge `runs` in to have it.
+
+    A run's rows are averaged first. The line joins the means of up to five bins of `x`, which hold
+    about equally many runs, and its bars are 95% intervals.
+    """
+    x, y, hue = column_of(data, x), column_of(data, y), hue and column_of(data, hue)
+    require_columns(data, ["run", x, y, *filter(None, [hue])])
+    if len({x, y, hue}) < 3:
+        raise InputError("`x`, `y` and `hue` must be different columns.")
+    if not pd.api.types.is_numeric_dtype(data[x]):
+        raise InputError(f"`x` must hold numbers, and {x!r} does not. Use `measure_plot`.")
+    looks = looks_of([None] if hue is None else levels_of(data[hue]))
+    ax = draw_scatter(axes_or_current(ax), data, x, y, hue, looks)
+    if legend:
+        add_legend(ax, hue, looks)
+    return ax
+
+
+def draw_scatter(
+    ax: Axes, data: pd.DataFrame, x: str, y: str, hue: str | None, looks: Looks
+) -> Axes:
+    """Draw the dots and the binned means of `scatter_plot`."""
+    for level, look in looks.items():
+        rows = rows_at(data, hue, level)
+        by_run = rows[[x, y]].astype(float).groupby([rows[each] for each in run_columns(rows)])
+        runs = by_run.mean().dropna().reset_index()
+        dots = {"color": look["color"], "marker": look["marker"], "rasterized": len(runs) > 500}
+        ax.scatter(runs[x], runs[y], s=5, alpha=0.3, linewidths=0, **dots)
+        if n_bins := min(_MOST_BINS, len(runs) // _FEWEST_RUNS_A_BIN):
+            # Runs with the same value stay in one bin.
+            runs["bin"] = (runs[x].rank() - 0.5) * n_bins // len(runs)
+            means = mean_intervals(runs, ["bin"], [y]).sort_values("bin")
+            at = runs.groupby("bin")[x].mean()
+            ax.vlines(at, means["low"], means["high"], color=look["color"], linewidth=0.8)
+            ax.plot(at, means["mean"], **look)
+    if not (data[x].dropna() % 1).any():
+        ax.xaxis.set_major_locator(whole_numbers(6))
+    label_axes(ax, heading(x), heading(y))
     return ax
 
 

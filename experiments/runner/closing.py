@@ -9,6 +9,7 @@ from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document, dotted, overlap, shown
 from huechain.experiments.config.schema import RunSettings
 from huechain.experiments.config.setup import network_edges, stored_values
+from huechain.experiments.config.vary import drawn_key, drawn_keys, read_vary
 from huechain.experiments.errors import counted, listing
 from huechain.experiments.store.results import Results
 from huechain.simulation.networks import SHAPES, mean_degree
@@ -22,7 +23,7 @@ _MAIN_SETTINGS = {
     "noise": ("colour", "word", "jitter"),
     "start": ("system",),
 }
-_NOT_SETTINGS = ("seed", "replicates", "generations", "sweep", "conditions", "inputs")
+_NOT_SETTINGS = ("seed", "replicates", "generations", "sweep", "conditions", "inputs", "vary")
 _INSTEAD = {
     "transmission.examples_per_term": "transmission.bottleneck",
     "transmission.fixed_terms": "transmission.invention",
@@ -72,14 +73,7 @@ def _settings(config: Document, changed: set[str]) -> list[str]:
     """A line for each section, with its main keys and every key that is not at its default."""
     fixed = dotted({key: value for key, value in config.items() if key not in _NOT_SETTINGS})
     groups, schedule = fixed.pop("population.groups", ()), fixed.pop("schedule", ())
-    varied = {
-        key: "by condition"
-        for condition in config.get("conditions", ())
-        for key in dotted(condition)
-        if key != "name"
-    }
-    for key, axis in dotted(config.get("sweep", {})).items():
-        varied[key] = f"swept over {listing(map(shown, axis))}"
+    varied = _varied(config)
     values = {key: shown(value) for key, value in fixed.items()} | varied
     if groups:
         values["population.groups"] = listing(group["name"] for group in groups)
@@ -98,11 +92,28 @@ def _settings(config: Document, changed: set[str]) -> list[str]:
             section, _, name = key.partition(".")
             by_section.setdefault(section, []).append(f"{name} {values[key]}".strip())
     for group in groups:
-        by_section[f"group {group['name']}"] = _listed(group, but="name")
+        own = f"population.groups.{group['name']}."
+        kept = {key: value for key, value in dotted(group).items() if own + key not in varied}
+        by_section[f"group {group['name']}"] = _listed(kept, but="name")
     for change in schedule:
         title = f"schedule, from generation {shown(change['generation'])}"
         by_section.setdefault(title, []).extend(_listed(change, but="generation"))
     return [f"  {title}: {'; '.join(parts)}" for title, parts in by_section.items() if parts]
+
+
+def _varied(config: Document) -> dict[str, str]:
+    """How each key differs between runs, if it does."""
+    sweep = dotted(config.get("sweep", {}))
+    conditions = [dotted(each) for each in config.get("conditions", ())]
+    varied = {drawn_key(key) or key: "by condition" for each in conditions for key in each}
+    varied.pop("name", None)
+    for key, axis in sweep.items():
+        varied[key] = f"swept over {listing(map(shown, axis))}"
+    for key in drawn_keys(sweep):
+        varied[key] = "drawn from a swept range"
+    ends = dotted(config.get("vary", {}))
+    shared = {name: end for name, end in ends.items() if name.rpartition(".")[0] not in varied}
+    return varied | {one.key: f"drawn {one}" for one in read_vary(shared)}
 
 
 def _listed(table: Document, but: str) -> list[str]:
@@ -139,6 +150,10 @@ def _degree_lines(results: Results) -> list[str]:
     runs = results.runs.groupby([*axes, *networks] or (lambda _: 0), sort=False).head(1)
     inputs = results.inputs
     timelines = {run: list(results.timeline(run).values()) for run in runs["run"]}
+    if drawn := [column for column in results.drawn if column.startswith(_SHAPING)]:
+        unlike = results.runs.drop_duplicates([*axes, *networks, *drawn])
+        for _, own in unlike.groupby([*axes, *networks] or (lambda _: 0))["run"]:
+            timelines[own.iloc[0]] = [s for run in own for s in results.timeline(run).values()]
     if all(stages[0].population.network == "complete" for stages in timelines.values()):
         return []
     plain, detailed = [], []
@@ -158,7 +173,7 @@ def _degree_lines(results: Results) -> list[str]:
 
 
 def _degrees(stages: list[RunSettings], inputs: Inputs) -> str:
-    """One number, or a range if it differs among a run's groups or the stages of its schedule."""
+    """One number, or a range if it differs among groups, draws or the stages of a schedule."""
     degrees = []
     for population in (stage.population for stage in stages):
         for size in {group.size for group in population.groups} or {population.size}:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, NonNegativeInt
 
-from huechain.experiments.config.keys import Document, flatten, shown
+from huechain.experiments.config.keys import Document
 from huechain.experiments.errors import InputError, listing
 from huechain.experiments.pages.live.controls import Form
 from huechain.experiments.pages.live.run import EVERYONE, Example, LiveRun, taught
@@ -118,7 +118,7 @@ def _changed(form: Form, request: Request, served: Served) -> tuple[LiveConfig, 
     try:
         return config_without([]), ""
     except InputError as refusal:
-        values = flatten(choice.document())
+        values = choice.values()
         left_out = form.may_make_way(request.key, values)
         try:
             config = config_without(left_out)
@@ -128,7 +128,7 @@ def _changed(form: Form, request: Request, served: Served) -> tuple[LiveConfig, 
         with suppress(InputError):
             others = [other for other in left_out if other != key]
             config, left_out = config_without(others), others
-    dropped = listing(f"{key} = {shown(values[key])}" for key in left_out)
+    dropped = listing(f"{key} = {values[key]}" for key in left_out)
     return config, f"This change took out {dropped}, which cannot go with it."
 
 

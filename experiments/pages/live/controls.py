@@ -20,6 +20,7 @@ from huechain.experiments.config.inputs import SURVEY
 from huechain.experiments.config.keys import Document, flatten, shown
 from huechain.experiments.config.schema import ExperimentSettings, Schema, describe
 from huechain.experiments.config.setup import changes_by_generation
+from huechain.experiments.config.vary import read_vary
 from huechain.experiments.errors import InputError
 from huechain.experiments.pages.live.settings import (
     NOT_RECORDED,
@@ -294,8 +295,8 @@ class Form:
 
     def described(self) -> Document:
         """What the page needs to draw it."""
-        config, scheduled = self.config, _scheduled(self.config)
-        controls = [self._described(each, scheduled.get(each.key, "")) for each in self._in_sight()]
+        config, remarks = self.config, _remarks(self.config)
+        controls = [self._described(each, remarks.get(each.key, "")) for each in self._in_sight()]
         can_run = not self._is_lesson and not config.refusal
         return {
             "experiment": config.choice.preset.name,
@@ -397,10 +398,17 @@ class Form:
         return menus
 
 
-def _scheduled(config: LiveConfig) -> dict[str, str]:
-    """A sentence for each key that the schedule changes."""
+def _remarks(config: LiveConfig) -> dict[str, str]:
+    """What there is to say of each key that the run drew, or that the schedule changes."""
+    settings = config.setup.settings
+    remarks = {
+        one.key: f"Each run draws it, {one}. Another seed draws again, and a change here fixes it."
+        for one in read_vary(settings.vary)
+    }
     changes: dict[str, list[str]] = {}
-    for generation, values in changes_by_generation(config.setup.settings.schedule).items():
+    for generation, values in changes_by_generation(settings.schedule).items():
         for key, value in values.items():
             changes.setdefault(key, []).append(f"{shown(value)} from generation {generation}")
-    return {key: f"The schedule makes it {', '.join(then)}." for key, then in changes.items()}
+    for key, then in changes.items():
+        remarks[key] = f"{remarks.get(key, '')} The schedule makes it {', '.join(then)}.".lstrip()
+    return remarks

@@ -15,11 +15,12 @@ import tomli_w
 from huechain.experiments.config.checks import SetupChecker
 from huechain.experiments.config.design import Design
 from huechain.experiments.config.inputs import SURVEY, Inputs
-from huechain.experiments.config.keys import Document, assigned, flatten, overlap, without
+from huechain.experiments.config.keys import Document, assigned, flatten, overlap, shown, without
 from huechain.experiments.config.schema import RunSettings, validated
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import list_experiments, show_experiment
 from huechain.experiments.config.unused import idle_keys
+from huechain.experiments.config.vary import changed, drawn_key, drawn_keys, making_way
 from huechain.experiments.errors import InputError, InputWarning, listing
 from huechain.experiments.readers.wcs import Survey
 
@@ -128,8 +129,17 @@ class Choice(NamedTuple):
         if document.get("generations", 0) > MAX_GENERATIONS:
             document["generations"] = MAX_GENERATIONS
         for key, value in self.edits.items():
+            document = making_way(document, [key])
             document = without(document, key) if value is None else assigned(document, {key: value})
         return document
+
+    def values(self) -> dict[str, str]:
+        """Each key that is set, with its value or its range as text."""
+        document = self.document()
+        fixed = {
+            key: shown(value) for key, value in flatten(document).items() if not drawn_key(key)
+        }
+        return fixed | dict.fromkeys(drawn_keys(document), "a range")
 
     def notes(self) -> list[str]:
         """What the page makes of the parts of the config that one run on screen cannot follow."""
@@ -153,7 +163,7 @@ class Choice(NamedTuple):
         design = self.preset.design
         changes = design.conditions[self.condition] if self.condition else {}
         values = {key: design.sweep[key][place] for key, place in self.swept.items()}
-        return assigned(design.base, changes | values)
+        return changed(design.base, changes | values)
 
     def _edits_but(self, keys: list[str]) -> Document:
         return {
@@ -179,10 +189,10 @@ class LiveConfig:
         self.document = _within_the_run(choice.document())
         self.idle: dict[str, str] = {}
         self.warnings: list[str] = []
+        self.run_seed = Design(self.document).run(point=0, replicate=0).seed
         with self._keeping_warnings():
             self.setup = self._setup_without_idle_keys()
         self.groups = [group.name for group in self.setup.settings.population.groups]
-        self.run_seed = Design(self.document).run(point=0, replicate=0).seed
 
     @cached_property
     def refusal(self) -> str:
@@ -236,7 +246,7 @@ class LiveConfig:
 
     def _setup_without_idle_keys(self) -> Setup:
         while True:
-            setup = Setup(Design(self.document).base, self.inputs)
+            setup = Setup(Design(self.document).base, self.inputs).for_run(self.run_seed)
             self.idle |= idle_keys(setup)
             unused = [key for key in flatten(self.document) if self.why_idle(key)]
             if not unused:
@@ -246,6 +256,7 @@ class LiveConfig:
 
     def why_idle(self, key: str) -> str | None:
         """Why a key has no effect, if it has none."""
+        key = drawn_key(key) or key
         return next((reason for other, reason in self.idle.items() if overlap(key, other)), None)
 
 
