@@ -37,6 +37,8 @@ toc_object_entries_show_parents = "hide"
 
 html_theme = "pydata_sphinx_theme"
 html_title = project
+html_favicon = "static/icon.svg"
+html_context = {"default_mode": "auto"}
 html_static_path = ["static"]
 html_css_files = ["site.css"]
 html_extra_path = ["static/index.html"]
@@ -131,5 +133,12 @@ def prepare(app, docname, source):
     source[0] = page
 
 
+def shorten_packages(app, what, name, thing, options, lines):
+    """After its first line, a package's docstring is for maintainers."""
+    if what == "module":
+        del lines[1:]
+
+
 def setup(app):
+    app.connect("autodoc-process-docstring", shorten_packages)
     app.connect("source-read", prepare)

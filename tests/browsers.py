@@ -153,12 +153,14 @@ def browser(request):
 def browse(browser):
     """`with browse(where) as page` opens a file, or an address such as `http://127.0.0.1:8000/`.
 
+    `path` is a page below that address.
+
     At the end it checks that the page fits its window, shows its images, had no error, and
     fetched nothing from elsewhere.
     """
 
     @contextmanager
-    def browse(where, width=DESKTOP):
+    def browse(where, width=DESKTOP, path=""):
         address = where.as_uri() if isinstance(where, Path) else where
         browser.get("about:blank")
         browser.errors.clear()
@@ -166,7 +168,7 @@ def browse(browser):
         browser.browsing_context.set_viewport(
             context=browser.current_window_handle, viewport=viewport
         )
-        browser.get(address)
+        browser.get(address + path)
         page = Page(browser)
         yield page
         assert page.evaluate("innerWidth") == width

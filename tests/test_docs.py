@@ -4,13 +4,19 @@ import os
 import re
 import subprocess
 import sys
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib import import_module
+from threading import Thread
 
 import config_reference
 import examples
 import nbformat
 import pytest
+from browsers import DESKTOP, PHONE, browse, browser  # noqa: F401
 from examples import ROOT
+
+from huechain.experiments import plots
 
 PAGE = """# A page
 
@@ -71,6 +77,12 @@ def test_the_config_reference_is_up_to_date():
 def test_every_public_name_has_a_docstring(package):
     module = import_module(f"huechain.{package}")
     assert [name for name in module.__all__ if not getattr(module, name).__doc__] == []
+
+
+def test_the_gallery_draws_every_public_plot():
+    gallery = (ROOT / "docs/learn/gallery.md").read_text(encoding="utf-8")
+    public = {name for name in plots.__all__ if name.endswith(("_plot", "_map"))}
+    assert set(re.findall(r"^plots\.(\w+)\(", gallery, re.MULTILINE)) == public
 
 
 @pytest.mark.parametrize(
@@ -146,3 +158,34 @@ def test_without_the_data_a_page_says_which_figures_need_them(command, data, tmp
     assert check(page, "--again").returncode == 0
     assert f"This figure needs {data}" in with_examples(markdown)
     assert check(page, "--need-data").returncode == 1
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The site's address. It has the figures of whichever examples have been run."""
+    from build import build_site
+
+    out = tmp_path_factory.mktemp("docs") / "site"
+    with pytest.MonkeyPatch.context() as patch:
+        if data := os.environ.get("HUECHAIN_DATA"):
+            patch.setenv("HUECHAIN_WCS", f"{data}/wcs")
+        assert build_site(out) == 0
+    handler = partial(SimpleHTTPRequestHandler, directory=out)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+@pytest.mark.slow
+def test_every_page_fits_a_phone_and_fetches_nothing_from_elsewhere(site, browse):  # noqa: F811
+    for page in examples.pages():
+        with browse(site, PHONE, page.relative_to(ROOT).with_suffix(".html").as_posix()) as opened:
+            assert opened.text("article h1")
+
+
+@pytest.mark.slow
+def test_search_leads_to_a_functions_entry(site, browse):  # noqa: F811
+    with browse(site, DESKTOP, "search.html?q=efficiency_frontier") as page:
+        page.find("ul.search a[href*='api.html#huechain.experiments.efficiency_frontier']").click()
+        assert "optima" in page.text("dt:target + dd")

@@ -170,7 +170,8 @@ def describe(schema: Schema, root: Schema) -> str:
     """What a key takes, in words, from its JSON schema."""
     schema = _resolved(schema, root)
     if "anyOf" in schema:
-        return ", or ".join(describe(option, root) for option in schema["anyOf"])
+        options = [each for each in schema["anyOf"] if each.get("type") != "null"]  # TOML has none.
+        return ", or ".join(describe(option, root) for option in options)
     if "const" in schema or "enum" in schema:
         return " or ".join(map(shown, schema.get("enum") or [schema["const"]]))
     if schema.get("type") == "array":

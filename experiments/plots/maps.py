@@ -197,7 +197,9 @@ def draw_mode_map(ax: Axes, maps: ModalMaps, row: int, legend: bool = True) -> A
     callouts, lift = [], 0.35 if is_tiled else 0
     for term in maps.widest_first(row):
         depth = distance_transform_edt(np.pad(modal == term, 1))[1:-1, 1:-1]
-        y, x = divmod(int(depth.argmax()), depth.shape[1])
+        # In a thin region many cells are equally deep, and the first is at its edge.
+        deepest = np.argwhere(depth == depth.max())
+        y, x = deepest[len(deepest) // 2].tolist()
         callouts.append(Callout(maps.terms[term], x, y - lift))
     if legend:
         draw_callouts(ax, callouts, "top")

@@ -108,6 +108,9 @@ def scorecard_plot(
         if rows["gap"].isna().all():
             ax.text(0, place, " Undefined", size=7, va="center")
     ax.set_yticks(range(len(measures)), labels)
+    for label in ax.get_yticklabels():
+        # Two lines must fit in a row, whatever the user's style.
+        label.set_fontsize(min(float(label.get_fontsize()), points(ax)[1] / len(measures) / 2.6))
     ax.set_ylim(len(measures) - 0.5, -0.5)
     ax.set_xlabel(wrapped("Gap from the languages (their standard deviations)", points(ax)[0]))
     if legend:

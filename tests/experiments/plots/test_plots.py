@@ -353,3 +353,18 @@ def test_best_examples_are_counted_in_their_cells_and_scaled_to_the_hues(ax):
     assert ax.images[0].get_clim() == (0, 2)
     with pytest.raises(InputError, match="no cell"):
         plots.best_examples_plot(pd.DataFrame({"cell": ["C41"]}), ax=ax)
+
+
+def test_a_name_points_to_the_middle_of_its_hues(ax):
+    naming = pd.DataFrame({"colour": range(10), "term": ["a"] * 5 + ["b"] * 5, "share": 1.0})
+    plots.mode_map(naming, space=HueCircle(10), ax=ax)
+    assert list(ax.lines[-1].get_xdata()) == [2, 7]
+
+
+def test_the_scorecards_labels_do_not_overlap_in_a_low_figure():
+    table = pd.DataFrame({"measure": list("abcdefgh"), "language_mean": 1, "language_sd": 1})
+    figure = Figure(figsize=(6, 2.8))
+    ax = plots.scorecard_plot(table.assign(gap=0, gap_low=0, gap_high=1), ax=figure.subplots())
+    figure.draw_without_rendering()
+    upper, lower = (label.get_window_extent() for label in ax.get_yticklabels()[:2])
+    assert not upper.overlaps(lower)
