@@ -86,6 +86,23 @@ def kinds_in(group: GroupSettings, population: PopulationSettings) -> list[KindS
     return [KindSettings(name=DEFAULT_KIND, share=share), *population.kinds]
 
 
+def as_kind(settings: RunSettings, kind: KindSettings) -> RunSettings:
+    """The settings as they would be if every agent that can learn were of one kind."""
+    groups = [
+        group
+        if group.frozen
+        else group.model_copy(update={"learner": group.learner | kind.learner})
+        for group in settings.population.groups
+    ]
+    own = {
+        "space": settings.space.model_copy(update=kind.space),
+        "transmission": settings.transmission.model_copy(update=kind.transmission),
+        "learner": settings.learner if groups else settings.learner | kind.learner,
+        "population": settings.population.model_copy(update={"groups": groups}),
+    }
+    return settings.model_copy(update=own)
+
+
 def speaks_as_written(group: GroupSettings) -> bool:
     """Whether the founders of a group, with what it inherits, are no learners."""
     return group.start.system not in _STARTS_THAT_LEARN
@@ -130,8 +147,7 @@ def choose_kind(
             )
         for key in kind.space.keys() & SpaceSettings.model_fields.keys():
             raise InputError(f"space.{key} is the same for every kind. Set it in [space].")
-        seen = settings.model_copy(update={"space": settings.space.model_copy(update=kind.space)})
-        _, name, chosen, idle = choose_component(SPACE, seen, inputs)
+        _, name, chosen, idle = choose_component(SPACE, as_kind(settings, kind), inputs)
         own_space = load_space(name, chosen, inputs) if kind.space else space
         if own_space is not space and not _is_measured_alike(own_space, space):
             keys = listing(f"space.{key}" for key in kind.space)

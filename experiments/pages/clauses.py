@@ -23,8 +23,12 @@ from huechain.experiments.config.components import (
     learner_traits,
     stored_learner,
 )
-from huechain.experiments.config.keys import Document
-from huechain.experiments.config.population import groups_of
+from huechain.experiments.config.keys import Document, dotted
+from huechain.experiments.config.population import (
+    as_kind,
+    groups_of,
+    introductions_of,
+)
 from huechain.experiments.config.schema import RunSettings, Timeline
 from huechain.experiments.config.setup import stored_values
 from huechain.experiments.errors import listing
@@ -36,7 +40,12 @@ from huechain.learners.registry import BUILT_IN
 from huechain.learners.spaces.space import Space
 from huechain.simulation.networks import Complete, shape_of
 from huechain.simulation.production import EachWord
-from huechain.simulation.settings import KEYS_OF_SPEECH, GroupSettings
+from huechain.simulation.settings import (
+    DEFAULT_KIND,
+    KEYS_OF_SPEECH,
+    GroupSettings,
+    IntroductionSettings,
+)
 
 _SURVEY = "the World Color Survey (Kay et al., 2009)"
 
@@ -85,6 +94,13 @@ def _after(opening: str, said: Clause) -> Clause:
     return said._replace(parts=(opening, *said.parts)) if said.parts else said
 
 
+def _apart(noun: str, by_name: Mapping[str, Clause]) -> Clause:
+    """One clause from those of each group or kind, which are named if they differ."""
+    if len(set(by_name.values())) == 1:
+        return next(iter(by_name.values()))
+    return _joined([_after(f"in the {noun} {name}, ", own) for name, own in by_name.items()])
+
+
 class RunWording:
     """The clauses for one run, by topic. `plugins` holds what each plug-in said of itself."""
 
@@ -98,17 +114,20 @@ class RunWording:
         }
 
     def values(self) -> Document:
-        """Every setting by its dotted key. A group's are given by its name and by its place."""
+        """Every setting by its dotted key. A group's or kind's go by its name and by its place."""
         values = stored_values(self._first, self._space, self._plugins)[0]
-        for place, group in enumerate(self._first.population.groups):
-            named = f"population.groups.{group.name}."
-            for key in [key for key in values if key.startswith(named)]:
-                values.setdefault(key.replace(named, f"population.groups.{place}."), values[key])
+        for tables in ("groups", "kinds"):
+            for place, table in enumerate(getattr(self._first.population, tables)):
+                named, placed = (f"population.{tables}.{each}." for each in (table.name, place))
+                for key in [key for key in values if key.startswith(named)]:
+                    values.setdefault(key.replace(named, placed), values[key])
+        for place, entry in enumerate(self._first.schedule):
+            values |= dotted(entry, f"schedule.{place}.")
         return values
 
     def on_agents(self) -> dict[str, Clause]:
         """Where a schedule changes a topic's clause, each form of it says when it held."""
-        by_stage = {generation: stage.on_agents() for generation, stage in self._stages.items()}
+        by_stage = {generation: stage.on_every_kind() for generation, stage in self._stages.items()}
         clauses = {}
         for topic in by_stage[0]:
             forms = {generation: said[topic] for generation, said in by_stage.items()}
@@ -183,10 +202,25 @@ class _StageWording:
     ) -> None:
         self._settings, self._first, self._space, self._plugins = settings, first, space, plugins
         self._groups = groups_of(settings, space.size)
+        self._learning = [group for group in self._groups if not group.frozen]
         self._reworded: dict[str, str] = {}
         for role in ROLES:
             self._reworded |= self._described(role)[0].get("clauses", {})
         self._idle = self._idle_keys()
+
+    def on_every_kind(self) -> dict[str, Clause]:
+        """As `on_agents`. A clause that is not true of every kind of agent says of which it is."""
+        population = self._settings.population
+        by_kind = {DEFAULT_KIND: self.on_agents()} if population.shares.get(DEFAULT_KIND, 1) else {}
+        for kind in population.kinds:
+            own = _StageWording(
+                as_kind(self._settings, kind), self._first, self._space, self._plugins
+            )
+            by_kind[kind.name] = own.on_agents()
+        return {
+            topic: _apart("kind", {name: said[topic] for name, said in by_kind.items()})
+            for topic in next(iter(by_kind.values()))
+        }
 
     def on_agents(self) -> dict[str, Clause]:
         """By topic, in the paragraph's order. A key's own clause goes by its dotted name."""
@@ -204,11 +238,14 @@ class _StageWording:
             "perception": self._perception(),
             "need": self.need(),
             "groups": self._groups_and_sizes(),
+            "frozen": self._frozen(),
             **self._keys_of("population"),
+            "population.contact": self._contact(),
+            "kinds": self._kinds(),
             "network": self._network(),
             "scheme": scheme if settings.generations else NOTHING,
             "learner": self._by_group(self._learner) if settings.generations else NOTHING,
-            "start": self._by_group(self._start),
+            "start": _apart("group", {group.name: self._start(group) for group in self._groups}),
             "transmission.bottleneck": transmission.pop("transmission.bottleneck"),
             "transmission.exposures": transmission.pop("transmission.exposures", NOTHING),
             "transmission.production": production,
@@ -216,6 +253,8 @@ class _StageWording:
             **self._keys_of("noise"),
             **games,
             "communication.game": self._game(),
+            "communication.contact": self._contact_in_games(),
+            "introductions": self._introductions(),
             "types": self.types(),
             "measures": self._measures(),
         }
@@ -224,14 +263,16 @@ class _StageWording:
         """Put values in a phrase. Where the items are not colours, they go by their own noun."""
         space = self._space
         tolerance = float(f"{self._settings.communication.tolerance_on(space):.4g}")
-        population = self._settings.population
-        lone = max(population.sizes) == 1 and not (
-            len(population.groups) > 1 and population.contact
+        lone = max(self._settings.population.sizes) == 1 and not any(
+            group.contact for group in self._groups
         )
+        kinds = self._settings.population.kinds
+        speakers = [self._settings, *(as_kind(self._settings, kind) for kind in kinds)]
+        weighs_words = any(each.transmission.weighs_words for each in speakers)
         words: dict[str, Sequence[object]] = {
             "unit": [space.unit],
             "tolerance": [tolerance, f" {space.unit}"],
-            "score": ["score" if self._settings.transmission.weighs_words else "membership"],
+            "score": ["score" if weighs_words else "membership"],
             "partner": ["itself" if lone else "randomly drawn partners"],
         }
         if not space.has_colours:
@@ -377,6 +418,72 @@ class _StageWording:
             parts += [_separator(index, len(groups)), group.name, " (of size ", group.size, ")"]
         return clause(*parts)
 
+    def _frozen(self) -> Clause:
+        if not (names := [group.name for group in self._groups if group.frozen]):
+            return NOTHING
+        which = f"group {names[0]} was" if len(names) == 1 else f"groups {listing(names, 99)} were"
+        return clause(
+            f"the {which} frozen: those founders were never replaced, learned nothing, and were "
+            "left out of the whole population's measures"
+        )
+
+    def _contact(self) -> Clause:
+        if len(self._groups) == 1:
+            return NOTHING
+        heard = "an utterance that an agent heard" if self._is_one_sided() else "an utterance"
+        opening = f"{heard} was from another group with probability "
+        return self._by_group(lambda group: clause(opening, group.contact))
+
+    def _contact_in_games(self) -> Clause:
+        if not (self._settings.communication.rounds and self._is_one_sided()):
+            return NOTHING
+        return clause(
+            "in a game, an adult drew an agent of another group at random, spoke to it with the "
+            "probability of contact of that agent's group, and otherwise spoke within its own"
+        )
+
+    def _is_one_sided(self) -> bool:
+        """Whether some groups hear more of the others than others do."""
+        return len({group.contact for group in self._groups}) > 1
+
+    def _kinds(self) -> Clause:
+        shares = self._settings.population.shares
+        born = [name for name in shares if name != DEFAULT_KIND]
+        if not born:
+            return NOTHING
+        who = "each agent outside a frozen group" if self._frozen().parts else "each agent"
+        parts: list[object] = [f"{who}, founder or not, was drawn at its birth to be "]
+        for index, name in enumerate(born):
+            parts += [", " if index else "", f"of the kind {name} with probability ", shares[name]]
+        otherwise = f", and otherwise of the kind {DEFAULT_KIND}" if shares[DEFAULT_KIND] else ""
+        return clause(*parts, otherwise)
+
+    def _introductions(self) -> Clause:
+        return _joined(
+            [
+                self._introduction(word, generation)
+                for generation, words in introductions_of(self._first).items()
+                for word in words
+                if generation <= self._first.generations
+            ]
+        )
+
+    def _introduction(self, word: IntroductionSettings, generation: int) -> Clause:
+        space = self._space
+        names = [space.names[space.index(label)] for label in word.colours]
+        values = dict(word) | {"generation": generation, "colours": listing(names, len(names))}
+        return self.fill(
+            "at the end of generation {generation}, a random share of {speakers} of the adults "
+            + ("of the group {group} " if word.group else "")
+            + "heard the word “{term}” {examples:time} each, with the "
+            + (
+                "colour {colours}"
+                if len(names) == 1
+                else "colours {colours} taken in turn, in a random order"
+            ),
+            values,
+        )
+
     def _network(self) -> Clause:
         population = self._settings.population
 
@@ -391,10 +498,8 @@ class _StageWording:
         return self._by_group(network)
 
     def _by_group(self, describe: Callable[[GroupSettings], Clause]) -> Clause:
-        each = {group.name: describe(group) for group in self._groups}
-        if len(set(each.values())) == 1:
-            return next(iter(each.values()))
-        return _joined([_after(f"in the group {name}, ", own) for name, own in each.items()])
+        """Of the groups that learn."""
+        return _apart("group", {group.name: describe(group) for group in self._learning})
 
     def _learner(self, group: GroupSettings) -> Clause:
         values, defaults = stored_learner(group.learner, self._space, self._plugins)
@@ -456,8 +561,8 @@ class _StageWording:
         games = self._settings.communication
         if not games.rounds:
             return NOTHING
-        rewarded = [group.name for group in self._groups if self._has(group, "takes_rewards")]
-        if len(rewarded) == len(self._groups):
+        rewarded = [group.name for group in self._learning if self._has(group, "takes_rewards")]
+        if len(rewarded) == len(self._learning):
             return self.fill(
                 "in a game, the hearer guessed a colour, and both players learned from a reward "
                 "that fell with its error as a Gaussian of deviation {tolerance}"
