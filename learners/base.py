@@ -222,7 +222,7 @@ class Learner(Component):
 
     @classmethod
     def details_on(cls, space: Space, settings: Any) -> str:
-        """Its `details`, if they depend on these. `{meanings}` stands for the space's."""
+        """Its `details`, where `{key}` names a key and `{meanings}` stands for the space's."""
         return cls.details
 
     @classmethod

@@ -106,6 +106,7 @@ class Guess(Game):
         "the hearer guessed a colour by need and membership, and succeeded with a chance that "
         "fell with its error as a Gaussian of deviation {tolerance}"
     )
+    details = "a hearer who lacked the word guessed by need alone"
 
     def rewards(self, plays: Plays, rng: np.random.Generator) -> Floats:
         draws = rng.random(len(plays.rows))
@@ -119,6 +120,10 @@ class Discriminate(Game):
     phrase = (
         "the hearer picked the colour of highest membership among {context} on show, and "
         "succeeded if that was the topic"
+    )
+    details = (
+        "the other colours on show were drawn one at a time, as topics were, from those that were "
+        "still allowed. A hearer broke a tie at random, and picked at random if it lacked the word"
     )
     shows_colours = True
 

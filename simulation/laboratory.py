@@ -29,6 +29,11 @@ class Laboratory(Scheme):
         "one participant followed another, as in a laboratory chain: each named every colour once, "
         "and was measured by those answers"
     )
+    details = (
+        "the colours to be shown were drawn without replacement, and came up in turn. The "
+        "participant remembered every showing, and answered when it had seen them all. The first "
+        "list of answers came from the founder, with no noise or invention"
+    )
     defaults: ClassVar[dict[str, Any]] = {"population.size": 1, "noise.colour": 0.0}
     clauses: ClassVar[dict[str, str]] = {
         "population.size": "",

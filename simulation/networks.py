@@ -22,6 +22,9 @@ class Shape:
     keys: ClassVar[tuple[str, ...]] = ("connected",)
     """Which of `degree`, `rewiring` and `connected` it reads."""
     defaults: ClassVar[dict[str, Any]] = {}
+    details: ClassVar[str] = ""
+    """How it is built, as a sentence of the ODD description."""
+    is_random: ClassVar[bool] = False
 
     def __init__(
         self, population: PopulationSettings, size: int, edges: Ints | None = None
@@ -114,6 +117,10 @@ class Lattice(Shape):
     """The squarest torus of its size."""
 
     keys = ()
+    details = (
+        "the lattice was the squarest torus that its agents filled, with links along its rows and "
+        "columns"
+    )
 
     def phrase(self) -> str:
         return "a lattice"
@@ -139,6 +146,8 @@ class SmallWorld(Shape):
     """Watts and Strogatz's ring with some edges moved."""
 
     keys = ("degree", "rewiring", "connected")
+    details = "each run drew its own small world, by the Watts-Strogatz method"
+    is_random = True
 
     def phrase(self) -> str:
         population = self.population
@@ -176,6 +185,8 @@ class ScaleFree(Shape):
     """Barabási and Albert's preferential attachment."""
 
     keys = ("degree",)
+    details = "each run drew its own scale-free network, by the Barabási-Albert method"
+    is_random = True
 
     def phrase(self) -> str:
         return f"a scale-free network of mean degree {self.mean_degree():.3g}"

@@ -316,6 +316,7 @@ class Best(ByScore):
     """Says the word of highest score."""
 
     phrase = "said the word of highest {score}"
+    details = "a tie between words was broken at random"
 
     @classmethod
     def sharpness_under(cls, keys: Transmission) -> float:
@@ -326,6 +327,7 @@ class Match(ByScore):
     """Draws a word in proportion to score^sharpness."""
 
     phrase = "chose words in proportion to their {score}"
+    details = "where no word had any membership, all were equally likely"
 
     @classmethod
     def sharpness_under(cls, keys: Transmission) -> float:
@@ -348,6 +350,7 @@ class WordFirst(Best):
         "said the word of highest {score} when asked to name a colour, and otherwise chose a word, "
         "and then a colour for it by need and membership"
     )
+    details = "that word was drawn uniformly from those that the speaker knew"
     colour_first = False
 
     def take_turns(

@@ -93,6 +93,10 @@ class Generations(Scheme):
     """A whole new generation learns from the last one, which then dies."""
 
     phrase = "each generation learned from the one before, and then replaced it"
+    details = (
+        "a new agent was born at each place, and heard only agents of the generation before, who "
+        "did not change meanwhile. Then all were replaced at once"
+    )
     hears_own_place = True
 
     def step(self) -> None:
@@ -119,6 +123,10 @@ class Replacement(Scheme):
         "one random agent at a time was replaced by a new one, which learned from its neighbours "
         "(Kirby, 2000)"
     )
+    details = (
+        "a generation had as many such turns as there were places. Each turn's place was drawn "
+        "uniformly, so a newcomer could teach, or be replaced, within the same generation"
+    )
     citations = (KIRBY,)
     defaults: ClassVar[dict[str, str]] = {"population.network": "ring"}
 
@@ -134,6 +142,10 @@ class Closed(Generations):
     """One generation learns from the founders, and after that only communicates."""
 
     phrase = "one generation learned from the founders, and after that nobody was replaced"
+    details = (
+        "that took place in generation 1, when a new agent was born at each place, heard only the "
+        "founders, and took over the place"
+    )
 
     @classmethod
     def warning(cls, phase: Phase) -> str | None:
@@ -177,6 +189,13 @@ class Overlapping(Scheme):
     phrase = (
         "agents of all ages talked in pairs, each was replaced once it had remembered all its "
         "examples, and those past half their life were measured"
+    )
+    details = (
+        "a generation had as many conversations as there were agents who could learn, times the "
+        "examples of one life. In each, one of those agents was drawn uniformly, heard one "
+        "utterance, and learned from it at once. An agent's age was the number of utterances that "
+        "it had heard, and the founders' ages were drawn uniformly. A successor began with no "
+        "examples"
     )
     teaches_at_once = False
     reads_at_start = ("transmission.bottleneck",)

@@ -130,7 +130,14 @@ def description_of(kind: type[Component]) -> Document:
             "settings": defaults_of(kind.Settings),
         }
         | _declared_keys(kind.Settings)
+        | _own_details(kind)
     )
+
+
+def _own_details(kind: type[Component]) -> Document:
+    """Not its parent's. A plug-in may also use the name for something else."""
+    details = vars(kind).get("details")
+    return {"details": details} if details and isinstance(details, str) else {}
 
 
 def _declared_keys(settings: type[BaseModel]) -> Document:
@@ -262,7 +269,7 @@ def _find_learner(kind: Any, space: Space, inputs: Inputs | None) -> type[Learne
     learner: type[Learner] = find_class(kind, Learner, LearnerSettings, inputs)
     phrase = learner.phrase_on(space.kind)
     inputs.components[kind] = {"settings": defaults_of(learner.Settings)}
-    inputs.components[kind] |= _declared_keys(learner.Settings)
+    inputs.components[kind] |= _declared_keys(learner.Settings) | _own_details(learner)
     inputs.components[kind] |= dict.fromkeys(_traits_of(learner), True)
     # A plug-in may use the name `phrase` for something else.
     if phrase and isinstance(phrase, str):

@@ -82,7 +82,7 @@ def in_full(value: object) -> str:
     return text.removesuffix(".0") if isinstance(value, float) else text
 
 
-def _joined(clauses: Sequence[Clause]) -> Clause:
+def joined(clauses: Sequence[Clause]) -> Clause:
     """Several clauses as one, with semicolons."""
     said = [each for each in clauses if each.parts]
     parts = [part for each in said for part in ("; ", *each.parts)][1:]
@@ -90,7 +90,7 @@ def _joined(clauses: Sequence[Clause]) -> Clause:
     return clause(*parts, works=works, off=all(each.goes_without_saying for each in said))
 
 
-def _after(opening: str, said: Clause) -> Clause:
+def after(opening: str, said: Clause) -> Clause:
     return said._replace(parts=(opening, *said.parts)) if said.parts else said
 
 
@@ -98,7 +98,7 @@ def _apart(noun: str, by_name: Mapping[str, Clause]) -> Clause:
     """One clause from those of each group or kind, which are named if they differ."""
     if len(set(by_name.values())) == 1:
         return next(iter(by_name.values()))
-    return _joined([_after(f"in the {noun} {name}, ", own) for name, own in by_name.items()])
+    return joined([after(f"in the {noun} {name}, ", own) for name, own in by_name.items()])
 
 
 class RunWording:
@@ -108,10 +108,13 @@ class RunWording:
         self._first = first = timeline[0]
         self._space, self._plugins = space, plugins
         self._stages = {
-            generation: _StageWording(then, first, space, plugins)
+            generation: self._stage(then)
             for generation, then in timeline.items()
             if generation <= first.generations
         }
+
+    def _stage(self, settings: RunSettings) -> "StageWording":
+        return StageWording(settings, self._first, self._space, self._plugins)
 
     def values(self) -> Document:
         """Every setting by its dotted key. A group's or kind's go by its name and by its place."""
@@ -159,7 +162,7 @@ class RunWording:
             weights = stage.fill("each colour counted by the need that was given for it")
         return {
             "space": clause(*opening, *items.parts, works=items.works),
-            "need": _after("in the measures, ", weights),
+            "need": after("in the measures, ", weights),
             "types": stage.types(),
         }
 
@@ -186,11 +189,11 @@ def _over_time(forms: Mapping[int, Clause]) -> Clause:
             when = f"in generation {start}"
         else:
             when = f"in generations {start} to {end - 1}"
-        dated.append(_after(f"{when}, ", form))
-    return _joined(dated)
+        dated.append(after(f"{when}, ", form))
+    return joined(dated)
 
 
-class _StageWording:
+class StageWording:
     """The clauses for the settings in force at one time. `first` are those at the start."""
 
     def __init__(
@@ -213,7 +216,7 @@ class _StageWording:
         population = self._settings.population
         by_kind = {DEFAULT_KIND: self.on_agents()} if population.shares.get(DEFAULT_KIND, 1) else {}
         for kind in population.kinds:
-            own = _StageWording(
+            own = StageWording(
                 as_kind(self._settings, kind), self._first, self._space, self._plugins
             )
             by_kind[kind.name] = own.on_agents()
@@ -225,7 +228,7 @@ class _StageWording:
     def on_agents(self) -> dict[str, Clause]:
         """By topic, in the paragraph's order. A key's own clause goes by its dotted name."""
         settings = self._settings
-        scheme = _after("over time, ", self._component(SCHEME))
+        scheme = after("over time, ", self._component(SCHEME))
         if settings.transmission.examples_per_term:
             production = self.fill("speakers " + description_of(EachWord)["phrase"])
         else:
@@ -234,7 +237,7 @@ class _StageWording:
         games["communication.invention"] = self._inventors(games["communication.invention"])
         return {
             "generations": clause("a run ended at generation ", settings.generations),
-            "space": _after("agents named ", self.items()),
+            "space": after("agents named ", self.items()),
             "perception": self._perception(),
             "need": self.need(),
             "groups": self._groups_and_sizes(),
@@ -385,7 +388,7 @@ class _StageWording:
             self._key(Key(**key), own[name] == said["settings"][name], own)
             for name, key in said.get("keys", {}).items()
         ]
-        return _joined([each for each in clauses if not each.goes_without_saying])
+        return joined([each for each in clauses if not each.goes_without_saying])
 
     def need(self) -> Clause:
         need, smoothing = self._settings.space.need, self._settings.space.need_smoothing
@@ -459,7 +462,7 @@ class _StageWording:
         return clause(*parts, otherwise)
 
     def _introductions(self) -> Clause:
-        return _joined(
+        return joined(
             [
                 self._introduction(word, generation)
                 for generation, words in introductions_of(self._first).items()
@@ -577,7 +580,7 @@ class _StageWording:
             who = f"agents of {listing(rewarded, most=len(rewarded))}"
             text = " instead made their own guesses, and learned from that chance as a reward"
             clauses.append(clause(who + text))
-        return _joined(clauses)
+        return joined(clauses)
 
     def types(self) -> Clause:
         space = self._space
