@@ -59,6 +59,9 @@ class SpaceSettings(OpenSection):
         "Need variation",
         "Each run's need is multiplied by exp(s·f) for this s, and normalised. f is the run's own "
         "smooth noise over the colours, with variance 1.",
+        clause="each run then multiplied that need by exp(s f) with s = {need_variation} and "
+        "normalised it, where f was the run's own white noise over the colours, smoothed by a "
+        "Gaussian of deviation {width} {unit} and scaled to variance 1",
         can_be_scheduled=True,
         slider=(0, 2, 0.05),
         ge=0,

@@ -87,7 +87,7 @@ def _check_every_point(design: Design, inputs: Inputs) -> Document:
             for extreme in setup.extremes():
                 checker.check_settings(extreme)
                 usage.add(point, extreme)
-            keep_space(setup.settings.space, setup.chosen_space, setup.space, inputs)
+            keep_space(setup.settings.space, setup.chosen_space, setup.space, inputs, setup.ranges)
         here = setup.resolved()
         if shared is None:
             shared = here
@@ -140,6 +140,8 @@ class Standalone:
         for key, value in given.items():
             if key.split(".")[0] not in (*sections, "columns"):
                 raise refusal(key, f"this command reads only {listing(sections)}")
+            if key == "space.need_variation" and value:
+                raise refusal(key, "each run draws its own, and this command makes no runs")
             if key in idle and value != DEFAULTS.get(key):
                 raise refusal(key, idle[key])
         self.space = load_space(kind, chosen, self.inputs)

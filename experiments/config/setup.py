@@ -248,9 +248,8 @@ class Setup:
 
 def _checked_ranges(document: Document, inputs: Inputs) -> tuple[Range, ...]:
     """The ranges of `[vary]`, if the keys take their ends. Each has its key's unit."""
-    if "vary" not in document:
+    if not (ranges := read_vary(document.get("vary", {}))):
         return ()
-    ranges = read_vary(document["vary"])
     lows = {one.key: as_typed(one.low) for one in ranges}
 
     def setup_at(values: Values) -> Setup:
@@ -412,7 +411,7 @@ def _written_system(
         return english(space.size)
     require_survey_chips(name, settings, space)
     file = inputs.file(name, '"english", "none", "random", "untrained", "wcs:NUMBER" or a file')
-    return inputs.parsed(read_start, file, space)
+    return inputs.parsed_on(read_start, file, space)
 
 
 def network_edges(name: str, sizes: Collection[int], inputs: Inputs) -> Ints:

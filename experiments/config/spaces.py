@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import nullcontext
 from functools import partial
 from pkgutil import resolve_name
@@ -14,11 +14,11 @@ import numpy as np
 from huechain.experiments.config.components import defaults_of, values_of
 from huechain.experiments.config.design import canonical
 from huechain.experiments.config.inputs import SURVEY, Inputs
-from huechain.experiments.config.keys import Document
+from huechain.experiments.config.keys import Document, overlap
 from huechain.experiments.config.plugins import on_trial
 from huechain.experiments.config.schema import validated
 from huechain.experiments.config.source import SHIPPED
-from huechain.experiments.config.vary import stream
+from huechain.experiments.config.vary import Range, stream
 from huechain.experiments.errors import InputError, errors_about
 from huechain.experiments.readers.spaces import (
     read_distances,
@@ -99,16 +99,27 @@ def build_space(settings: SpaceSettings, inputs: Inputs) -> Space:
         own = {key: given[key] for key in given.keys() & keys_of(kind.Settings).keys()}
         chosen = Chosen(kind, validated(kind.Settings, own, "space."))
         return load_space(settings.kind, chosen, inputs)
-    for name, file in inputs.files.items():
-        if name.startswith(_STORED_PREFIX) and name.endswith(".json"):
-            space = inputs.parsed(StoredSpace, file)
-            if space.is_of(settings):
-                return space
+    stored = [
+        inputs.parsed(StoredSpace, file)
+        for name, file in inputs.files.items()
+        if name.startswith(_STORED_PREFIX) and name.endswith(".json")
+    ]
+    if fitting := [space for space in stored if space.is_of(settings)]:
+        return min(fitting, key=lambda space: len(space.drawn))
     raise InputError(f"the description of the space {settings.kind} is not among the inputs.")
 
 
-def keep_space(settings: SpaceSettings, chosen: Chosen[Any], space: Space, inputs: Inputs) -> None:
-    """Add a user's space to the inputs as data, so that figures and pages need not run its code."""
+def keep_space(
+    settings: SpaceSettings,
+    chosen: Chosen[Any],
+    space: Space,
+    inputs: Inputs,
+    ranges: Iterable[Range] = (),
+) -> None:
+    """Add a user's space to the inputs as data, so that figures and pages need not run its code.
+
+    It stands for every value in `ranges`, which change neither the items nor their distances.
+    """
     if settings.kind in SPACES:
         return
     values = values_of(chosen.settings)
@@ -129,8 +140,11 @@ def keep_space(settings: SpaceSettings, chosen: Chosen[Any], space: Space, input
         # Single precision is enough to draw with, and hides the last digits of another processor.
         "distances": base64.b64encode(space.distances.astype("<f4").tobytes()).decode(),
     }
+    drawn = [key for key in values if any(overlap(f"space.{key}", one.key) for one in ranges)]
+    if drawn:
+        stored["drawn"] = drawn
     text = json.dumps(stored, default=lambda value: np.asarray(value).tolist(), sort_keys=True)
-    digest = hashlib.sha256(canonical([settings.kind, as_given]).encode()).hexdigest()
+    digest = hashlib.sha256(canonical([settings.kind, as_given, *drawn]).encode()).hexdigest()
     name = f"{_STORED_PREFIX}{digest[:8]}.json"
     inputs.files[name] = TextFile(name, text.encode())
 
@@ -142,6 +156,7 @@ class StoredSpace(Space):
         self._stored = stored = json.loads(file.content)
         super().__init__(stored["labels"])
         vars(self).update({fact: stored["facts"][fact] for fact in _STORED_FACTS})
+        self.drawn: list[str] = stored.get("drawn", [])
         self.hex, self.layout = stored["hex"], Layout(**stored["layout"])
         self.foci = None if stored["foci"] is None else np.array(stored["foci"])
         distances = np.frombuffer(base64.b64decode(stored["distances"]), "<f4")
@@ -157,6 +172,7 @@ class StoredSpace(Space):
         return settings.kind == stored["name"] and all(
             canonical(given.get(key)) in map(canonical, (value, stored["as_given"][key]))
             for key, value in stored["settings"].items()
+            if key not in self.drawn
         )
 
     def describe(self) -> tuple[str, tuple[str, ...]]:

@@ -274,10 +274,10 @@ def _check_free(key: str, design: Design, drawn: list[str]) -> None:
             "ends of a sweep, leave it out of [sweep], and give its range `first`, `last` and "
             "`steps`."
         )
-    if key in drawn:
+    if (own := key.removeprefix("vary.")) in drawn:
         raise InputError(
-            f"{key} is both drawn for each run and in [ranges]. Keep one. To fit the ends that it "
-            f'is drawn between, give ranges to "vary.{key}.low" and "vary.{key}.high".'
+            f"{own} is both drawn for each run and in [ranges]. Keep one. To fit the ends that it "
+            f'is drawn between, give ranges to "vary.{own}.low" and "vary.{own}.high".'
         )
     if section in ("seed", "replicates", "fit", "ranges", "columns", "inputs", "record"):
         raise InputError(f"in [ranges], {key} is no setting of the model, and cannot vary.")

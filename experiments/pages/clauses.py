@@ -31,7 +31,10 @@ from huechain.experiments.config.population import (
 )
 from huechain.experiments.config.schema import RunSettings, Timeline
 from huechain.experiments.config.setup import stored_values
+from huechain.experiments.config.spaces import noise_width
+from huechain.experiments.config.vary import read_vary
 from huechain.experiments.errors import listing
+from huechain.experiments.pages.drawn import Drawn, at_both_ends, over_the_range, replaced
 from huechain.experiments.readers.text import SURVEY
 from huechain.learners.arrays import Ints
 from huechain.learners.component import Key, keys_of
@@ -45,6 +48,8 @@ from huechain.simulation.settings import (
     KEYS_OF_SPEECH,
     GroupSettings,
     IntroductionSettings,
+    PopulationSettings,
+    SpaceSettings,
 )
 
 _SURVEY = "the World Color Survey (Kay et al., 2009)"
@@ -77,7 +82,10 @@ def clause(*parts: object, works: Iterable[str] = (), off: bool = False) -> Clau
 
 
 def in_full(value: object) -> str:
-    """A value as it would be typed, never cut short."""
+    """A value as it would be typed, never cut short. A drawn number is its range."""
+    if isinstance(value, Drawn):
+        return f"{in_full(value.low)} to {in_full(value.high)}"
+    value = replaced(value, in_full)
     text = json.dumps(round_for_display(value), ensure_ascii=False, default=str)
     return text.removesuffix(".0") if isinstance(value, float) else text
 
@@ -126,7 +134,7 @@ class RunWording:
                     values.setdefault(key.replace(named, placed), values[key])
         for place, entry in enumerate(self._first.schedule):
             values |= dotted(entry, f"schedule.{place}.")
-        return values
+        return values | {one.key: str(one) for one in read_vary(self._first.vary)}
 
     def on_agents(self) -> dict[str, Clause]:
         """Where a schedule changes a topic's clause, each form of it says when it held."""
@@ -214,7 +222,7 @@ class StageWording:
     def on_every_kind(self) -> dict[str, Clause]:
         """As `on_agents`. A clause that is not true of every kind of agent says of which it is."""
         population = self._settings.population
-        by_kind = {DEFAULT_KIND: self.on_agents()} if population.shares.get(DEFAULT_KIND, 1) else {}
+        by_kind = {DEFAULT_KIND: self.on_agents()} if self._shares().get(DEFAULT_KIND, 1) else {}
         for kind in population.kinds:
             own = StageWording(
                 as_kind(self._settings, kind), self._first, self._space, self._plugins
@@ -237,6 +245,7 @@ class StageWording:
         games["communication.invention"] = self._inventors(games["communication.invention"])
         return {
             "generations": clause("a run ended at generation ", settings.generations),
+            "vary": self._draws(),
             "space": after("agents named ", self.items()),
             "perception": self._perception(),
             "need": self.need(),
@@ -265,7 +274,9 @@ class StageWording:
     def fill(self, template: str, values: Mapping[str, object] | None = None) -> Clause:
         """Put values in a phrase. Where the items are not colours, they go by their own noun."""
         space = self._space
-        tolerance = float(f"{self._settings.communication.tolerance_on(space):.4g}")
+        tolerance = over_the_range(
+            lambda games: float(f"{games.tolerance_on(space):.4g}"), self._settings.communication
+        )
         lone = max(self._settings.population.sizes) == 1 and not any(
             group.contact for group in self._groups
         )
@@ -390,7 +401,26 @@ class StageWording:
         ]
         return joined([each for each in clauses if not each.goes_without_saying])
 
+    def _draws(self) -> Clause:
+        ranges = read_vary(self._settings.vary)
+        if not ranges:
+            return NOTHING
+        parts: list[object] = ["each run drew its own "]
+        for index, one in enumerate(ranges):
+            parts += [_separator(index, len(ranges)), f"{one.key} (", Value(one), ")"]
+        how = "uniformly and independently" if len(ranges) > 1 else "uniformly"
+        return clause(*parts, f", {how}, in whole numbers where a key takes no others")
+
     def need(self) -> Clause:
+        shared, variation = self._shared_need(), self._settings.space.need_variation
+        if not variation:
+            return shared
+        width = float(f"{noise_width(self._space):.4g}")
+        template = keys_of(SpaceSettings)["need_variation"].clause
+        own = self.fill(template, {"need_variation": variation, "width": width})
+        return joined([after("before any variation, ", shared), own])
+
+    def _shared_need(self) -> Clause:
         need, smoothing = self._settings.space.need, self._settings.space.need_smoothing
         if need == "uniform":
             return self.fill("every colour was needed equally often")
@@ -449,8 +479,11 @@ class StageWording:
         """Whether some groups hear more of the others than others do."""
         return len({group.contact for group in self._groups}) > 1
 
+    def _shares(self) -> dict[str, float]:
+        return over_the_range(lambda population: population.shares, self._settings.population)
+
     def _kinds(self) -> Clause:
-        shares = self._settings.population.shares
+        shares = self._shares()
         born = [name for name in shares if name != DEFAULT_KIND]
         if not born:
             return NOTHING
@@ -465,7 +498,7 @@ class StageWording:
         return joined(
             [
                 self._introduction(word, generation)
-                for generation, words in introductions_of(self._first).items()
+                for generation, words in over_the_range(introductions_of, self._first).items()
                 for word in words
                 if generation <= self._first.generations
             ]
@@ -490,13 +523,16 @@ class StageWording:
     def _network(self) -> Clause:
         population = self._settings.population
 
+        def phrase(population: PopulationSettings, size: int) -> str:
+            # Two agents have one neighbour each, whatever degree was asked for.
+            return (Complete(population, 2) if size <= 2 else shape_of(population, size)).phrase()
+
         def network(group: GroupSettings) -> Clause:
             if group.size == 1:
                 return NOTHING
-            # Two agents have one neighbour each, whatever degree was asked for.
-            shape = Complete(population, 2) if group.size == 2 else shape_of(population, group.size)
+            shape = over_the_range(lambda pair: phrase(*pair), [population, group.size])
             who = "the agents of a group" if len(self._groups) > 1 else "agents"
-            return clause(f"{who} lived on ", Value(shape.phrase()))
+            return clause(f"{who} lived on ", Value(shape))
 
         return self._by_group(network)
 
@@ -508,7 +544,10 @@ class StageWording:
         values, defaults = stored_learner(group.learner, self._space, self._plugins)
         kind = values.pop("kind")
         if kind in BUILT_IN:
-            choice = choose_learner(group.learner, self._space, None)
+            choice, other = (
+                choose_learner(table, self._space, None) for table in at_both_ends(group.learner)
+            )
+            idle = choice.idle.keys() & other.idle.keys()
             phrase = choice.learner.phrase_on(self._space.kind) or f"the learner {kind}"
             said = description_of(choice.learner) | {"settings": defaults}
             works = choice.learner.citations_on(self._space.kind)
@@ -516,7 +555,7 @@ class StageWording:
             values = {
                 key: value
                 for key, value in values.items()
-                if key not in choice.idle and (keys[key].always_stated or value != defaults[key])
+                if key not in idle and (keys[key].always_stated or value != defaults[key])
             }
         else:
             said = self._plugins.get(kind, {})

@@ -12,8 +12,10 @@ from huechain.experiments.analysis.intervals import INTERVAL_METHOD
 from huechain.experiments.analysis.latex import escaped
 from huechain.experiments.config.design import Design, Point, canonical
 from huechain.experiments.config.keys import Document, overlap
+from huechain.experiments.config.vary import drawn_key
 from huechain.experiments.errors import counted, listing
 from huechain.experiments.pages.clauses import Clause, Counted, RunWording, Value, in_full
+from huechain.experiments.pages.drawn import timeline_with_ranges
 from huechain.experiments.readers.published import source_of
 from huechain.experiments.store.results import Results, ResultsOrPath, opened
 from huechain.experiments.store.systems import shown_colours
@@ -68,9 +70,10 @@ def sentences_and_works(
     topics: dict[str, list[_Said]] = defaultdict(list)
     values = []
     for point, ids in runs.items():
-        wording = run_wording(
-            results.timeline(ids[0]), results.space(ids[0]), provenance["components"]
-        )
+        timeline = results.timeline(ids[0])
+        if timeline[0].vary:
+            timeline = timeline_with_ranges(design.settings_at(point), provenance["components"])
+        wording = run_wording(timeline, results.space(ids[0]), provenance["components"])
         if results.imported:
             clauses = wording.on_people([colours for chain in ids for colours in shown[chain]])
         else:
@@ -126,7 +129,8 @@ def _design(results: Results, replicates: list[int]) -> Iterator[str]:
 def _differences(points: Sequence[Point], values: Sequence[Document]) -> str:
     """Of the keys that the design sets, those whose values are not the same in all the runs."""
     differing = []
-    for key in dict.fromkeys(key for point in points for key in point.changes | point.swept):
+    keys = (drawn_key(key) or key for point in points for key in point.changes | point.swept)
+    for key in dict.fromkeys(keys):
         held = [{name: v for name, v in each.items() if overlap(name, key)} for each in values]
         if len({canonical(each) for each in held if each}) > 1:
             differing.append(key)

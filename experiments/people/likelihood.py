@@ -219,7 +219,8 @@ def _own_config(folder: Results | None) -> Document:
     }
     speaker = {"production": "match"} | ({"fixed_terms": True} if fixed_terms else {})
     space = folder.config["space"]
-    space = {key: value for key, value in space.items() if f"space.{key}" not in PERCEPTION_KEYS}
+    of_a_model = (*PERCEPTION_KEYS, "space.need_variation")
+    space = {key: value for key, value in space.items() if f"space.{key}" not in of_a_model}
     return {"space": space, "transmission": speaker, "inputs": copies}
 
 
@@ -249,6 +250,11 @@ def check_keys(fixed: Document, varied: Iterable[str]) -> None:
         return [key for key in dict.fromkeys(keys) if any(overlap(key, each) for each in sections)]
 
     varied = list(varied)
+    is_set = [key for key, value in fixed.items() if value or key != "space.need_variation"]
+    if drawn := unread([*is_set, *varied], ["vary", "space.need_variation"]):
+        raise InputError(
+            f"a likelihood is of one set of settings, and draws none. Remove {drawn[0]}."
+        )
     if several := unread([*fixed, *varied], ["population.groups", "population.kinds", "schedule"]):
         raise InputError(f"a likelihood is of one learner and speaker. Remove {several[0]}.")
     reason = "a likelihood depends only on the space, the learner, the speaker and noise.word"

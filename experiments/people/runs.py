@@ -190,10 +190,17 @@ def origins_of(results: Results) -> pd.DataFrame:
 
 
 def first_runs(results: Results) -> dict[str, str]:
-    """For each run, the first with the same settings, which are slow to resolve."""
+    """For each run, the first with the same settings and need, which are slow to resolve."""
     runs = results.runs
     first = runs.groupby(results.axes or (lambda _: 0), dropna=False)["run"].transform("first")
-    return dict(zip(runs["run"], first, strict=True))
+    alike = {
+        run
+        for run in first.unique()
+        if not any(
+            then.vary or then.space.need_variation for then in results.timeline(run).values()
+        )
+    }
+    return dict(zip(runs["run"], first.where(first.isin(alike), runs["run"]), strict=True))
 
 
 def spaces_of(results: Results) -> dict[str, Space]:

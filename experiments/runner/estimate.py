@@ -67,7 +67,8 @@ def estimate_experiment(
 def _cost_of_a_run(setup: Setup, inputs: Inputs) -> tuple[float, float]:
     """The seconds and the bytes of one whole run, as the sum of the stages of its schedule."""
     end = setup.settings.generations
-    stages: dict[int, Document] = {1: assigned(setup.document, {"schedule": []})}
+    # The document has the middle of each range of [vary] already.
+    stages: dict[int, Document] = {1: setup.document | {"schedule": [], "vary": {}}}
     document = stages[1]
     for first, changes in changes_by_generation(setup.settings.schedule).items():
         if first <= end:

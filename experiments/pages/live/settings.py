@@ -20,7 +20,14 @@ from huechain.experiments.config.schema import RunSettings, validated
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import list_experiments, show_experiment
 from huechain.experiments.config.unused import idle_keys
-from huechain.experiments.config.vary import changed, drawn_key, drawn_keys, making_way
+from huechain.experiments.config.vary import (
+    as_typed,
+    changed,
+    drawn_key,
+    drawn_keys,
+    making_way,
+    read_vary,
+)
 from huechain.experiments.errors import InputError, InputWarning, listing
 from huechain.experiments.readers.wcs import Survey
 
@@ -262,7 +269,9 @@ class LiveConfig:
 
 def _within_the_run(document: Document) -> Document:
     """Leave out the changes that are scheduled for after the last generation."""
-    settings = validated(RunSettings, Design(document).base)
+    base = Design(document).base
+    lows = {one.key: as_typed(one.low) for one in read_vary(base.get("vary", {}))}
+    settings = validated(RunSettings, assigned(base, lows))
     if settings.generations > MAX_GENERATIONS:
         raise InputError(
             f"the page shows at most {MAX_GENERATIONS:,} generations. For more, download the "

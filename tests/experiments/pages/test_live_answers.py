@@ -492,3 +492,24 @@ def test_a_setting_of_the_hidden_population_does_not_block_a_lesson(plugins):
 def test_objects_from_python_are_refused_since_no_download_could_hold_them():
     with pytest.raises(InputError, match="Save each table or plug-in as a file"):
         Tab({"record": {"measures": [assert_history_is_that_of]}})
+
+
+def test_the_page_shows_what_its_run_drew_and_an_edit_fixes_it(tmp_path):
+    (tmp_path / "drawn.toml").write_text(
+        "generations = 2\nspace.need_variation = 1\n[vary]\n"
+        '"transmission.bottleneck" = {low = 5, high = 30}\n'
+        '"learner.reliability" = {low = 0.3, high = 0.6}\n'
+    )
+    tab = Tab(tmp_path / "drawn.toml")
+    tab.go(2)
+    results = simulate(tab.config)
+    assert_history_is_that_of(tab, results)
+    control = tab.controls["transmission.bottleneck"]
+    assert control["text"] == str(results.runs["transmission_bottleneck"][0])
+    assert "from 5 to 30" in control["remark"]
+    tab.set("transmission.bottleneck", "7")
+    assert tab.config["transmission"] == {"bottleneck": 7}
+    assert list(tab.config["vary"]) == ["learner"]
+    tab.set("learner.kind", '"exemplar"')
+    assert "vary" not in tab.config
+    assert_history_is_that_of(tab, simulate(tab.config))

@@ -41,6 +41,7 @@ def arguments(swept, laboratory):
         "measure_plot": (swept.generations, {"hue": KEY}),
         "membership_plot": (swept.model(run).adults()[0].membership(), hues),
         "mode_map": (laboratory.read("naming", runs=[lab_run]).query("generation == 0"), chips),
+        "scatter_plot": (swept.generations, {"x": "complexity", "hue": KEY}),
         "system_type_plot": (typed, {}),
         "transition_plot": (MOVES, {}),
         "type_plot": (typed, {}),
