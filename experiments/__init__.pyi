@@ -13,6 +13,7 @@ from .fitting.rank import rank as rank
 from .fitting.sensitivity import sensitivity as sensitivity
 from .pages.live.server import serve as serve
 from .pages.methods import methods_paragraph as methods_paragraph
+from .pages.odd import odd_description as odd_description
 from .people.best_examples import best_examples as best_examples
 from .people.compare import compare as compare
 from .people.compare import efficiency_frontier as efficiency_frontier

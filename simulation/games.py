@@ -123,7 +123,7 @@ class Discriminate(Game):
     )
     details = (
         "the other colours on show were drawn one at a time, as topics were, from those that were "
-        "still allowed. A hearer broke a tie at random, and picked at random if it lacked the word"
+        "still allowed; a hearer broke a tie at random, and picked at random if it lacked the word"
     )
     shows_colours = True
 

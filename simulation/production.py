@@ -372,6 +372,10 @@ class EachWord(WordFirst):
     """A turn is one utterance of every word. `examples_per_term` puts it in place of any rule."""
 
     phrase = "took each word in turn, and drew colours for it by need and membership"
+    details = (
+        "in games and measures, a speaker said the word of highest {score}, and broke a tie at "
+        "random"
+    )
 
     def _words(self, low: Ints, known: Ints, channel: "Channel") -> tuple[Ints, Ints]:
         turns = np.arange(len(low)).repeat(known)

@@ -143,8 +143,8 @@ class Closed(Generations):
 
     phrase = "one generation learned from the founders, and after that nobody was replaced"
     details = (
-        "that took place in generation 1, when a new agent was born at each place, heard only the "
-        "founders, and took over the place"
+        "in generation 1, a new agent was born at each place, could hear only the founders, and "
+        "then took over the place"
     )
 
     @classmethod

@@ -80,9 +80,13 @@ def methods(
     style: Annotated[
         TextFormat, typer.Option("--format", help="Plain, or to paste.")
     ] = TextFormat.text,
+    odd: Annotated[
+        bool, typer.Option("--odd", help="Describe the model in the ODD protocol instead.")
+    ] = False,
 ) -> None:
     """Print a methods paragraph for a results folder, with its references."""
-    write_out(experiments.methods_paragraph(folder, latex=style is TextFormat.latex))
+    describe = experiments.odd_description if odd else experiments.methods_paragraph
+    write_out(describe(folder, latex=style is TextFormat.latex))
 
 
 def serve(

@@ -102,7 +102,7 @@ def after(opening: str, said: Clause) -> Clause:
     return said._replace(parts=(opening, *said.parts)) if said.parts else said
 
 
-def _apart(noun: str, by_name: Mapping[str, Clause]) -> Clause:
+def apart(noun: str, by_name: Mapping[str, Clause]) -> Clause:
     """One clause from those of each group or kind, which are named if they differ."""
     if len(set(by_name.values())) == 1:
         return next(iter(by_name.values()))
@@ -229,7 +229,7 @@ class StageWording:
             )
             by_kind[kind.name] = own.on_agents()
         return {
-            topic: _apart("kind", {name: said[topic] for name, said in by_kind.items()})
+            topic: apart("kind", {name: said[topic] for name, said in by_kind.items()})
             for topic in next(iter(by_kind.values()))
         }
 
@@ -257,7 +257,7 @@ class StageWording:
             "network": self._network(),
             "scheme": scheme if settings.generations else NOTHING,
             "learner": self._by_group(self._learner) if settings.generations else NOTHING,
-            "start": _apart("group", {group.name: self._start(group) for group in self._groups}),
+            "start": apart("group", {group.name: self._start(group) for group in self._groups}),
             "transmission.bottleneck": transmission.pop("transmission.bottleneck"),
             "transmission.exposures": transmission.pop("transmission.exposures", NOTHING),
             "transmission.production": production,
@@ -290,8 +290,8 @@ class StageWording:
             "partner": ["itself" if lone else "randomly drawn partners"],
         }
         if not space.has_colours:
-            article = "an" if space.noun[:1] in "aeiou" else "a"
-            template = re.sub(r"\ba colour\b", f"{article} colour", template)
+            if space.noun[:1] in "aeiou":
+                template = re.sub(r"\b([Aa]) colour\b", r"\1n colour", template)
             template = re.sub(r"(?<!\{)\bcolour(?=s?\b)", lambda _: space.noun, template)
         text, *rest = re.split(r"\{(\w+)(?::(\w+))?\}", template)
         parts: list[object] = [text]
@@ -538,7 +538,7 @@ class StageWording:
 
     def _by_group(self, describe: Callable[[GroupSettings], Clause]) -> Clause:
         """Of the groups that learn."""
-        return _apart("group", {group.name: describe(group) for group in self._learning})
+        return apart("group", {group.name: describe(group) for group in self._learning})
 
     def _learner(self, group: GroupSettings) -> Clause:
         values, defaults = stored_learner(group.learner, self._space, self._plugins)

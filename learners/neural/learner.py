@@ -49,14 +49,16 @@ class Neural(RewardedLearner):
         "REINFORCE on the rewards of any games (Carlsson, Dubhashi & Regier, 2024)"
     )
     details = (
-        "each network had {hidden_units} sigmoid units. The speaker mapped a chip's perceived L*, "
-        "a* and b* to a softmax over the words, which was the membership. The listener mapped an "
-        "embedding of a word to a softmax over the chips, from which it guessed. An agent that had "
-        "examples trained its speaker on them for {steps} steps in batches of 12, and then its "
-        "listener for as many steps on guesses at that speaker's words, in batches of 50. Both "
-        "took one more step in each round of games, if there were any. Each phase had a fresh Adam "
-        "with the rate {learning_rate}, and the baseline of REINFORCE was the phase's mean reward "
-        "so far"
+        "each network had one layer of {hidden_units} sigmoid units, and began with random "
+        "weights. The speaker mapped a chip's perceived L*, a* and b* to a softmax over the words, "
+        "which was the membership. The listener mapped an embedding of a word to a softmax over "
+        "the chips, from which it guessed. An agent that had examples trained its speaker on them "
+        "for {steps} steps in batches of 12, and then its listener for as many steps on guesses at "
+        "that speaker's words, in batches of 50. The setting {loss} names the speaker's loss on "
+        "its examples: plain cross-entropy, or if regularising, that after a second softmax. Both "
+        "networks took one more step in each round of games, if there were any. Each phase had a "
+        "fresh Adam with the rate {learning_rate}, and the baseline of REINFORCE was the phase's "
+        "mean reward so far"
     )
     citations = (CARLSSON_DUBHASHI_REGIER,)
     spaces = ("chips",)

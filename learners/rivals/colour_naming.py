@@ -43,7 +43,9 @@ class Prototype(Learner):
     details = (
         "a word took the innate focus that had the least mean squared distance from its examples. "
         "Membership was a Gaussian of the perceived distance from that focus, whose deviation was "
-        "the root of that mean, and at least {min_size} {unit}"
+        "the root of that mean, and at least {min_size} {unit}. The foci were the {prototypes}, or "
+        "if none were listed a typical red, orange, yellow, green, blue and purple, with black and "
+        "white on chips"
     )
     citations = (DOWMAN,)
     spaces = ("hue", "chips")
@@ -158,10 +160,12 @@ class Opponent(Learner):
     Settings = OpponentSettings
     phrase = "a learner with innate opponent fuzzy sets (as Dowman describes it)"
     details = (
-        "each innate response was 1 at its own focus and 0 at the others. A fuzzy set was one "
-        "response, the maximum of two or three, or the rescaled minimum of two that were not "
-        "opposed. A word's membership was the set under which its examples were likeliest, if each "
-        "was drawn from the set with probability {reliability}, and otherwise at random"
+        "there were innate responses for red, yellow, green and blue, and on chips for black and "
+        "white. They peaked at the {foci}, or at typical colours if none were listed. Each was 1 "
+        "at its own focus and 0 at the others. A fuzzy set was one response, the maximum of two or "
+        "three, or the rescaled minimum of two that were not opposed. A word's membership was the "
+        "set under which its examples were likeliest, if each was drawn from the set with "
+        "probability {reliability}, and otherwise at random"
     )
     citations = (DOWMAN,)
     spaces = ("hue", "chips")
