@@ -9,6 +9,8 @@ from pathlib import Path
 import examples
 from examples import BUILD, ROOT, ExampleError
 
+from huechain.experiments.pools import usable_cores
+
 
 def check_page(page: Path, options: argparse.Namespace) -> list[str]:
     """Run a page's examples, unless their outcomes are stored, and give what is wrong."""
@@ -62,7 +64,7 @@ def main() -> int:
     pages = [] if options.no_examples else options.pages or examples.pages()
     # The studies take longest, so they start first.
     pages.sort(key=lambda page: page.parent.name != "learn")
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+    with ThreadPoolExecutor(min(usable_cores(), 4)) as pool:
         found = pool.map(lambda page: check_page(page, options), pages)
         problems = [problem for of_page in found for problem in of_page]
     if problems:

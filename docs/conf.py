@@ -84,33 +84,36 @@ def figure(png: str, heading: str) -> str:
     )
 
 
+def code(block: examples.Block) -> str:
+    """A block under the name of the file that it is saved as, and then what it prints."""
+    language = "text" if block.language == "csv" else block.language
+    caption = "" if block.file in (None, "untested") else f":caption: {block.file}\n"
+    fenced = f"```{{code-block}} {language}\n{caption}\n{block.text}```"
+    if block.shown is None:
+        return fenced
+    return f"{fenced}\n\n```{{code-block}} text\n:class: output\n\n{block.shown}```"
+
+
+def note(text: str) -> str:
+    return f"\n\n```{{note}}\n{text}\n```"
+
+
 def with_examples(markdown: str) -> str:
-    """Name the file that a block is saved as, and put each block's figures after it."""
+    """Put each block's figures after it, or a note if they need data that is missing."""
     blocks = examples.blocks_of(markdown)
     outcomes = examples.stored_outcomes(blocks) or [examples.Outcome() for _ in blocks]
-    parts, done, has_said = [], 0, False
+    first_skipped = next((each for each in outcomes if each.needs), None)
+    page, done, heading = "", 0, ""
     for block, outcome in zip(blocks, outcomes, strict=True):
-        parts.append(markdown[done : block.match.start()])
-        heading = re.findall(r"^#+ (.*)", "".join(part for part in parts if part[:1] != "`"), re.M)
-        done = block.match.end()
-        language = "text" if block.language == "csv" else block.language
-        caption = f":caption: {block.file}\n" if block.file not in (None, "untested") else ""
-        shown = f"```{{code-block}} {language}\n{caption}\n{block.text}```"
-        if block.shown is not None:
-            shown += f"\n\n```{{code-block}} text\n:class: output\n\n{block.shown}```"
-        shown += "".join(figure(png, heading[-1]) for png in outcome.figures)
+        prose, done = markdown[done : block.match.start()], block.match.end()
+        heading = [heading, *re.findall(r"^#+ (.*)", prose, re.MULTILINE)][-1]
+        page += prose + code(block) + "".join(figure(png, heading) for png in outcome.figures)
+        needs = f"{outcome.needs}, which this build of the site lacked"
         if outcome.needs and block.runs and (block.pictures or _DRAWS.search(block.text)):
-            shown += (
-                f"\n\n```{{note}}\nThis figure needs {outcome.needs}, which this build lacked.\n```"
-            )
-        elif outcome.needs and not has_said:
-            shown += (
-                f"\n\n```{{note}}\nFrom here on the examples need {outcome.needs}, which this "
-                "build lacked. They were not run.\n```"
-            )
-        has_said = bool(outcome.needs)
-        parts.append(shown)
-    return "".join([*parts, markdown[done:]])
+            page += note(f"This figure needs {needs}.")
+        elif outcome is first_skipped:
+            page += note(f"The examples from here on were not run. They need {needs}.")
+    return page + markdown[done:]
 
 
 def notebook_link(name: str, markdown: str) -> str:

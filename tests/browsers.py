@@ -108,7 +108,7 @@ def _program(*names):
     pytest.skip(f"needs `{names[0]}` on the PATH")
 
 
-def _chromium():
+def chromium():
     options = webdriver.ChromeOptions()
     options.binary_location, options.enable_bidi = _program("chromium"), True
     for flag in _CHROMIUM_FLAGS:
@@ -131,7 +131,7 @@ def _firefox():
 @pytest.fixture(
     scope="module",
     params=[
-        pytest.param(_chromium, id="chromium"),
+        pytest.param(chromium, id="chromium"),
         pytest.param(_firefox, id="firefox", marks=pytest.mark.slow),
     ],
 )

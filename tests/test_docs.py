@@ -13,7 +13,7 @@ import config_reference
 import examples
 import nbformat
 import pytest
-from browsers import DESKTOP, PHONE, browse, browser  # noqa: F401
+from browsers import DESKTOP, PHONE, browse, browser, chromium  # noqa: F401
 from examples import ROOT
 
 from huechain.experiments import plots
@@ -66,6 +66,11 @@ def test_links_lead_somewhere(page):
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             anchors = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
             assert anchor in anchors, link
+
+
+def test_the_manual_is_short():
+    written = [page for page in ROOT.glob("docs/**/*.md") if page.stem not in ("api", "config")]
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in written) < 31_000
 
 
 def test_the_config_reference_is_up_to_date():
@@ -178,6 +183,7 @@ def site(tmp_path_factory):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("browser", [chromium], indirect=True)
 def test_every_page_fits_a_phone_and_fetches_nothing_from_elsewhere(site, browse):  # noqa: F811
     for page in examples.pages():
         with browse(site, PHONE, page.relative_to(ROOT).with_suffix(".html").as_posix()) as opened:
