@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import PurePath
@@ -36,6 +37,17 @@ def flatten(document: Mapping[str, Any]) -> Document:
             for table in flat.pop(key):
                 flat |= dotted(table, f"{key}.{table['name']}.")
     return flat
+
+
+def by_name(key: str, document: Document) -> str:
+    """A key of a group or a kind with its name, if it was typed with its place."""
+    match = re.match(r"(population\.(?:groups|kinds))\.(\d+)(?=\.|$)", key)
+    tables = dotted(document).get(match[1]) if match else None
+    if not (match and tables and _all_named(tables)):
+        return key
+    names = [table["name"] for table in tables]
+    places = {str(place): name for place, name in enumerate(names) if str(place) not in names}
+    return f"{match[1]}.{places.get(match[2], match[2])}{key[match.end() :]}"
 
 
 def _all_named(tables: Any) -> bool:

@@ -46,6 +46,7 @@ Model = TypeVar("Model", bound=BaseModel)
 Schema = Mapping[str, Any]
 
 TOP_LEVEL = ("seed", "replicates", "generations")
+_TABLES_OF_KEYS = ("sweep", "vary", "ranges")
 _NOUNS = {
     "integer": "a whole number",
     "number": "a number",
@@ -207,6 +208,8 @@ def suggestion(key: str, nearby: Iterable[str] = ()) -> str:
     last = key.rsplit(".", 1)[-1]
     if last in TOP_LEVEL and key != last:
         return f" `{last}` belongs above the first table: move it to the top of the file."
+    if (table := key.partition(".")[0]) not in _TABLES_OF_KEYS and table.lower() in _TABLES_OF_KEYS:
+        return f" Did you mean [{table.lower()}]?"
     known = [other for other in dict.fromkeys([*nearby, *_known_keys()]) if other != key]
     wrong = key.casefold()
     close = (

@@ -25,7 +25,7 @@ from huechain.experiments.config.components import (
     values_of,
 )
 from huechain.experiments.config.inputs import Inputs
-from huechain.experiments.config.keys import Document, assigned, dotted, flatten, overlap
+from huechain.experiments.config.keys import Document, assigned, by_name, dotted, flatten, overlap
 from huechain.experiments.config.population import (
     build_introductions,
     check_population,
@@ -251,6 +251,10 @@ def _checked_ranges(document: Document, inputs: Inputs) -> tuple[Range, ...]:
     if not (ranges := read_vary(document.get("vary", {}))):
         return ()
     lows = {one.key: as_typed(one.low) for one in ranges}
+    for key in lows:
+        # Under two spellings, a key could be both drawn and swept with nobody the wiser.
+        if by_name(key, document) != key:
+            raise InputError(f"in [vary], write {key} with the name: {by_name(key, document)}.")
 
     def setup_at(values: Values) -> Setup:
         return Setup(document, inputs, Draw(lows | values))

@@ -156,6 +156,8 @@ def _overridden(document: Document, key: str, value: Any) -> Document:
         document = document | {"sweep": {axis: axes[axis] for axis in axes if axis not in swept}}
     if key == "sweep" and isinstance(value, dict):
         return document | {"sweep": value}
+    if key == "vary":
+        document = {name: table for name, table in document.items() if name != "vary"}
     return assigned(document, {key: value})
 
 

@@ -1,13 +1,12 @@
 """Finds keys that are set away from their defaults to no effect."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from huechain.experiments.config.components import NOT_A_KEY, defaults_of
 from huechain.experiments.config.design import Point
-from huechain.experiments.config.keys import Document, dotted, flatten, overlap
+from huechain.experiments.config.keys import Document, by_name, dotted, flatten, overlap
 from huechain.experiments.config.population import KindChoice, speaks_as_written
 from huechain.experiments.config.schema import built_in_defaults
 from huechain.experiments.config.setup import Setup, changes_by_generation
@@ -44,9 +43,10 @@ class Usage:
             " in [sweep]": point.swept,
             f" in the condition {point.condition!r}": point.changes,
         }
-        replaced, drawn = [], [_by_name(key, setup) for key in setup.draw.values]
+        replaced, drawn = [], setup.draw.values
         for where, values in varied.items():
-            for key, value in flatten({_by_name(k, setup): v for k, v in values.items()}).items():
+            named = {by_name(key, setup.document): value for key, value in values.items()}
+            for key, value in flatten(named).items():
                 note(key, value, where, _reason(key, idle))
                 replaced.append(key)
         for key, value in self._base.items():
@@ -54,9 +54,11 @@ class Usage:
             if key in drawn and not is_needed:
                 note(key, value, "", "[vary] draws it for each run")
             elif {key, drawn_key(key)}.intersection(replaced) and not is_needed:
-                note(key, value, "", "the sweep or the conditions always replace it")
+                is_an_end = drawn_key(key) and key in replaced
+                what = f"its `{key.rpartition('.')[2]}`" if is_an_end else "it"
+                note(key, value, "", f"the sweep or the conditions always replace {what}")
             else:
-                note(key, value, "", _reason(_by_name(key, setup), idle))
+                note(key, value, "", _reason(key, idle))
 
     def unused(self) -> dict[str, str]:
         """The keys that were set, and that no run uses, each with the reason."""
@@ -81,15 +83,6 @@ def refusal(key: str, reason: str) -> InputError:
 def _reason(key: str, idle: dict[str, str]) -> str | None:
     key = drawn_key(key) or key
     return next((reason for other, reason in idle.items() if overlap(key, other)), None)
-
-
-def _by_name(key: str, setup: Setup) -> str:
-    """A key of a group or a kind with its name, if it was typed with its place."""
-    if not (match := re.search(r"population\.(groups|kinds)\.(\d+)(?=\.|$)", key)):
-        return key
-    names = [each.name for each in getattr(setup.settings.population, match[1])]
-    places = {str(place): name for place, name in enumerate(names) if str(place) not in names}
-    return key[: match.start(2)] + str(places.get(match[2], match[2])) + key[match.end(2) :]
 
 
 def _defaults(setup: Setup) -> dict[str, list[object]]:

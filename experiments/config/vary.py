@@ -12,7 +12,15 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from huechain.experiments.analysis.wording import heading
-from huechain.experiments.config.keys import Document, assigned, dotted, overlap, shown, without
+from huechain.experiments.config.keys import (
+    Document,
+    assigned,
+    by_name,
+    dotted,
+    overlap,
+    shown,
+    without,
+)
 from huechain.experiments.config.schema import TOP_LEVEL, suggestion, validated
 from huechain.experiments.errors import InputError, errors_about, listing
 from huechain.learners.component import Section
@@ -194,7 +202,7 @@ def making_way(document: Document, keys: Iterable[str]) -> Document:
 
     A key that gets a value is no longer drawn, and one that gets a range loses its value.
     """
-    for key in keys:
+    for key in [by_name(key, document) for key in keys]:
         if drawn := drawn_key(key):
             document = without(document, drawn)
         elif key in drawn_keys(document):

@@ -480,7 +480,7 @@ class StageWording:
         return len({group.contact for group in self._groups}) > 1
 
     def _shares(self) -> dict[str, float]:
-        return over_the_range(lambda population: population.shares, self._settings.population)
+        return dict(over_the_range(lambda each: each.shares, self._settings.population))
 
     def _kinds(self) -> Clause:
         shares = self._shares()

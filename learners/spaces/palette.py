@@ -126,7 +126,7 @@ class Perception:
 
     def apply(self, lab: Floats) -> Floats:
         """Where rows of L*, a* and b* seem to lie."""
-        seen = lab * np.array(self.weights, dtype=float)
+        seen: Floats = lab * np.array(self.weights, dtype=float)
         if self.chroma_knee:
             seen[:, 1:] *= self._compression(np.hypot(seen[:, 1], seen[:, 2]))[:, None]
         if self.hue_pull:

@@ -26,6 +26,7 @@ from huechain.learners import Learner, LearnerSettings, Settings, Space
 BOTTLENECK = "transmission.bottleneck"
 SMALL = {"replicates": 4, "generations": 2, "space.hues": 20, "population.size": 3}
 RANGES = {BOTTLENECK: {"low": 5, "high": 40}, "noise.colour": {"low": 0, "high": 1}}
+GROUPED = {"population.groups": [{"name": "a", "size": 2}, {"name": "b", "size": 2}]}
 VARIED = SMALL | {"vary": RANGES}
 
 
@@ -128,6 +129,9 @@ def test_set_fixes_sweeps_or_draws_a_key():
         return load_experiment(config, overrides).design.drawn
 
     assert setup_of(VARIED, f"{BOTTLENECK}=7").for_run(1).settings.transmission.bottleneck == 7
+    assert drawn(VARIED, "vary={}") == []
+    size = {"vary": {"population.groups.a.size": between(2, 3)}}
+    assert drawn(GROUPED | size, "population.groups.0.size=4") == []
     assert drawn(VARIED, f"sweep.{BOTTLENECK}=[7,8]") == ["noise.colour"]
     assert drawn(SMALL | {"conditions": [{"name": "a", "vary": RANGES}]}, "noise.colour=0") == [
         BOTTLENECK
@@ -240,6 +244,14 @@ def test_the_keys_of_plug_ins_can_vary_and_keep_their_types(tmp_path):
         ({BOTTLENECK: between(5, 9, step=2)}, {}, "step is not part of a range"),
         ({BOTTLENECK: [5, 9]}, {}, r"use \[sweep\]"),
         ({BOTTLENECK: between("5", 9)}, {}, "low must be a number"),
+        ({}, {"Vary": RANGES}, r"Did you mean \[vary\]"),
+        (RANGES, {"sweep": {f"vary.{BOTTLENECK}.high": [8, 9]}}, "always replace its `high`"),
+        ({"population.groups.0.size": between(2, 3)}, GROUPED, "with the name"),
+        (
+            {"population.groups.a.size": between(2, 3)},
+            GROUPED | {"sweep": {"population.groups.0.size": [4, 5]}},
+            "always replace it",
+        ),
         ({"seed": 3}, {}, "move it to the top"),
         ({"noise.word": between(0, 0.5, log=True)}, {}, "low must be above 0"),
         ({"noise.word": between(0.5, 1.5)}, {}, "from 0 to 1, not 1.5"),

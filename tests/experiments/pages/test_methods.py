@@ -172,7 +172,7 @@ def test_every_key_is_in_the_paragraph():
     """A new key needs a clause, unless the paragraph words it together with others."""
     worded_with_others = {
         "space": {"kind", "need", "need_smoothing"},
-        "population": {"scheme", "network", "degree", "rewiring", "connected", "groups"},
+        "population": {"scheme", "network", "degree", "rewiring", "connected", "groups", "kinds"},
         "transmission": {"production"},
         "communication": {"game", "tolerance", "context", "feedback"},
         "start": {"system", "n_terms"},
