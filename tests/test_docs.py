@@ -86,8 +86,10 @@ def test_every_public_name_has_a_docstring(package):
 
 def test_the_gallery_draws_every_public_plot():
     gallery = (ROOT / "docs/learn/gallery.md").read_text(encoding="utf-8")
-    public = {name for name in plots.__all__ if name.endswith(("_plot", "_map"))}
-    assert set(re.findall(r"^plots\.(\w+)\(", gallery, re.MULTILINE)) == public
+    helpers = {"paper_style", "plot_results", "save_figure", "share_legend", "write_report"}
+    assert (
+        set(plots.__all__) - set(re.findall(r"^plots\.(\w+)\(", gallery, re.MULTILINE)) <= helpers
+    )
 
 
 @pytest.mark.parametrize(
