@@ -67,7 +67,7 @@ class Displays:
             weights = weights * self._apart[:, shown[-1]]
             with np.errstate(invalid="ignore"):  # Where no colour is left, 0 is divided by 0.
                 shown.append(pick(weights, draw))
-        return np.column_stack(shown), weights.any(axis=0)
+        return np.column_stack(shown), np.asarray(weights.any(axis=0))
 
     def _begin_again(
         self, colour: int, topic: Floats, rng: np.random.Generator, tries: int

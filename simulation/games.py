@@ -281,7 +281,7 @@ def _inventions(
     only_when_needed = np.array([kind.invents_when_needed for kind in kinds])
     own_rows = everyone.rows_of(speakers, said.words[games])
     singled_out = _chance_of_topic(everyone.membership, own_rows, shown.colours[games]) == 1
-    return games[~(only_when_needed & singled_out)]
+    return np.asarray(games[~(only_when_needed & singled_out)])
 
 
 def _rewards_of_the_game(

@@ -336,8 +336,8 @@ class _OddStage(StageWording):
         """A topic for each way of learning, and for each key that it reads."""
         who_has: dict[tuple[str, Clause], list[str]] = {}
         for who, table in tables.items():
-            for topic in self._how_it_learns(table):
-                who_has.setdefault(topic, []).append(who)
+            for statement in self._how_it_learns(table):
+                who_has.setdefault(statement, []).append(who)
         texts: Texts = {}
         for (topic, text), some in who_has.items():
             if len(some) < len(tables):

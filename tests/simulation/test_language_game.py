@@ -183,7 +183,8 @@ def test_a_distance_that_no_display_can_meet_is_refused(context, greatest):
     keys = GAME | {"communication.context": context, "communication.rounds": 1}
     build_model(keys | {"communication.least_distance": greatest}).step()
     too_far = {"communication.least_distance": greatest + 0.5}
-    for config in (too_far, {"generations": 9, "schedule": [{"generation": 9} | too_far]}):
+    drawn = {"vary": {"communication.least_distance": {"low": 0, "high": greatest + 0.5}}}
+    for config in (too_far, drawn, {"generations": 9, "schedule": [{"generation": 9} | too_far]}):
         with pytest.raises(InputError, match=r"least_distance = .* is too far"):
             build_model(keys | config)
 
