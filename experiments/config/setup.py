@@ -259,8 +259,13 @@ def _checked_ranges(document: Document, inputs: Inputs) -> tuple[Range, ...]:
     def setup_at(values: Values) -> Setup:
         return Setup(document, inputs, Draw(lows | values))
 
-    with errors_about("at the low ends of [vary]"):
+    try:
         lowest = setup_at({})
+    except InputError as error:
+        # This is the first time that the config is resolved, so the fault may lie anywhere in it.
+        is_ours = any(key.rpartition(".")[2] in str(error) for key in lows)
+        with errors_about("at the low ends of [vary]" if is_ours else ""):
+            raise
     with errors_about("at the high ends of [vary]"):
         highest = setup_at({one.key: as_typed(one.high) for one in ranges})
     if not (
