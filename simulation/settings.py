@@ -235,6 +235,10 @@ class PopulationSettings(OpenSection):
         """Which of `group` and `kind` tell its agents apart."""
         return [name for name, some in (("group", self.groups), ("kind", self.kinds)) if some]
 
+    def noun_of(self, part: str) -> str:
+        """Whether one of `parts` is a `group` or a `kind`."""
+        return "kind" if part in self.shares else "group"
+
     def contact_of(self, group: GroupSettings) -> float:
         """The chance that what a group hears is from another. A frozen group hears nothing."""
         if group.frozen or len(self.groups) < 2:

@@ -11,7 +11,7 @@ from huechain.experiments.analysis.catalogue import label
 from huechain.learners.component import in_words, keys_of
 from huechain.learners.registry import BUILT_IN, built_in
 from huechain.learners.spaces import SPACES
-from huechain.simulation.settings import SECTIONS
+from huechain.simulation.settings import SECTIONS, IntroductionSettings, KindSettings
 
 CONTROL = "control"
 """The `note` of a ranking's row that needs no fit."""
@@ -31,7 +31,25 @@ _HEADINGS = {
 def heading(column: str) -> str:
     """A column's name, or a dotted config key, in words, with its unit in brackets."""
     column = column.replace(".", "_")
+    if own := _of_a_kind_or_word(column):
+        return own
     return label(column) or _HEADINGS.get(column) or _key_labels().get(column) or in_words(column)
+
+
+def _of_a_kind_or_word(column: str) -> str | None:
+    """The heading of a key of one kind of agent, with the kind's name, or of `introduce`."""
+    if word := re.fullmatch(r"schedule_\d+_introduce_(\w+)", column):
+        return (
+            keys_of(IntroductionSettings)[word[1]].label
+            if word[1] in IntroductionSettings.model_fields
+            else None
+        )
+    of_a_kind = r"population_kinds_(.+?)_(share|(?:space|learner|transmission)_.+)"
+    if kind := re.fullmatch(of_a_kind, column):
+        own = keys_of(KindSettings)["share"].label if kind[2] == "share" else heading(kind[2])
+        words, bracket, unit = own.partition(" (")
+        return f"{words}, {kind[1]}{bracket}{unit}"
+    return None
 
 
 @cache

@@ -66,8 +66,8 @@ def explorer_data(experiment: StoredExperiment, most_bytes: int) -> Explorer:
     note = _note(experiment, list(entries.values()))
     if any(maps.maps.space.has_colours and not maps.has_prototypes for maps, _ in views):
         note += (
-            " In a group, or where the table “terms” was not kept, a word is painted as the most "
-            "central colour that it names there."
+            " In a group or kind, or where the table “terms” was not kept, a word is painted as "
+            "the most central colour that it names there."
         )
     survey = experiment.survey
     languages = _add_nearest_languages(experiment, survey, views) if survey else {}
@@ -91,9 +91,12 @@ def _note(experiment: StoredExperiment, conditions: list[Document]) -> str:
 
 def _condition(condition: Condition, first: RunMaps) -> Document:
     """A condition and its space, as yet with no run."""
+    population = condition.settings.population
     return {
         "title": condition.title or "The only condition",
-        "grouped": bool(condition.settings.population.groups),
+        "grouped": bool(population.parts),
+        "kinds": list(population.shares),
+        "group_label": " or ".join(population.columns).capitalize(),
         "space": shown_space(first.maps.space),
         "runs": [],
     }
@@ -104,6 +107,10 @@ def _run(experiment: StoredExperiment, found: list[RunMaps]) -> Document:
     runs, first = experiment.results.runs, found[0]
     column = "chain" if experiment.results.imported else "replicate"
     name = runs[column][runs["run"] == first.run].item()
+    groups = first.condition.settings.population.groups
+    everyone = "All groups together" if groups else "Everyone"
+    if any(group.frozen for group in groups):
+        everyone = "Everyone who is not frozen"
     stored = experiment.generations(first.condition, first.run, MAX_GENERATIONS)
     return {
         "title": f"{column.capitalize()} {name}",
@@ -112,7 +119,7 @@ def _run(experiment: StoredExperiment, found: list[RunMaps]) -> Document:
         "is_thinned": len(first.maps.generations) < len(stored),
         "views": [
             {
-                "title": "All groups together" if each.group is None else each.group,
+                "title": everyone if each.group is None else each.group,
                 "group": each.group,
                 "terms": each.maps.terms,
                 "frames": _frames(each.maps),

@@ -92,6 +92,13 @@ def write_report(
             summary=summary,
             definitions=_definitions(results, summary),
             settings=_settings(results),
+            part=experiment.part_noun,
+            parts=experiment.part_noun.replace(" or", "s and") + "s",
+            has_frozen=any(
+                group.frozen
+                for each in experiment.conditions
+                for group in each.settings.population.groups
+            ),
         )
     )
     with writing(path), replacing(path) as file:
@@ -162,8 +169,8 @@ def _summary(experiment: StoredExperiment) -> _Summary:
         whole = blocks(table, keys)
         settling = verdict(table[[*keys, "measure", "r_hat", "settled"]])
     if "groups" in results.tables:
-        table = summarise(results, by="group")
-        groups = blocks(table, [*keys, "group"])
+        table = summarise(results, by="group").rename(columns={"group": experiment.part_noun})
+        groups = blocks(table, [*keys, experiment.part_noun])
         drifting = list(table["measure"][_drifts(table)].unique())
     if len(groups) > _MOST_BLOCKS:
         note += f" Only the first {_MOST_BLOCKS} of the groups' {len(groups):,} tables are shown."

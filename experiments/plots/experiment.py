@@ -17,6 +17,7 @@ from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.analysis.wording import heading, setting_text
 from huechain.experiments.config.design import Design
 from huechain.experiments.config.keys import Document
+from huechain.experiments.config.population import groups_of, kinds_in
 from huechain.experiments.config.schema import RunSettings
 from huechain.experiments.errors import counted, listing
 from huechain.experiments.plots.modal_maps import ModalMaps
@@ -56,9 +57,13 @@ class Condition(NamedTuple):
 
     @property
     def learners(self) -> list[Document]:
-        """The `[learner]` keys that are set, for each group."""
-        common, groups = self.settings.learner, self.settings.population.groups
-        return [common | group.learner for group in groups] or [common]
+        """The `[learner]` keys that are set, for each kind in each group."""
+        population = self.settings.population
+        return [
+            group.learner | kind.learner
+            for group in groups_of(self.settings, self.space.size)
+            for kind in kinds_in(group, population)
+        ]
 
     def generations(self, most: int) -> list[int]:
         """The recorded generations, or every nth of them with the last, if there are too many."""
@@ -92,6 +97,12 @@ class StoredExperiment:
             )
             for point, ids in runs.items()
         ]
+
+    @cached_property
+    def part_noun(self) -> str:
+        """What the rows of the table `groups` are of: `group`, `kind`, or `group or kind`."""
+        nouns = {noun for each in self.conditions for noun in each.settings.population.columns}
+        return " or ".join(sorted(nouns)) or "group"
 
     def holds(self, condition: Condition, table: str) -> bool:
         """Whether a table was kept for a condition's runs."""
@@ -223,7 +234,8 @@ class RunMaps(NamedTuple):
     def title(self) -> str:
         parts = [self.condition.title] if self.condition.title else []
         if self.group is not None:
-            parts.append(f"Group: {self.group}")
+            noun = self.condition.settings.population.noun_of(self.group)
+            parts.append(f"{noun.capitalize()}: {self.group}")
         return "; ".join(parts)
 
 
@@ -233,10 +245,10 @@ def with_maps(experiment: StoredExperiment) -> list[Condition]:
 
 
 def speakers_of(experiment: StoredExperiment, condition: Condition) -> list[str | None]:
-    """Whose naming was kept: each group's, and then, as None, everyone's together."""
+    """Whose naming was kept: each group's and kind's, and then, as None, everyone's together."""
     speakers: list[str | None] = []
     if experiment.holds(condition, "group_naming"):
-        speakers += [group.name for group in condition.settings.population.groups]
+        speakers += condition.settings.population.parts
     if experiment.holds(condition, "naming"):
         speakers.append(None)
     return speakers

@@ -331,6 +331,8 @@ def _first_adult(name: str, model: "ColourModel", condition: Condition, width: W
     space, adult = model.world.space, model.adults()[0]
     curves = adult.membership()
     title = f"Generation: {model.generation}"
+    if adult.kind:
+        title = f"Kind: {adult.kind}; {title}"
     if adult.group:
         title = f"Group: {adult.group}; {title}"
     if condition.title:

@@ -48,14 +48,15 @@ _MOST_GENERATIONS, _MOST_REPLICATES = 300, 1000
 
 def measure_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
     """Every measure that was recorded: the whole population's, and then each group's."""
+    part = experiment.part_noun
     for table, name, whose in (
         ("generations", "measures", ""),
-        ("groups", "groups", " of each group"),
+        ("groups", "groups", f" of each {part}"),
     ):
         if not (conditions := experiment.keeping(table)):
             continue
-        final = experiment.final(table)
-        keys = [*experiment.keys, "group"] if table == "groups" else experiment.keys
+        final = experiment.final(table).rename(columns={"group": part})
+        keys = [*experiment.keys, part] if table == "groups" else experiment.keys
         known = dict.fromkeys([*experiment.results.measures, *GROUP_MEASURES])
         measures = [name for name in known if name in final]
         layout = lay_out(final[keys], [LINES])
@@ -64,7 +65,15 @@ def measure_figures(experiment: StoredExperiment, width: Width) -> Iterator[Draw
         yield from line_figures(name, intervals, "generation", layout, width, when, note)
         if experiment.keys:
             when = f"{whose} in the last generation"
-            yield from _at_the_end(f"final_{name}", when, final, keys, measures, width)
+            yield from _at_the_end(
+                f"final_{name}",
+                when,
+                final,
+                keys,
+                measures,
+                width,
+                with_heat_maps=table != "groups",
+            )
 
 
 def drawn_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
@@ -212,6 +221,7 @@ def _over_generations(
     parts, notes = [], set()
     for condition in filter(lambda each: layout.shows(each.values), conditions):
         rows = experiment.results.read(table, runs=condition.runs[:_MOST_REPLICATES])
+        rows = rows.rename(columns={"group": experiment.part_noun})
         kept = layout.rows(rows[rows["generation"].isin(condition.generations(_MOST_GENERATIONS))])
         if len(kept):
             parts.append(mean_intervals(kept, [*keys, "generation"], measures))
@@ -225,13 +235,19 @@ def _over_generations(
 
 
 def _at_the_end(
-    name: str, when: str, final: pd.DataFrame, keys: list[str], measures: list[str], width: Width
+    name: str,
+    when: str,
+    final: pd.DataFrame,
+    keys: list[str],
+    measures: list[str],
+    width: Width,
+    with_heat_maps: bool,
 ) -> Iterator[Drawn]:
     """The last generation against one key, and as heat maps if there are more."""
     layout = lay_out(final[keys], [_AXIS, LINES])
     intervals = mean_intervals(layout.rows(final), keys, measures)
     yield from line_figures(name, intervals, next(iter(layout.levels)), layout, width, when)
-    if len(keys) < 2 or "group" in keys:
+    if len(keys) < 2 or not with_heat_maps:
         return
     layout = lay_out(final[keys], [(500, 16)] * 2)
     means = mean_intervals(layout.rows(final), keys, measures)

@@ -81,7 +81,8 @@ def survey_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn
     measurer = experiment.measurer(next(iter(last.values())).colours)
     note = f"{note_on_interviews(results)} Systems are measured under the survey's need."
     if any(each.settings.population.groups for each in shown):
-        note += " A run's groups are pooled."
+        frozen = any(group.frozen for each in shown for group in each.settings.population.groups)
+        note += f" A run's groups are pooled{', less those that are frozen' if frozen else ''}."
     note += sample_note(len(shown), len(conditions), "conditions")
     languages = survey_systems(survey, survey.languages).values()
     cards = pd.DataFrame([measurer.card(each.on(measurer.shown)) for each in languages])

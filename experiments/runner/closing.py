@@ -73,7 +73,7 @@ def _settings(config: Document, changed: set[str]) -> list[str]:
     """A line for each section, with its main keys and every key that is not at its default."""
     fixed = dotted({key: value for key, value in config.items() if key not in _NOT_SETTINGS})
     groups, schedule = fixed.pop("population.groups", ()), fixed.pop("schedule", ())
-    varied = _varied(config)
+    kinds, varied = fixed.pop("population.kinds", ()), _varied(config)
     values = {key: shown(value) for key, value in fixed.items()} | varied
     if groups:
         values["population.groups"] = listing(group["name"] for group in groups)
@@ -91,13 +91,20 @@ def _settings(config: Document, changed: set[str]) -> list[str]:
         if key in values:
             section, _, name = key.partition(".")
             by_section.setdefault(section, []).append(f"{name} {values[key]}".strip())
-    for group in groups:
-        own = f"population.groups.{group['name']}."
-        kept = {key: value for key, value in dotted(group).items() if own + key not in varied}
-        by_section[f"group {group['name']}"] = _listed(kept, but="name")
-    for change in schedule:
-        title = f"schedule, from generation {shown(change['generation'])}"
-        by_section.setdefault(title, []).extend(_listed(change, but="generation"))
+    for noun, tables in (("group", groups), ("kind", kinds)):
+        for table in tables:
+            own = f"population.{noun}s.{table['name']}."
+            kept = {key: value for key, value in dotted(table).items() if own + key not in varied}
+            by_section[f"{noun} {table['name']}"] = _listed(kept, but="name")
+    for place, change in enumerate(schedule):
+        when = "at" if "introduce" in change else "from"
+        title = f"schedule, {when} generation {shown(change['generation'])}"
+        kept = {
+            key: value
+            for key, value in dotted(change).items()
+            if f"schedule.{place}.{key}" not in varied
+        }
+        by_section.setdefault(title, []).extend(_listed(kept, but="generation"))
     return [f"  {title}: {'; '.join(parts)}" for title, parts in by_section.items() if parts]
 
 
@@ -176,7 +183,9 @@ def _degrees(stages: list[RunSettings], inputs: Inputs) -> str:
     """One number, or a range if it differs among groups, draws or the stages of a schedule."""
     degrees = []
     for population in (stage.population for stage in stages):
-        for size in {group.size for group in population.groups} or {population.size}:
+        for size in {group.size for group in population.groups if not group.frozen} or {
+            population.size
+        }:
             name = population.network
             edges = None if name in SHAPES else network_edges(name, [size], inputs)
             degrees.append(mean_degree(population, size, edges))

@@ -142,12 +142,16 @@ def _group_of(config: LiveConfig, request: Request) -> str:
 def _description(form: Form) -> Document:
     """What stays the same from one generation to the next."""
     config = form.config
+    population = config.setup.settings.population
     return {
         "form": form.described(),
-        "space": shown_space(config.setup.space),
+        "space": shown_space(config.kind_in(form.group).space),
         "generations": config.setup.settings.generations,
         "headline": config.setup.settings.record.measures,
         "groups": config.groups,
+        "kinds": list(population.shares),
+        "group_label": " or ".join(population.columns).capitalize(),
+        "frozen": [group.name for group in population.groups if group.frozen],
         "group": form.group,
         "toml": config.toml(),
     }

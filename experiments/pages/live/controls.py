@@ -15,13 +15,14 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from huechain.experiments.analysis import catalogue
-from huechain.experiments.config.components import ROLES
+from huechain.experiments.config.components import ROLES, SPACE, choose_component
 from huechain.experiments.config.inputs import SURVEY
-from huechain.experiments.config.keys import Document, flatten, shown
+from huechain.experiments.config.keys import NAMED_TABLES, Document, flatten, shown
+from huechain.experiments.config.population import as_kind, introductions_of, speaks_as_written
 from huechain.experiments.config.schema import ExperimentSettings, Schema, describe
 from huechain.experiments.config.setup import changes_by_generation
 from huechain.experiments.config.vary import read_vary
-from huechain.experiments.errors import InputError
+from huechain.experiments.errors import InputError, counted, listing
 from huechain.experiments.pages.live.settings import (
     NOT_RECORDED,
     Choice,
@@ -37,7 +38,7 @@ from huechain.simulation.settings import NETWORKS
 Kind = Literal["menu", "switch", "ticks", "number", "list", "fixed"]
 _NUMBERS = {"integer", "number"}
 _KIND = {"type": "string", "description": "How examples become meanings."}
-_NO_CONTROL = ("population.groups", *NOT_RECORDED)
+_NO_CONTROL = (*NAMED_TABLES, *NOT_RECORDED)
 _BUILT_IN_NAMES = {
     "learner.kind": registry.BUILT_IN,
     "population.network": NETWORKS,
@@ -193,6 +194,7 @@ def _every_control(config: LiveConfig) -> Iterator[Control]:
     yield from (each for each in _controls_in(settings, "") if "description" in each.schema)
     yield from _controls_in(settings.space, "space.")
     yield from _learners_and_starts(config)
+    yield from _own_keys_of_kinds(config)
     for section in ("population", "transmission", "noise", "communication", "record"):
         yield from _controls_in(getattr(settings, section), f"{section}.")
     for component in config.setup.components:
@@ -215,15 +217,40 @@ def _learners_and_starts(config: LiveConfig) -> Iterator[Control]:
         for control in controls:
             section, _, name = control.key.partition(".")
             control.idle = idle[section].get(name)
+            if section == "learner" and group.frozen and speaks_as_written(group):
+                control.idle = "a frozen group learns nothing"
             is_best_yet = control.key not in inherited or inherited[control.key].idle
             if name not in given.get(section, {}) and is_best_yet:
                 inherited[control.key] = control
         if group.name:
-            size = next(each for each in _controls_in(group, "") if each.key == "size")
+            own = [
+                each
+                for each in _controls_in(group, "")
+                if each.key in ("size", "contact", "frozen")
+            ]
             prefix = f"population.groups.{group.name}."
-            of_groups += [replace(each, key=prefix + each.key) for each in (size, *controls)]
+            of_groups += [replace(each, key=prefix + each.key) for each in (*own, *controls)]
     yield from inherited.values()
     yield from of_groups
+
+
+def _own_keys_of_kinds(config: LiveConfig) -> Iterator[Control]:
+    """Each kind's share, and the keys in which the config has it differ."""
+    settings, given = config.setup.settings, flatten(config.choice.document())
+    for kind in settings.population.kinds:
+        prefix, learner = f"population.kinds.{kind.name}.", config.kind_in(kind.name).learner
+        whole = as_kind(settings, kind)
+        for control in (
+            *(each for each in _controls_in(kind, "") if each.key == "share"),
+            *_controls_in(choose_component(SPACE, whole, config.inputs).chosen.settings, "space."),
+            Control("learner.kind", "Learner", learner.kind, _KIND, "a learner"),
+            *_controls_in(learner.settings, "learner."),
+            *_controls_in(
+                config.kind_in(kind.name).transmission(settings.transmission), "transmission."
+            ),
+        ):
+            if prefix + control.key in given.keys() | config.setup.draw.values.keys():
+                yield replace(control, key=prefix + control.key)
 
 
 def _controls_in(settings: BaseModel, prefix: str) -> Iterator[Control]:
@@ -301,7 +328,7 @@ class Form:
         return {
             "experiment": config.choice.preset.name,
             "menus": [self._described(menu) for menu in self._menus.values()],
-            "notes": config.choice.notes() if can_run else [],
+            "notes": config.choice.notes() + _introductions(config) if can_run else [],
             "warnings": config.warnings,
             "controls": controls,
         }
@@ -347,7 +374,10 @@ class Form:
         """In their order. A lesson has only the keys of its space and of its own learner."""
         controls = list(self._controls.values())
         if self._is_lesson:
-            prefixes = ("space.", f"{self._taught}learner.", "seed")
+            of_the_kind = (
+                f"population.kinds.{self.group}.{each}." for each in ("space", "learner")
+            )
+            prefixes = ("space.", f"{self._taught}learner.", *of_the_kind, "seed")
             controls = [each for each in controls if each.key.startswith(prefixes)]
         places = {key: place for place, key in enumerate(_MAIN)}
         return sorted(controls, key=lambda each: places.get(self._short(each.key), len(places)))
@@ -355,7 +385,8 @@ class Form:
     @property
     def _taught(self) -> str:
         """What begins the keys of the group whose learner is taught."""
-        return f"population.groups.{self.group}." if self._is_lesson and self.group else ""
+        group = self.config.kind_in(self.group).group.name
+        return f"population.groups.{group}." if self._is_lesson and group else ""
 
     def _short(self, key: str) -> str:
         return key.removeprefix(self._taught)
@@ -363,7 +394,7 @@ class Form:
     def _described(self, control: Control, remark: str = "") -> Document:
         key = self._short(control.key)
         parts = key.split(".")
-        section = parts[0] if outside_group(key) == key else f"group {parts[2]}"
+        section = parts[0] if outside_group(key) == key else f"{parts[1][:-1]} {parts[2]}"
         return {
             "key": control.key,
             "section": "" if key in _MAIN else section,
@@ -396,6 +427,17 @@ class Form:
             label = self._controls[key].label if key in self._controls else key
             add(f"sweep.{key}", f"Swept: {label}", place, options)
         return menus
+
+
+def _introductions(config: LiveConfig) -> list[str]:
+    """A sentence on each word that the schedule introduces."""
+    return [
+        f"At the end of generation {generation}, {100 * word.speakers:g}% of the adults"
+        f"{f' of {word.group}' if word.group else ''} hear “{word.term}” "
+        f"{counted(word.examples, 'time')} each, for {listing(word.colours)}."
+        for generation, words in introductions_of(config.setup.settings).items()
+        for word in words
+    ]
 
 
 def _remarks(config: LiveConfig) -> dict[str, str]:

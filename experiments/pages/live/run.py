@@ -15,7 +15,13 @@ from huechain.experiments.config.keys import Document
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.errors import InputError
 from huechain.experiments.pages.live.settings import LiveConfig
-from huechain.experiments.people.interviews import SURVEY_SPEAKERS, adults_of, interview_adults
+from huechain.experiments.people.answers import NamingSystem
+from huechain.experiments.people.interviews import (
+    SURVEY_SPEAKERS,
+    adults_of,
+    interview_adults,
+    interview_shares,
+)
 from huechain.experiments.people.measurer import SystemMeasurer
 from huechain.experiments.plots.modal_maps import central
 from huechain.experiments.readers.wcs import Survey
@@ -56,7 +62,10 @@ class LiveRun:
     def present(self, group: str, agent: int) -> Document:
         """What the page shows of this generation alone. `agent` counts the group's from 0."""
         measured, model = self._measured[group], self.model
-        living = [each for each in model.places if group in (EVERYONE, each.group)]
+        # A kind may have no living agent, and anyone is then shown.
+        living = [
+            each for each in model.places if group and group in (each.group, each.kind)
+        ] or model.places
         place = min(agent, len(living) - 1)
         columns = self.history[group][-1]["measures"]
         return {
@@ -68,8 +77,9 @@ class LiveRun:
                 "place": place,
                 "of": len(living),
                 "group": living[place].group,
+                "kind": living[place].kind,
                 "is_founder": living[place].is_founder,
-                "is_adult": living[place] in model.adults(),
+                "is_adult": living[place] in model.grown(),
                 **_shown_learner(living[place].learner, model.world.spell),
             },
         }
@@ -112,8 +122,23 @@ class LiveRun:
         except InputError as error:
             return {"lacking": str(error)}
         model, seed = self.model, self.config.run_seed
-        adults = adults_of(model, seed)
-        system = interview_adults(adults, seed, model.generation, SURVEY_SPEAKERS, group or None)
+        if group in model.phase.frozen:
+            own, noise = self._measured[group], model.phase.noise.word
+            spellings = list(map(model.world.spell, own.terms.tolist()))
+            shares = NamingSystem(np.arange(model.world.space.size), own.share.T, spellings)
+            system = interview_shares(
+                shares,
+                seed,
+                SURVEY_SPEAKERS,
+                generation=model.generation,
+                group=group,
+                word_noise=noise,
+            )
+        else:
+            adults = adults_of(model, seed)
+            system = interview_adults(
+                adults, seed, model.generation, SURVEY_SPEAKERS, group or None
+            )
         if not system.terms:
             return {"lacking": "No adult has a word yet."}
         if self._measurer is None:
@@ -128,9 +153,9 @@ class LiveRun:
 
 
 def taught(config: LiveConfig, group: str, examples: Sequence[Example]) -> Document:
-    """What one of a group's learners makes of some examples, as `huechain learn` would say."""
-    setup = config.setup
-    choice = setup.learners[config.groups.index(group) if group else 0]
+    """What a learner of a group or kind makes of some examples, as `huechain learn` would say."""
+    setup, kind = config.setup, config.kind_in(group)
+    choice = kind.learner
     words = tuple(dict.fromkeys(word for word, _ in examples))
     if not examples:
         return {"kind": choice.kind, "curves": [], "n_examples": 0}
@@ -140,7 +165,7 @@ def taught(config: LiveConfig, group: str, examples: Sequence[Example]) -> Docum
         )
     if max(colour for _, colour in examples) >= setup.space.size:
         raise InputError("an example is of a colour that this space lacks.")
-    blueprint = choice.blueprint(setup.space, setup.world.phases[0].need, words)
+    blueprint = choice.blueprint(kind.space, setup.world.phases[0].need, words)
     learner = choice.learner(blueprint, config.document["seed"])
     terms = np.array([words.index(word) for word, _ in examples])
     learner.learn(Examples(terms, np.array([colour for _, colour in examples])))

@@ -16,6 +16,7 @@ from huechain.experiments.config.checks import SetupChecker
 from huechain.experiments.config.design import Design
 from huechain.experiments.config.inputs import SURVEY, Inputs
 from huechain.experiments.config.keys import Document, assigned, flatten, overlap, shown, without
+from huechain.experiments.config.population import KindChoice
 from huechain.experiments.config.schema import RunSettings, validated
 from huechain.experiments.config.setup import Setup
 from huechain.experiments.config.source import list_experiments, show_experiment
@@ -35,7 +36,7 @@ MAX_GENERATIONS = 2000
 """The page holds every generation's map, so it shows no more than this."""
 NOT_RECORDED = ("record.every", "record.tables", "record.memberships")
 _HEADER = "# From the live page. `huechain run` on this file repeats the run that was on screen.\n"
-_GROUP = re.compile(r"^population\.groups\.[^.]+\.")
+_GROUP = re.compile(r"^population\.(groups|kinds)\.[^.]+\.")
 
 
 class Preset(NamedTuple):
@@ -76,7 +77,7 @@ class Served(NamedTuple):
 
 
 def outside_group(key: str) -> str:
-    """`learner.kind` for `population.groups.hills.learner.kind`. Any other key stays."""
+    """`learner.kind` for `population.groups.hills.learner.kind`. A kind's key goes alike."""
     return _GROUP.sub("", key)
 
 
@@ -199,7 +200,8 @@ class LiveConfig:
         self.run_seed = Design(self.document).run(point=0, replicate=0).seed
         with self._keeping_warnings():
             self.setup = self._setup_without_idle_keys()
-        self.groups = [group.name for group in self.setup.settings.population.groups]
+        self.groups = self.setup.settings.population.parts
+        """The groups, and then the kinds of agent."""
 
     @cached_property
     def refusal(self) -> str:
@@ -212,6 +214,11 @@ class LiveConfig:
         except InputError as error:
             return str(error)
         return ""
+
+    def kind_in(self, part: str) -> KindChoice:
+        """A group's default kind, a kind as its first group has it, or with no name the first."""
+        named = (each for each in self.setup.kinds if part in (each.group.name, each.own.name))
+        return next(named) if part else self.setup.kinds[0]
 
     def has_colours_of(self, other: "LiveConfig") -> bool:
         ours, theirs = self.setup.space, other.setup.space

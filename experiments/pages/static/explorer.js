@@ -49,6 +49,7 @@ function showControls(generation) {
   offer("condition", conditions, condition());
   offer("run", condition().runs, run());
   offer("group", run().views, view());
+  element("group-label").textContent = condition().group_label;
   element("group").parentElement.hidden = !condition().grouped;
   slider.max = run().generations.length - 1;
   slider.value = frame();
@@ -78,9 +79,10 @@ function unpack(frame, names) {
 }
 
 function showTerms({ modal, terms }, generation) {
-  const { space, grouped } = condition();
+  const { space, grouped, kinds } = condition();
+  const noun = kinds.includes(view().group) ? "kind" : "group";
   let subject = capitalised(run().name);
-  if (view().group !== null) subject = `In ${run().name}, the group ${view().group}`;
+  if (view().group !== null) subject = `In ${run().name}, the ${noun} ${view().group}`;
   else if (grouped) subject = `In ${run().name}, the whole population`;
   // A lab's participants may have been asked about only some colours.
   const named = modal.filter((term) => term >= 0).length;

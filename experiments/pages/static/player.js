@@ -59,7 +59,9 @@ export class Player {
     byId("scrubber").value = this.#clock ? generation : wanted.goal;
     byId("step").ariaDisabled = generation === settings.generations;
     byId("groups").hidden = !settings.groups.length;
-    const everyone = wanted.view === "population" ? [["", "Everyone"]] : [];
+    byId("group-label").textContent = settings.group_label;
+    const all = settings.frozen.length ? "Everyone who is not frozen" : "Everyone";
+    const everyone = wanted.view === "population" ? [["", all]] : [];
     setOptions(byId("group"), [...everyone, ...settings.groups.map((name) => [name, name])]);
     byId("group").value = settings.groups.includes(wanted.group) ? wanted.group : settings.group;
     if (present && hasArrived && generation === settings.generations) {

@@ -123,14 +123,15 @@ export class PopulationView {
   }
 
   #showWhichAgent() {
-    const { place, of, group, is_founder, is_adult, n_examples } = this.session.present.agent;
+    const { place, of, group, kind, is_founder, is_adult, n_examples } = this.session.present.agent;
     const box = byId("agent");
     box.max = of;
     if (document.activeElement !== box || box.value > of) box.value = place + 1;
     const who = is_founder
       ? "A founder, who speaks the start system"
       : `${is_adult ? "An adult" : "A child"}, with ${counted(n_examples, "example")}`;
-    byId("agent-about").textContent = `of ${of}${group ? `, in ${group}` : ""}. ${who}.`;
+    const whose = `${group && `, in ${group}`}${kind && `, of the kind ${kind}`}`;
+    byId("agent-about").textContent = `of ${of}${whose}. ${who}.`;
   }
 }
 
@@ -177,7 +178,8 @@ export class LessonView {
 
   #about({ kind, n_examples }) {
     const { settings, wanted } = this.session;
-    const who = `The learner ${kind}${settings.group && `, of the group ${settings.group},`}`;
+    const noun = settings.kinds.includes(settings.group) ? "kind" : "group";
+    const who = `The learner ${kind}${settings.group && `, of the ${noun} ${settings.group},`}`;
     const has = `${who} has ${counted(n_examples, "example")}.`;
     const given = wanted.examples.length;
     return given === n_examples ? has : `${has} It has not yet caught up with your ${given}.`;
