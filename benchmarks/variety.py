@@ -1,4 +1,4 @@
-"""Times runs that draw their own settings, as a ratio to runs that share theirs.
+"""Times runs that draw their own settings, or have two kinds of agent, as a ratio to plain runs.
 
     python benchmarks/variety.py [--runs 20] [--rounds 5]
 
@@ -31,18 +31,34 @@ PERCEPTION = {
     "vary.space.lightness": {"low": 0.6, "high": 1},
     "vary.space.blue_yellow": {"low": 0.5, "high": 1},
 }
+LEARNING = {
+    "name": "other",
+    "share": 0.3,
+    "learner.reliability": 0.6,
+    "transmission.frequency": 0.5,
+}
+SEEING = {"name": "dichromat", "share": 0.3, "space.red_green": 0}
+TWO_LEARNERS, TWO_VISIONS = (FIXED | {"population.kinds": [kind]} for kind in (LEARNING, SEEING))
 CHIPS = {"space.kind": "chips", "space.need": "wcs:odd", "learner.knows_need": True}
 
 # For each space, its keys, and the cases with their keys and their limits.
 SPACES = {
-    "hues": ({}, {"drawn settings and need": (DRAWN, 2)}),
+    "hues": ({}, {"drawn settings and need": (DRAWN, 2), "two kinds of agent": (TWO_LEARNERS, 2)}),
+    "hues, in the scheme overlapping": (
+        {"population.scheme": "overlapping"},
+        {"two kinds of agent": (TWO_LEARNERS, 2)},
+    ),
     "hues, with learners who know the need": (
         {"learner.knows_need": True, "space.need": [1 + hue / 100 for hue in range(100)]},
         {"drawn settings and need": (DRAWN, None)},
     ),
     "chips": (
         CHIPS,
-        {"drawn settings and need": (DRAWN, 2), "drawn perception too": (DRAWN | PERCEPTION, 3)},
+        {
+            "drawn settings and need": (DRAWN, 2),
+            "drawn perception too": (DRAWN | PERCEPTION, 3),
+            "two kinds of agent": (TWO_VISIONS, 2),
+        },
     ),
 }
 

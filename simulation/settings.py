@@ -140,7 +140,7 @@ class KindSettings(Section):
 class IntroductionSettings(Section):
     """A word that some adults hear from outside the population, once."""
 
-    term: str = Field(pattern=r"^\S(.*\S)?$", description="The word. It may be one of the start's.")
+    term: str = Field(description="The word. It may be one of the start's.")
     colours: list[Label] = Field(min_length=1, description="The colours that it is heard with.")
     speakers: Share = setting(
         1.0, "Adults who hear the word (share)", "The share of the adults who hear it."

@@ -13,7 +13,7 @@ from huechain.experiments.config.components import (
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.schema import RunSettings, Timeline, validated
 from huechain.experiments.config.spaces import load_space
-from huechain.experiments.errors import InputError, errors_about, listing, warn
+from huechain.experiments.errors import InputError, counted, errors_about, listing, warn
 from huechain.learners.spaces.space import Space
 from huechain.simulation.settings import (
     DEFAULT_KIND,
@@ -213,6 +213,10 @@ def _introduction(
     space: Space,
     words: dict[str, int],
 ) -> Introduction:
+    if not word.term or word.term != word.term.strip():
+        raise InputError(
+            f"introduce.term must be a word with no space at its ends, not {word.term!r}."
+        )
     try:
         colours = np.array([space.index(label) for label in word.colours])
     except ValueError as error:
@@ -232,7 +236,9 @@ def _introduction(
         )
     adults = sum(group.size for group in hearing)
     if 0 < word.speakers * adults < 0.5:
-        warn(f"introduce.speakers is too small a share of {adults} adults, so one hears the word.")
+        warn(
+            f"introduce.speakers is too small a share of {counted(adults, 'adult')}, so one hears it."
+        )
     for other in words:
         if word.term not in words and other.casefold() == word.term.casefold():
             warn(f"the introduced word {word.term!r} is another word than {other!r}.")
