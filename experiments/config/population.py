@@ -237,7 +237,7 @@ def _introduction(
     adults = sum(group.size for group in hearing)
     if 0 < word.speakers * adults < 0.5:
         warn(
-            f"introduce.speakers is too small a share of {counted(adults, 'adult')}, so one hears it."
+            f"introduce.speakers is too small for {counted(adults, 'adult')}, so one hears the word."
         )
     for other in words:
         if word.term not in words and other.casefold() == word.term.casefold():

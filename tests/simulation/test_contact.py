@@ -204,7 +204,7 @@ REFUSED = {
     "There are no groups": SMALL | introducing(group="c"),
     "'a' is frozen, so it cannot take 'azul'": two_groups(FROZEN) | introducing(group="a"),
     "hears only the last one's answers": SMALL
-    | introducing()
+    | introducing(speakers=1)
     | {"population.scheme": "laboratory"},
 }
 
@@ -224,17 +224,16 @@ def test_a_doubtful_introduction_earns_a_warning(word, message):
         build_model(SMALL | introducing(**word))
 
 
-def test_loanword_spreads_only_with_contact_and_its_control_stays_apinaye(real_survey):
+def test_loanword_spreads_only_with_contact_and_its_control_stays_apinaye(shared_data):
+    survey = shared_data / "wcs"
     results = simulate(
         "loanword",
         overrides=["replicates=2", "generations=3", "transmission.informativeness=0"],
-        wcs=real_survey,
+        wcs=survey,
     )
     use = results.generations.query("generation == 3").groupby("condition")["loan_share"].mean()
     assert (
         0 == use["no contact"] < use["1 adult of 10"] < use["5 adults of 10"] < use["every adult"]
     )
-    control = compare(results, languages="wcs:odd", wcs=real_survey).query(
-        "condition == 'no contact'"
-    )
+    control = compare(results, languages="wcs:odd", wcs=survey).query("condition == 'no contact'")
     assert list(control["nearest_language"]) == [9, 9]

@@ -74,9 +74,7 @@ def test_each_kind_speaks_by_its_own_score_and_follows_the_schedule(plain, monke
     monkeypatch.setenv("HUECHAIN_PLAIN", plain)
     kind = BOLD | {"transmission.sharpness": 3}
     schedule = [{"generation": 2, "transmission.informativeness": 1}]
-    model = build_model(
-        with_kinds(kind, schedule=schedule) | {"transmission.production": "match"}
-    )
+    model = build_model(with_kinds(kind, schedule=schedule) | {"transmission.production": "match"})
     model.step()
     model.step()
     assert {agent.kind for agent in model.places} == {"default", "bold"}
@@ -130,8 +128,7 @@ def test_the_compiled_code_gives_the_plain_run(name, scheme, monkeypatch):
     config = MIXED[name] | {"population.scheme": scheme, "transmission.production": "match"}
     with counting_compiled_loops() as loops:
         compiled = simulate(config)
-    assert bool(loops) == (scheme == "overlapping"
-    assert name != "games")
+    assert bool(loops) == (scheme == "overlapping" and name != "games")
     monkeypatch.setenv("HUECHAIN_PLAIN", "1")
     plain = simulate(config)
     for table in ("generations", "groups", "group_naming"):
