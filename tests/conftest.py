@@ -35,8 +35,16 @@ def made_up_survey(tmp_path_factory) -> Path:
 
 @pytest.fixture(scope="session")
 def survey_with_foci(tmp_path_factory) -> Path:
-    """As `made_up_survey`, with four more chips, so that every shipped experiment runs on it."""
+    """As `made_up_survey`, with four more chips, so that the fitted models run on it."""
     return write_survey(tmp_path_factory.mktemp("survey-with-foci"), foci=True)
+
+
+@pytest.fixture
+def survey_for_name(name, request) -> Path:
+    """The survey for the shipped experiment `name`. `loanword` needs a real language's chips."""
+    if name == "loanword":
+        return request.getfixturevalue("shared_data") / "wcs"
+    return request.getfixturevalue("survey_with_foci")
 
 
 @pytest.fixture

@@ -236,9 +236,7 @@ def _introduction(
         )
     adults = sum(group.size for group in hearing)
     if 0 < word.speakers * adults < 0.5:
-        warn(
-            f"introduce.speakers is too small for {counted(adults, 'adult')}, so one hears the word."
-        )
+        warn(f"introduce.speakers is too small for {counted(adults, 'adult')}, so one hears it.")
     for other in words:
         if word.term not in words and other.casefold() == word.term.casefold():
             warn(f"the introduced word {word.term!r} is another word than {other!r}.")

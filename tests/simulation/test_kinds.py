@@ -98,12 +98,13 @@ def test_only_a_dichromat_cannot_tell_red_from_green(chips):
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
-@pytest.mark.parametrize("game", ["guess", None])
+@pytest.mark.parametrize("game", [True, False])
+@pytest.mark.filterwarnings("ignore:with the scheme closed")
 def test_each_kind_hears_by_its_own_salience(scheme, game):
     kind = {"name": "narrow", "share": 0.5} | DEAF_TO_MOST
     keys = {"population.scheme": scheme, "population.size": 16}
     if game:
-        # Nothing is taught, and no game succeeds, so all that is remembered was heard in a game.
+        # Few games succeed, so an agent seldom remembers a topic that was drawn for its hearer.
         keys |= GAMES | {"communication.feedback": "always", "communication.tolerance": 1e-3}
     model = build_model(with_kinds(kind) | keys)
     model.step()

@@ -188,11 +188,11 @@ def test_smoothing_mixes_in_uniform_need(tmp_path):
     "name",
     [pytest.param(n, marks=[pytest.mark.slow] * (n == "neural")) for n in list_experiments()],
 )
-def test_every_shipped_experiment_runs_from_what_show_prints(name, survey_with_foci, tmp_path):
+def test_every_shipped_experiment_runs_from_what_show_prints(name, survey_for_name, tmp_path):
     (tmp_path / "copy.toml").write_text(show_experiment(name), encoding="utf-8")
-    short = ["replicates=1", "generations=1", "schedule=[]"]
-    assert load_experiment(name, wcs=survey_with_foci).design.n_runs
-    results = run(tmp_path / "copy.toml", tmp_path, *short, wcs=survey_with_foci)
+    short = ["replicates=1", "generations=1", *["schedule=[]"] * (name != "loanword")]
+    assert load_experiment(name, wcs=survey_for_name).design.n_runs
+    results = run(tmp_path / "copy.toml", tmp_path, *short, wcs=survey_for_name)
     assert len(results.generations) == 2 * results.planned_runs
 
 

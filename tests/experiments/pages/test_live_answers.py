@@ -159,14 +159,14 @@ QUICK = ("bottleneck", "contact", "growth", "laboratory", "pressures")
     "name",
     [pytest.param(n, marks=() if n in QUICK else pytest.mark.slow) for n in list_experiments()],
 )
-def test_a_shipped_experiments_download_repeats_it(name, survey_with_foci):
-    tab = Tab(wcs=survey_with_foci)
+def test_a_shipped_experiments_download_repeats_it(name, survey_for_name):
+    tab = Tab(wcs=survey_for_name)
     tab.set("experiment", json.dumps(name))
     for key, menu in list(tab.menus.items())[1:]:
         tab.set(key, menu["choices"][-1][0])
     tab.set("generations", "2")
     tab.go(2)
-    results = simulate(tab.config, wcs=survey_with_foci)
+    results = simulate(tab.config, wcs=survey_for_name)
     assert len(results.runs) == 1
     assert_history_is_that_of(tab, results)
 
