@@ -107,6 +107,8 @@ def reference():
             *learners(),
             section("`[population]`", rows(settings.PopulationSettings)),
             section("`[[population.groups]]`", rows(settings.GroupSettings)),
+            section("`[[population.kinds]]`", rows(settings.KindSettings)),
+            section("`introduce` in `[[schedule]]`", rows(settings.IntroductionSettings)),
             section("`[transmission]`", rows(Transmission)),
             section("`[noise]`", rows(Noise)),
             section("`[communication]`", rows(Communication)),
