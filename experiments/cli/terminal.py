@@ -131,12 +131,11 @@ def _headings(names: list[str]) -> dict[str, str]:
 
 def _cells(table: "pd.DataFrame") -> "pd.DataFrame":
     """Every value as text. Settings stay as typed, and other floats line up at three decimals."""
-    from huechain.experiments.analysis.wording import value_text
+    from huechain.experiments.analysis.wording import rounded, value_text
 
     def text(value: Any, name: str) -> str:
-        if not isinstance(value, float) or _is_setting(name):
-            return value_text(value)
-        return f"{value:.3f}" if value == 0 or abs(value) >= 0.01 else f"{value:.2g}"
+        is_measured = isinstance(value, float) and not _is_setting(name)
+        return rounded(value) if is_measured else value_text(value)
 
     values = table.astype(object).where(table.notna(), "")
     return values.assign(**{name: [text(cell, name) for cell in values[name]] for name in values})

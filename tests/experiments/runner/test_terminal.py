@@ -63,7 +63,7 @@ def test_settings_are_as_typed_and_keep_a_section_that_tells_them_apart(shown):
     )
     sections, _, _, row = shown(print_table, table)
     assert sections.split() == ["transmission_", "communication_"]
-    assert row.split() == ["0.01255", "0.3", "2e-07"]
+    assert row.split() == ["0.01255", "0.3", "2.0e-07"]
 
 
 def test_the_closing_lines_break_between_words(shown):
