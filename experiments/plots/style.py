@@ -1,8 +1,8 @@
 """How every figure looks, and how it is saved."""
 
 import io
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
@@ -62,13 +62,24 @@ _RC: dict[str, Any] = {
 }
 
 
-def paper_style() -> AbstractContextManager[None]:
+@contextmanager
+def paper_style() -> Iterator[None]:
     """The journal style of the package's own figures, for use as `with paper_style():`.
 
     Text is 7 or 8 points, lines are thin, and the colours suit colour-blind readers. Make the
     figure and its plots within the block. After it, Matplotlib is as it was.
     """
-    return matplotlib.style.context(["default", _RC])
+    # A notebook turns interactive at its first figure. If that were undone with the style, the
+    # notebook would show no later figure.
+    is_interactive = matplotlib.is_interactive()
+    try:
+        with matplotlib.style.context(["default", _RC]):
+            try:
+                yield
+            finally:
+                is_interactive = matplotlib.is_interactive()
+    finally:
+        matplotlib.interactive(is_interactive)
 
 
 def new_figure(

@@ -64,6 +64,15 @@ def test_every_plot_can_leave_out_its_legend(arguments, name):
         )
 
 
+def test_a_notebook_that_turns_interactive_within_the_style_goes_on_showing_figures():
+    with mpl.rc_context({"interactive": False, "font.size": 20}):
+        with pytest.raises(KeyError), plots.paper_style():
+            mpl.interactive(True)
+            raise KeyError
+        assert mpl.is_interactive()
+        assert mpl.rcParams["font.size"] == 20
+
+
 def test_four_panels_in_the_journal_style_share_one_legend(swept, clashes, tmp_path):
     before = dict(mpl.rcParams)
     with plots.paper_style():
