@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import pandas as pd
 import pyarrow as pa
@@ -105,6 +105,13 @@ class Results:
     def __repr__(self) -> str:
         return f"<Results of {len(self._ids)} runs in {self.label}: {', '.join(self.tables)}>"
 
+    def __getitem__(self, column: object) -> NoReturn:
+        # A plot that is given the results in place of a table comes here, for its first column.
+        raise InputError(
+            "these are whole results, and one table of them is needed, as in `results.generations`."
+            f" They have {listing(self.tables, most=20)}."
+        )
+
     @property
     def path(self) -> Path:
         """The folder."""
@@ -164,7 +171,8 @@ class Results:
         runs: Collection[str] | None = None,
         columns: Sequence[str] | None = None,
     ) -> pd.DataFrame:
-        """Part of a table, for when the whole would not fit in memory."""
+        """Part of a table, for when the whole would not fit in memory. `runs` may be one id."""
+        runs = [runs] if isinstance(runs, str) else runs
         return pa.concat_tables(self._blocks(table, runs, columns)).to_pandas()
 
     def chunks(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:

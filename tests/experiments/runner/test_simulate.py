@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from running import every_feature, run
 
-from huechain.experiments import InputError, RunError, compare, simulate, summarise
+from huechain.experiments import InputError, RunError, compare, plots, simulate, summarise
 from huechain.experiments.config import checks
 from huechain.experiments.runner import recorder
 
@@ -69,3 +69,17 @@ def test_the_limit_counts_the_rows_of_any_table(record, monkeypatch):
     monkeypatch.setattr(checks, "MAX_RECORDED_ROWS", 5000)
     with pytest.raises(RunError, match="the limit is 5,000"):
         simulate(config)
+
+
+def test_one_runs_id_needs_no_list():
+    results = simulate({"replicates": 2, "generations": 1})
+    last = results.runs["run"].iloc[-1]
+    assert results.read("generations", runs=last)["run"].tolist() == [last, last]
+
+
+def test_a_plot_that_is_given_whole_results_asks_for_a_table():
+    results = simulate({"replicates": 1, "generations": 1})
+    space = results.space(results.runs["run"][0])
+    for plot, options in [(plots.measure_plot, {}), (plots.lineage_plot, {"space": space})]:
+        with pytest.raises(InputError, match="one table of them is needed"):
+            plot(results, **options)
