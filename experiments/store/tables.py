@@ -19,6 +19,8 @@ from huechain.experiments.store.journal import Journal
 
 _ROWS_A_BLOCK = 50_000
 _RUNS_A_BLOCK = 100
+_NUMBERS_A_ROW = 5
+"""So many numbers in a list, as in the table `adults`, take about the memory of a row."""
 
 
 def write_parquet(path: Path, blocks: Iterator[pa.Table]) -> None:
@@ -117,9 +119,8 @@ def coded_blocks(
             yield _labelled(block, schema, axes)
             block, rows = [], 0
         block.append((run, _conformed(table, schema)))
-        # Each number in a list, as in the table `adults`, takes about the memory of a row.
         lists = [column for column in table.columns if pa.types.is_list(column.type)]
-        rows += len(table) + sum(len(pc.list_flatten(column)) for column in lists)
+        rows += len(table) + sum(len(pc.list_flatten(column)) for column in lists) // _NUMBERS_A_ROW
     yield _labelled(block, schema, axes)
 
 
