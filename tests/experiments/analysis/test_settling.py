@@ -5,7 +5,12 @@ import pandas as pd
 import pytest
 
 from huechain.experiments import simulate
-from huechain.experiments.analysis.convergence import convergence, verdict
+from huechain.experiments.analysis.convergence import (
+    _has_settled,
+    _last_two_quarters,
+    convergence,
+    verdict,
+)
 
 RECORD = {"tables": ["generations"]}
 NOISE = np.random.default_rng(0).normal(size=(4, 400))
@@ -64,12 +69,12 @@ def test_the_verdict(other, said):
 def share_of_alarms(generations, measures, runs, conditions, experiments=200):
     """Draw experiments from a pool of runs, and count those in which some row is unsettled."""
     rng, ids = np.random.default_rng(0), generations["run"].unique()
-    alarms = 0
+    # A run's quarters are the same in every experiment, so `convergence` is taken in its steps.
+    quarters, alarms = _last_two_quarters(generations, [], measures), 0
     for _ in range(experiments):
         drawn = rng.choice(ids, runs * conditions, replace=False)
         design = pd.DataFrame({"run": drawn, "condition": np.arange(len(drawn)) // runs})
-        table = convergence([generations.merge(design)], ["condition"], measures)
-        alarms += not table["settled"].all()
+        alarms += not _has_settled(quarters.merge(design), ["condition", "measure"]).all()
     return alarms / experiments
 
 
