@@ -33,6 +33,7 @@ WORK = {
     "replacement": {"population.scheme": "replacement", "generations": 20},
     "games": {"transmission.informativeness": 1, "communication": {"rounds": 3, "games": 20}},
     "infer": {"learner.reliability": "infer", "generations": 5},
+    "infer with contrast": {"learner": {"reliability": "infer", "contrast": 0.5}, "generations": 1},
     "near_miss": {"learner.near_miss": 2, "generations": 20},
     "contrast": {"learner.contrast": 0.5, "generations": 20},
     "exclusivity": {"learner.exclusivity": 0.5, "generations": 20},
@@ -145,6 +146,7 @@ if __name__ == "__main__":
     parser.add_argument("--python")
     arguments = parser.parse_intermixed_args()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ.pop("OPENBLAS_CORETYPE", None)
     os.environ.pop("HUECHAIN_PLAIN", None)
     with TemporaryDirectory() as folder:
         theirs = arguments.python or install(arguments.commit, Path(folder))

@@ -10,6 +10,7 @@ processes share count once for each, as `top` shows them.
 """
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -45,6 +46,8 @@ class Cost(NamedTuple):
 
 def cost_of(command: list[str], folder: Path) -> Cost:
     """Run a command in a folder. It must succeed."""
+    # A forced BLAS kernel would slow one install more than another.
+    os.environ.pop("OPENBLAS_CORETYPE", None)
     with TemporaryFile() as messages:
         began, peak, cpu = time.perf_counter(), 0, {}
         process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=messages)
