@@ -10,7 +10,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from browsers import _chromium, _firefox
+from browsers import chromium, firefox
 from live_page import LivePage, control, serving
 
 CHANGES, PLAYS = range(20, 40), 3
@@ -61,7 +61,7 @@ def measure(page):
 
 if __name__ == "__main__":
     with serving() as server:
-        for start in (_chromium, _firefox):
+        for start in (chromium, firefox):
             with start() as driver:
                 driver.set_window_size(1300, 900)
                 driver.get(server.address)

@@ -119,7 +119,7 @@ def chromium():
     return webdriver.Chrome(options, webdriver.ChromeService(_program("chromedriver")))
 
 
-def _firefox():
+def firefox():
     options = webdriver.FirefoxOptions()
     options.binary_location, options.enable_bidi = _program("firefox", "firefox-esr"), True
     options.add_argument("--headless")
@@ -132,7 +132,7 @@ def _firefox():
     scope="module",
     params=[
         pytest.param(chromium, id="chromium"),
-        pytest.param(_firefox, id="firefox", marks=pytest.mark.slow),
+        pytest.param(firefox, id="firefox", marks=pytest.mark.slow),
     ],
 )
 def browser(request):

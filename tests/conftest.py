@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import warnings
 from pathlib import Path
 from subprocess import CompletedProcess
@@ -17,6 +18,12 @@ def _own_cache(tmp_path_factory):
         patch.setenv("HUECHAIN_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("HUECHAIN_WCS", raising=False)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c():
+    """A job in a shell's background ignores Ctrl-C, so the tests that send one would never end."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

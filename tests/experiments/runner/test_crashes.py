@@ -52,13 +52,7 @@ def stored(folder):
 def start(config, out, *options):
     arguments = ["run", config, "--out", out, "--no-figures", *options]
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen(
-        [*HUECHAIN, *arguments],
-        start_new_session=True,
-        # A shell's background jobs ignore Ctrl-C, and their children would inherit that.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        **pipes,
-    )
+    return subprocess.Popen([*HUECHAIN, *arguments], start_new_session=True, **pipes)
 
 
 def is_gone(process):
