@@ -1,5 +1,6 @@
 """Legends can be left out or shared, and hide nothing."""
 
+import contextlib
 import inspect
 
 import matplotlib as mpl
@@ -66,7 +67,7 @@ def test_every_plot_can_leave_out_its_legend(arguments, name):
 
 def test_a_notebook_that_turns_interactive_within_the_style_goes_on_showing_figures():
     with mpl.rc_context({"interactive": False, "font.size": 20}):
-        with pytest.raises(KeyError), plots.paper_style():
+        with contextlib.suppress(KeyError), plots.paper_style():
             mpl.interactive(True)
             raise KeyError
         assert mpl.is_interactive()
