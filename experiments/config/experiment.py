@@ -92,6 +92,8 @@ def _check_every_point(design: Design, inputs: Inputs) -> Document:
         if shared is None:
             shared = here
         shared = {key: value for key, value in shared.items() if here.get(key) == value}
+        if index == 0:  # The first point pays for the imports, which are no sign of a long check.
+            last_message = time.monotonic()
         if time.monotonic() - last_message > _SECONDS_BETWEEN_MESSAGES:
             last_message = time.monotonic()
             logging.getLogger("huechain").info(
