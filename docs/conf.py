@@ -54,7 +54,6 @@ html_theme_options = {
 PIXELS_PER_INCH = 120
 """At this size a journal's 7-point text can be read on a screen."""
 _LISTED = re.compile(r"^## (.*)|^- \[[^]]*\]\(([^)#]*\.md)\)", re.MULTILINE)
-_DRAWS = re.compile(r"\bplt\.|_plot\(|_map\(")
 
 
 def menus(index: str) -> str:
@@ -109,7 +108,7 @@ def with_examples(markdown: str) -> str:
         heading = [heading, *re.findall(r"^#+ (.*)", prose, re.MULTILINE)][-1]
         page += prose + code(block) + "".join(figure(png, heading) for png in outcome.figures)
         needs = f"{outcome.needs}, which this build of the site lacked"
-        if outcome.needs and block.runs and (block.pictures or _DRAWS.search(block.text)):
+        if outcome.needs and block.draws:
             page += note(f"This figure needs {needs}.")
         elif outcome is first_skipped:
             page += note(f"The examples from here on were not run. They need {needs}.")

@@ -46,6 +46,7 @@ _FENCE = re.compile(
 _NUMBER = re.compile(r"((?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]\d+)?(?!\w))")
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;?]*[a-zA-Z]|\r")
 _TABLE_RULES = re.compile("[\u2500-\u257f]")
+_PLOTTING = re.compile(r"(plt\.subplots|_plot|mode_map|heat_map)\(")
 _SECONDS_FOR_A_BLOCK = 900
 
 _FIRST_CELL = """import os
@@ -88,6 +89,10 @@ class Block:
     @property
     def runs(self) -> bool:
         return self.language in ("python", "console") and not self.file
+
+    @property
+    def draws(self) -> bool:
+        return self.runs and bool(self.pictures or _PLOTTING.search(self.text))
 
     @property
     def cell(self) -> str | None:
@@ -197,10 +202,12 @@ def _run_block(client: NotebookClient, index: int, block: Block) -> Outcome:
         problem = error.evalue if block.language == "console" else error.traceback
         raise ExampleError(f"line {block.line}: {_TERMINAL_CODES.sub('', problem)}") from None
     printed = "".join(each.text for each in cell.outputs if each.get("name") == "stdout")
-    figures = (each.get("data", {}).get("image/png") for each in cell.outputs)
+    figures = [png for each in cell.outputs if (png := each.get("data", {}).get("image/png"))]
+    if block.draws and not figures:
+        raise ExampleError(f"line {block.line}: the block plots, but no figure appeared.")
     return Outcome(
         printed=_TERMINAL_CODES.sub("", printed),
-        figures=list(dict.fromkeys(filter(None, figures))),
+        figures=list(dict.fromkeys(figures)),
         seconds=time.monotonic() - began,
     )
 

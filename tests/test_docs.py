@@ -144,11 +144,18 @@ def test_a_wrong_number_fails_and_is_mended_without_a_second_run(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_command_that_fails_fails_its_page(tmp_path):
-    (page := tmp_path / "page.md").write_text("```console\n$ huechain run nothing\n$ echo on\n```")
+@pytest.mark.parametrize(
+    ("block", "message"),
+    [
+        ("console\n$ huechain run nothing\n$ echo on", "line 1: Error: "),
+        ("python\nno_plot = print\nno_plot()", "no figure appeared"),
+    ],
+)
+def test_a_failed_command_or_a_missing_figure_fails_its_page(block, message, tmp_path):
+    (page := tmp_path / "page.md").write_text(f"```{block}\n```")
     failed = check(page)
     assert failed.returncode == 1
-    assert "line 1: Error: " in failed.stderr
+    assert message in failed.stderr
 
 
 @pytest.mark.slow
