@@ -22,7 +22,8 @@ app = typer.Typer(
 )
 for family in (running, figures, tables, survey, fitting):
     for name, command in family.COMMANDS.items():
-        app.command(name)(command)
+        # Given as `short_help`, the first line wraps in the list of commands, and is not cut off.
+        app.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
 
 
 def main() -> None:

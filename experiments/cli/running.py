@@ -1,5 +1,6 @@
 """The commands that run experiments and studies, and that train one learner."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +15,7 @@ from huechain.experiments.cli.options import (
     column_headings,
     column_overrides,
 )
-from huechain.experiments.cli.terminal import print_table, tell, tell_in_lines, write_out
+from huechain.experiments.cli.terminal import fitted_to, print_table, tell, write_out
 from huechain.experiments.errors import InputError
 from huechain.experiments.store.files import user_path, writing
 
@@ -55,14 +56,15 @@ def run(
     if "generations" in results.tables:
         tell("Means in the last generation:")
         print_table(final_means(results))
-    tell_in_lines(closing_summary(results, drawn=figures))
+    tell(fitted_to(sys.stderr, closing_summary(results, drawn=figures)))
 
 
 def list_() -> None:
     """List the shipped experiments."""
     shipped = experiments.list_experiments()
     width = max(map(len, shipped))
-    write_out("".join(f"{name:{width}}  {line}\n" for name, line in shipped.items()))
+    lines = "".join(f"{name:{width}}  {line}\n" for name, line in shipped.items())
+    write_out(fitted_to(sys.stdout, lines, indent=width + 2))
 
 
 def show(

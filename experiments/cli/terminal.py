@@ -6,7 +6,7 @@ import sys
 import textwrap
 import warnings
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from huechain.experiments.errors import InputWarning
 
@@ -21,15 +21,15 @@ def tell(message: object) -> None:
     print(message, file=sys.stderr)
 
 
-def tell_in_lines(message: str) -> None:
-    """As `tell`, but on a terminal a long line breaks between words, and goes on indented."""
-    if sys.stderr.isatty():
-        width = shutil.get_terminal_size().columns
-        lines = textwrap.TextWrapper(
-            width, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
-        )
-        message = "\n".join(map(lines.fill, message.split("\n")))
-    tell(message)
+def fitted_to(stream: TextIO, text: str, indent: int = 4) -> str:
+    """On a terminal, break each long line between words, and go on indented."""
+    if not stream.isatty():
+        return text
+    width = shutil.get_terminal_size().columns
+    lines = textwrap.TextWrapper(
+        width, subsequent_indent=" " * indent, break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(map(lines.fill, text.split("\n")))
 
 
 def route_messages() -> None:

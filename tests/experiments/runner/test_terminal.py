@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from huechain.experiments import InputWarning, simulate, summarise
-from huechain.experiments.cli.terminal import print_table, tell_in_lines
+from huechain.experiments import InputWarning, list_experiments, simulate, summarise
+from huechain.experiments.cli.running import list_
+from huechain.experiments.cli.terminal import print_table
 
 MEASURES = ["n_terms", "agreement", "complexity", "change", "coverage", "overlap", "kept"]
 
@@ -66,9 +67,17 @@ def test_settings_are_as_typed_and_keep_a_section_that_tells_them_apart(shown):
     assert row.split() == ["0.01255", "0.3", "2.0e-07"]
 
 
-def test_the_closing_lines_break_between_words(shown):
-    lines = shown(tell_in_lines, "Done:\n  learner: one two three four", 20)
-    assert lines == ["Done:", "  learner: one two", "    three four"]
+def test_long_lines_break_between_words_and_go_on_indented(shown):
+    lines = shown(lambda _: list_(), None, 60)
+    words = [word for entry in list_experiments().items() for word in " ".join(entry).split()]
+    assert " ".join(lines).split() == words
+    assert [line.split()[0] for line in lines if line[0] != " "] == list(list_experiments())
+
+
+def test_the_list_of_commands_cuts_off_no_description(command_here):
+    commands = command_here("--help").stdout.partition("Commands:")[2]
+    assert "sensitivity" in commands
+    assert "..." not in commands
 
 
 def test_a_warning_points_to_the_users_own_line():
