@@ -132,7 +132,9 @@ def agreement_between(group: Measured, others: list[Measured], need: Floats) -> 
         return np.nan
     total = 0.0
     for other in others:
-        _, ours, theirs = np.intersect1d(group.terms, other.terms, return_indices=True)
+        _, ours, theirs = np.intersect1d(
+            group.terms, other.terms, assume_unique=True, return_indices=True
+        )
         total += other.n_agents * (group.share[ours] * other.share[theirs] * need).sum()
     return float(total / outsiders)
 
