@@ -49,7 +49,7 @@ class LiveRun:
         self.config = config
         self.model = config.setup.model(config.run_seed)
         self.history: dict[str, list[Document]] = {name: [] for name in (EVERYONE, *config.groups)}
-        self._first_words = set(self.model.measured().terms.tolist())
+        self._first_words = set(self.model.snapshot_of(self.model.places).terms.tolist())
         self._measured: dict[str, Measured] = {}
         self._apart = PartMeasurer(self.model)
         self._measurer: SystemMeasurer | None = None
