@@ -90,11 +90,25 @@ class PaletteSettings(Section):
         ge=0,
         le=360,
     )
+    warm_lightness: float = setting(
+        0.0,
+        "Lightness of warm colours",
+        "Agents perceive L* as raised by w·C·(1 − cos(h − `pull_towards`)) for this w, so that "
+        "vivid colours of the opposite hues look lighter. It acts last.",
+        clause="agents perceived L* as raised by w C (1 − cos(h − t)), for their chroma C and hue "
+        "angle h, with w = {warm_lightness} and t = {pull_towards}°",
+        off_clause="",
+        ge=0,
+        le=10,
+    )
 
 
 @dataclass(frozen=True)
 class Perception:
-    """Weights on the axes, then a knee in chroma, then a pull on hue. The defaults do nothing."""
+    """Weights on the axes, a knee in chroma, a pull on hue, and lighter warm colours, in turn.
+
+    The defaults do nothing.
+    """
 
     blue_yellow: float = 1.0
     """Multiplies b*."""
@@ -108,6 +122,8 @@ class Perception:
     """Multiplies L*."""
     red_green: float = 1.0
     """Multiplies a*."""
+    warm_lightness: float = 0.0
+    """L* rises by this times C·(1 − cos(h − `pull_towards`))."""
 
     @property
     def weights(self) -> tuple[float, float, float]:
@@ -123,16 +139,20 @@ class Perception:
         # Past 1, hues would change places.
         if not 0 <= self.hue_pull <= 1:
             raise ValueError(f"the hue pull must be from 0 (off) to 1, and is {self.hue_pull}")
+        if not 0 <= self.warm_lightness < np.inf:
+            raise ValueError(f"warm_lightness must be 0 or more, and is {self.warm_lightness}")
 
     def apply(self, lab: Floats) -> Floats:
         """Where rows of L*, a* and b* seem to lie."""
         seen: Floats = lab * np.array(self.weights, dtype=float)
         if self.chroma_knee:
             seen[:, 1:] *= self._compression(np.hypot(seen[:, 1], seen[:, 2]))[:, None]
+        chroma, hue = np.hypot(seen[:, 1], seen[:, 2]), np.arctan2(seen[:, 2], seen[:, 1])
+        coolest = np.radians(self.pull_towards)
         if self.hue_pull:
-            chroma, hue = np.hypot(seen[:, 1], seen[:, 2]), np.arctan2(seen[:, 2], seen[:, 1])
-            hue -= self.hue_pull * np.sin(hue - np.radians(self.pull_towards))
+            hue -= self.hue_pull * np.sin(hue - coolest)
             seen[:, 1], seen[:, 2] = chroma * np.cos(hue), chroma * np.sin(hue)
+        seen[:, 0] += self.warm_lightness * chroma * (1 - np.cos(hue - coolest))
         return seen
 
     def _compression(self, chroma: Floats) -> Floats:
@@ -193,7 +213,9 @@ class Palette(Space):
 
     @classmethod
     def unused(cls, settings: PaletteSettings, /) -> dict[str, str]:
-        return {} if settings.hue_pull else {"space.pull_towards": "space.hue_pull is 0"}
+        if settings.hue_pull or settings.warm_lightness:
+            return {}
+        return {"space.pull_towards": "space.hue_pull and space.warm_lightness are 0"}
 
     def describe(self) -> tuple[str, tuple[str, ...]]:
         if self.is_survey:
