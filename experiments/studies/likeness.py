@@ -1,78 +1,166 @@
 """Models against the survey's even-numbered languages, which none of them was fitted to."""
 
 import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from huechain.experiments.analysis.distance import gnids_within
-from huechain.experiments.analysis.systems import modal_map
-from huechain.experiments.analysis.typology import system_type
+from huechain.experiments.analysis.wording import heading
 from huechain.experiments.config.schema import MAX_GENERATIONS
-from huechain.experiments.config.source import ConfigSource
+from huechain.experiments.people.answers import NamingSystem
 from huechain.experiments.people.controls import gaussian_systems, nearest_optima
 from huechain.experiments.people.interviews import interview_control
 from huechain.experiments.people.likeness import LikenessTarget
+from huechain.experiments.people.measurer import SystemMeasurer
 from huechain.experiments.people.runs import run_systems, spaces_of
+from huechain.experiments.people.scorecard import ROWS, scorecard_gaps
+from huechain.experiments.people.sources import survey_systems
 from huechain.experiments.plots.style import COLOURS, new_figure
 from huechain.experiments.readers.wcs import Survey, load_survey
 from huechain.experiments.store.results import Results
-from huechain.experiments.studies import neural, survey
-from huechain.experiments.studies.study import Findings, Row, Study, StudyRunner, near
+from huechain.experiments.studies.study import Findings, Row, Study, StudyRunner, below, near
 from huechain.learners.arrays import Floats
 
-SCORES = ("energy", "spread", "distance", "told_apart")
-COMMONEST_TYPE = "W|K|R|Y|GB"
-TYPE_SHARE = f"share of type {COMMONEST_TYPE}"
-LANGUAGES, ONE_COPIED, THREE_COPIED = "the odd languages", "one, copied", "three, copied"
-FITTED, FITTED_FOCI = "fitted", "fitted-foci"
-OPTIMA, UNFITTED = "information bottleneck optima", "chains of the study survey"
-GAUSSIAN_BY_NEED, GAUSSIAN, NEURAL = "Gaussian, drawn by need", "Gaussian, at random", "neural"
-NEURAL_RUNS = 22
+SEEDS = (1, 2, 3)
+"""No fit used these."""
+SCORES = ("energy", "spread", "told_apart")
+GAPS = [f"gap_{measure}" for measure in ROWS]
+SIX_APART = "W|K|R|Y|G|B"
+LANGUAGES, ONE_COPIED, THREE_COPIED = "The odd languages", "One, copied", "Three, copied"
+FITTED = "fitted"
+INGREDIENTS = {
+    "informative speakers": ["transmission.informativeness=0"],
+    "the survey's need": ["space.need=uniform", "space.need_smoothing=0"],
+    "salient foci": ["learner.background_salience=1"],
+    "weights on the axes": ["space.lightness=1", "space.blue_yellow=1"],
+    "the hue pull": ["space.hue_pull=0"],
+    "lighter warm colours": ["space.warm_lightness=0"],
+    "noise": ["noise.colour=0", "noise.word=0"],
+    "invention": ["transmission.invention=0"],
+    "a drawn sharpness": ["transmission.sharpness=4.1"],
+    "a drawn number of words": ["start.n_terms=5"],
+    "a drawn need": ["space.need_variation=0"],
+}
+"""How each is left out of `fitted`. A drawn key is fixed at the middle of its range."""
 REFERENCES = {
-    LANGUAGES: (0.001, 0.25, 0.078, 0.47),
-    ONE_COPIED: (0.125, 0.0, 0.113, 0.97),
-    THREE_COPIED: (0.039, None, 0.094, 0.95),
-    FITTED: (0.072, 0.14, 0.099, 0.97),
+    LANGUAGES: (0.001, 0.25, 0.47),
+    ONE_COPIED: (0.125, 0.0, 0.97),
+    THREE_COPIED: (0.039, None, 0.95),
 }
 """What separate code gave, in the order of `SCORES`."""
 WITHIN = 0.02
 """Each reference's `energy` is judged to within two of its standard errors."""
+EARLIER_ENERGY = 0.048
+"""What separate code reached with Dowman's learner and drawn settings."""
+
+_Set = tuple[str, str, list[NamingSystem]]
+"""Its group in the figure, its name, and its systems."""
 
 
 def run(runner: StudyRunner) -> Findings:
     wcs = load_survey(runner.wcs)
-    even = _languages(wcs, "wcs:even")
-    target = LikenessTarget(even, wcs.need)
-    data = pd.DataFrame(
-        {"systems": name, "n_systems": len(systems), "n_languages": len(even)}
-        | target.score(systems)._asdict()
-        | {"type_share": _type_share(systems, wcs), "language_type_share": _type_share(even, wcs)}
-        for name, systems in systems_by_name(runner, wcs).items()
+    scorer = _Scorer(wcs)
+    each_seed = pd.DataFrame(
+        {"group": group, "systems": name} | scorer.score(systems)
+        for seed in SEEDS[: 1 if runner.quick else None]
+        for group, name, systems in all_sets(runner, wcs, seed)
     )
+    data = each_seed.groupby(["group", "systems"], sort=False).mean().reset_index()
     return Findings(judge(data), data)
 
 
-def systems_by_name(runner: StudyRunner, wcs: Survey) -> dict[str, list[Floats]]:
-    """Each set, interviewed. Only `neural` takes anything from the even languages: its need."""
-    odd, need = _languages(wcs, "wcs:odd"), wcs.need_of(wcs.choose("wcs:odd"))
-    odd_need = {"name": "odd need", "space": {"need": "wcs:odd", "need_smoothing": 0.05}}
-    unfitted = survey.CHAINS | {"replicates": len(odd), "conditions": [odd_need]}
-    both_pressures = neural.CHAIN | neural.GAMES | {"replicates": NEURAL_RUNS}
-    by_need = gaussian_systems(wcs.palette, need, len(odd), seed=0, by_need=True)
-    return {
-        LANGUAGES: odd,
-        ONE_COPIED: _most_typical(odd, need, 1),
-        THREE_COPIED: _most_typical(odd, need, 3),
-        FITTED: _evolved(runner, FITTED),
-        FITTED_FOCI: _evolved(runner, FITTED_FOCI),
-        OPTIMA: _interviewed(nearest_optima(odd, wcs.palette, need)),
-        UNFITTED: _evolved(runner, unfitted),
-        GAUSSIAN_BY_NEED: _interviewed(by_need),
-        GAUSSIAN: _interviewed(gaussian_systems(wcs.palette, need, len(odd), seed=0)),
-        NEURAL: _evolved(runner, both_pressures),
+def all_sets(runner: StudyRunner, wcs: Survey, seed: int) -> Iterator[_Set]:
+    """Every set, interviewed. None takes anything from the even languages but the six foci."""
+    for name, systems in _controls(wcs, seed).items():
+        yield "Controls", name, systems
+    for config in (FITTED, "fitted-foci"):
+        (systems,) = _evolved(runner, config, seed).values()
+        yield "Fitted models", config, systems
+    for name, systems in _evolved(runner, "contest-winners", seed).items():
+        yield "The contest", name, systems
+    for name, changes in INGREDIENTS.items():
+        (systems,) = _evolved(runner, FITTED, seed, changes).values()
+        yield "Ingredients", f"Without {name}", systems
+
+
+def _controls(wcs: Survey, seed: int) -> dict[str, list[NamingSystem]]:
+    numbers = wcs.choose("wcs:odd")
+    odd, need = list(survey_systems(wcs, numbers).values()), wcs.need_of(numbers)
+    optima = nearest_optima([language.shares for language in odd], wcs.palette, need)
+    made_up = {
+        "Information bottleneck optima": optima,
+        "Gaussian, by need": gaussian_systems(wcs.palette, need, len(odd), seed, by_need=True),
+        "Gaussian, at random": gaussian_systems(wcs.palette, need, len(odd), seed),
     }
+    real = {
+        LANGUAGES: odd,
+        THREE_COPIED: _most_typical(odd, need, 3),
+        ONE_COPIED: _most_typical(odd, need, 1),
+    }
+    seeds = itertools.count(seed * len(made_up) * len(odd))
+    return real | {
+        name: [interview_control(system, next(seeds)) for system in systems]
+        for name, systems in made_up.items()
+    }
+
+
+def _most_typical(languages: list[NamingSystem], need: Floats, count: int) -> list[NamingSystem]:
+    """The `count` languages to which the rest are nearest, copied to a set of the same size."""
+    gnids = gnids_within([language.shares for language in languages], need)
+    choices = itertools.combinations(range(len(languages)), count)
+    best = min(choices, key=lambda chosen: gnids[list(chosen)].min(axis=0).sum())
+    return [languages[best[place % count]] for place in range(len(languages))]
+
+
+def _evolved(
+    runner: StudyRunner, config: str, seed: int, changes: Sequence[str] = ()
+) -> dict[str, list[NamingSystem]]:
+    """By condition, the interviews of each run's last generation."""
+    overrides = [*changes, f"seed={seed}", f"record.every={MAX_GENERATIONS}"]
+    if runner.quick:
+        overrides += ["replicates=3", "generations=1"]
+
+    def interviews(results: Results) -> dict[str, list[NamingSystem]]:
+        of_run = {run: system for run, _, system in run_systems(results, spaces_of(results))}
+        sets = defaultdict(list)
+        for run in results.runs.to_dict("records"):
+            sets[run.get("condition", config)].append(of_run[run["run"]])
+        return sets
+
+    return runner.run(config, interviews, overrides)
+
+
+class _Scorer:
+    """Scores sets against the even languages, as `compare` does."""
+
+    def __init__(self, wcs: Survey) -> None:
+        even = list(survey_systems(wcs, wcs.choose("wcs:even")).values())
+        self._target = LikenessTarget([language.shares for language in even], wcs.need)
+        foci = wcs.palette.find_foci("wcs")
+        self._measurer = SystemMeasurer(wcs.palette, wcs.need, {}, foci=foci)
+        self._cards, self._six_apart = self._cards_of(even), self._share_six_apart(even)
+
+    def score(self, systems: list[NamingSystem]) -> dict[str, float]:
+        gaps = scorecard_gaps(self._cards_of(systems), self._cards)["gap"]
+        return {
+            "n_systems": len(systems),
+            **self._target.score([system.shares for system in systems])._asdict(),
+            **dict(zip(GAPS, gaps, strict=True)),
+            "largest_gap": gaps.abs().max(),
+            "six_apart": self._share_six_apart(systems),
+            "language_six_apart": self._six_apart,
+        }
+
+    def _cards_of(self, systems: list[NamingSystem]) -> pd.DataFrame:
+        return pd.DataFrame(map(self._measurer.card, systems))
+
+    def _share_six_apart(self, systems: list[NamingSystem]) -> float:
+        types = [self._measurer.system_type(system.shares) for system in systems]
+        return types.count(SIX_APART) / len(types)
 
 
 def judge(data: pd.DataFrame) -> list[Row]:
@@ -80,85 +168,61 @@ def judge(data: pd.DataFrame) -> list[Row]:
     rows = []
     for found in data.to_dict("records"):
         name = found["systems"]
-        label = f"{name} ({found['n_systems']})"
-        for score, expected in zip(SCORES, REFERENCES.get(name, [None] * 4), strict=True):
-            quantity, obtained = f"{label}: {score}", found[score]
+        references = dict(zip(SCORES, REFERENCES.get(name, [None] * 3), strict=True))
+        for score in (*SCORES, "largest_gap", "six_apart"):
+            quantity, expected, obtained = f"{name}: {score}", references.get(score), found[score]
             # The reference does not say which three languages it copied.
             if score == "energy" and expected is not None and name != THREE_COPIED:
                 rows.append(near(quantity, expected, "reference", obtained, WITHIN))
+            elif score == "energy" and name == FITTED:
+                rows.append(below(quantity, EARLIER_ENERGY, "reference", obtained, EARLIER_ENERGY))
             else:
                 rows.append(Row(quantity, expected, "reference", obtained))
-        rows.append(Row(f"{label}: {TYPE_SHARE}", None, "reference", found["type_share"]))
-    of_languages = data["language_type_share"].iloc[0]
-    return [*rows, Row(f"the even languages: {TYPE_SHARE}", None, "reference", of_languages)]
-
-
-def _languages(wcs: Survey, chosen: str) -> list[Floats]:
-    return [wcs.languages[number].to_numpy() for number in wcs.choose(chosen)]
-
-
-def _most_typical(languages: list[Floats], need: Floats, count: int) -> list[Floats]:
-    """The `count` languages to which the rest are nearest, copied to a set of the same size."""
-    gnids = gnids_within(languages, need)
-    choices = itertools.combinations(range(len(languages)), count)
-    best = min(choices, key=lambda chosen: gnids[list(chosen)].min(axis=0).sum())
-    return [languages[best[place % count]] for place in range(len(languages))]
-
-
-def _interviewed(systems: list[Floats]) -> list[Floats]:
-    return [interview_control(system, seed).shares for seed, system in enumerate(systems)]
-
-
-def _evolved(runner: StudyRunner, config: ConfigSource) -> list[Floats]:
-    """The interviews of each run's last generation."""
-    overrides = [f"record.every={MAX_GENERATIONS}"]
-    if runner.quick:
-        overrides += ["replicates=2", "generations=1"]
-
-    def systems_of(results: Results) -> list[Floats]:
-        return [system.shares for *_, system in run_systems(results, spaces_of(results))]
-
-    return runner.run(config, systems_of, overrides)
-
-
-def _type_share(systems: list[Floats], wcs: Survey) -> float:
-    foci = wcs.palette.find_foci("wcs")
-    assert foci is not None
-    types = [system_type(modal_map(system), foci) for system in systems]
-    return types.count(COMMONEST_TYPE) / len(types)
+    of_languages = data["language_six_apart"].iloc[0]
+    return [*rows, Row("The even languages: six_apart", None, "reference", of_languages)]
 
 
 def draw(data: pd.DataFrame) -> Figure:
-    figure, ((energy, *others),) = new_figure(
-        1, 4, width="two", height=3, sharey=True, width_ratios=[2, 1, 1, 1]
+    figure, ((energy, spread, card),) = new_figure(
+        1, 3, width="two", height=6.2, sharey=True, width_ratios=[3, 2, 5]
     )
-    places, first = np.arange(len(data)), data.iloc[0]
+    places = np.arange(len(data))
     energy.hlines(places, data["energy_low"], data["energy_high"], color=COLOURS[0])
     energy.plot(data["energy"], places, "o", color=COLOURS[0])
     energy.axvline(0, color="black", linestyle="dashed", linewidth=0.8)
-    energy.set_yticks(places, [name[0].upper() + name[1:] for name in data["systems"]])
-    energy.set_xlabel("Energy, with its 95% interval")
-    energy.invert_yaxis()
-    panels = [
-        ("spread", "Spread", first["language_spread"]),
-        ("told_apart", "Told apart", 0.5),
-        ("type_share", f"Share {COMMONEST_TYPE}", first["language_type_share"]),
-    ]
-    for ax, (column, label, of_languages) in zip(others, panels, strict=True):
-        ax.barh(places, data[column], height=0.5, color="0.7")
-        line = ax.axvline(of_languages, color="black", linestyle="dashed", linewidth=0.8)
-        ax.set_xlabel(label)
-    figure.legend([line], ["As the even languages"], loc="outside upper center")
+    energy.set_xscale("symlog", linthresh=0.1, linscale=1.5)
+    energy.set_xticks([0, 0.05, 0.1, 0.3], ["0", "0.05", "0.1", "0.3"])
+    energy.set_xlabel("Energy, with its 95% interval\n(logarithmic past 0.1)")
+    energy.set_yticks(places, data["systems"])
+
+    spread.barh(places, data["spread"], height=0.5, color="0.7")
+    of_languages = data["language_spread"].iloc[0]
+    line = spread.axvline(of_languages, color="black", linestyle="dashed", linewidth=0.8)
+    spread.set_xlabel("Spread")
+
+    gaps = data[GAPS].to_numpy(dtype=float)
+    card.imshow(gaps, cmap="RdBu_r", vmin=-3, vmax=3, aspect="auto")
+    for (row, column), gap in np.ndenumerate(gaps):
+        ink = "white" if abs(gap) > 2 else "black"
+        text = f"{gap:z.1f}".replace("-", "−")
+        card.text(column, row, text, ha="center", va="center", fontsize="small", color=ink)
+    labels = [heading(measure).split(" (")[0] for measure in ROWS]
+    card.set_xticks(range(len(ROWS)), labels, rotation=40, ha="right", rotation_mode="anchor")
+    card.set_title("Gap, in the languages' standard deviations", fontsize="medium")
+
+    for ax, first in itertools.product(figure.axes, data.drop_duplicates("group").index[1:]):
+        ax.axhline(first - 0.5, color="0.4", linewidth=0.6)
+    figure.legend([line], ["As the even languages"], loc="outside upper left")
     return figure
 
 
 STUDY = Study(
     citation="gNID of Zaslavsky et al. (2018); Gaussian control and neural agent of Carlsson, "
-    "Dubhashi & Regier (2024).",
+    "Dubhashi & Regier (2024); language game of Bleys (2015).",
     note=(
         "Every model and control gives 25 interviews, and is scored against the even languages "
-        'under need = "wcs". The references used the published need. Only the fitted rows were '
-        "tuned (on the odd languages), so the table does not show that their theory is the better."
+        'under need = "wcs". Each figure is a mean over three seeds. The references used the '
+        "published need. An ingredient is left out of `fitted` without fitting the rest again."
     ),
     run=run,
     draw=draw,

@@ -3,12 +3,13 @@
 import shutil
 import tomllib
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from huechain.experiments import compare, efficiency_frontier, fit, show_experiment
+from huechain.experiments import compare, efficiency_frontier, fit, rank, show_experiment, simulate
 from huechain.experiments.analysis.efficiency import complexity
 from huechain.experiments.config.keys import flatten
 from huechain.experiments.fitting.plan import load_plan
@@ -22,33 +23,40 @@ SEARCHES = {"fitted": "fit-survey", "fitted-foci": "fit-survey-foci"}
 
 
 @pytest.fixture
-def quick(survey_with_foci, monkeypatch):
-    """Quick, and with no network to train."""
-    monkeypatch.setattr(likeness.neural, "CHAIN", {"space": {"kind": "chips", "need": "wcs"}})
-    monkeypatch.setattr(likeness.neural, "GAMES", {})
+def quick(survey_with_foci):
     return StudyRunner(workers=1, wcs=survey_with_foci, quick=True)
 
 
+@pytest.mark.slow
 def test_the_study_writes_every_row_and_scores_as_compare_does(quick, tmp_path):
     table = write_study("likeness", likeness.STUDY, quick, tmp_path)
     assert {path.suffix for path in tmp_path.glob("likeness.*")} == {".csv", ".pdf", ".png"}
     assert table["obtained"].notna().all()
-    assert (len(table), table["holds"].count()) == (10 * 5 + 1, 3)
-    ours = pd.read_csv(tmp_path / "likeness-data.csv").iloc[0][list(likeness.SCORES)]
-    theirs = compare("wcs:odd", languages="wcs:even", overall=True, wcs=quick.wcs).iloc[0]
-    assert ours.tolist() == pytest.approx(theirs[ours.index].tolist())
+    assert (len(table), table["holds"].count()) == ((6 + 2 + 6 + 11) * 5 + 1, 3)
+
+    data = pd.read_csv(tmp_path / "likeness-data.csv", index_col="systems")
+    fitted = simulate("fitted", overrides=["seed=1", "replicates=3", "generations=1"], wcs=quick.wcs)
+    for name, source in ((likeness.LANGUAGES, "wcs:odd"), (likeness.FITTED, fitted)):
+        beside_even = partial(compare, source, languages="wcs:even", wcs=quick.wcs)
+        scores, gaps = beside_even(overall=True).iloc[0], beside_even(scorecard=True)["gap"]
+        expected = [*scores[list(likeness.SCORES)], *gaps, gaps.abs().max()]
+        found = data.loc[name, [*likeness.SCORES, *likeness.GAPS, "largest_gap"]]
+        assert found.tolist() == pytest.approx(expected, nan_ok=True)
+    assert not data.loc[data["group"] != "Controls", "energy"].duplicated().any()
 
 
-def test_no_set_but_neural_depends_on_the_even_languages(quick, tmp_path):
+@pytest.mark.slow
+def test_no_set_depends_on_the_even_languages(quick, tmp_path):
     survey = load_survey(quick.wcs)
     answers = survey.answers.astype({"term": object}).fillna("*")
     answers.loc[(answers["language"] % 2 == 0) & (answers["chip"] > 3), "term"] = "G"
     answers.to_csv(tmp_path / "term.txt", sep="\t", header=False, index=False)
     shutil.copy(quick.wcs / "cnum-vhcm-lab-new.txt", tmp_path)
-    before = likeness.systems_by_name(quick, survey)
-    after = likeness.systems_by_name(replace(quick, wcs=tmp_path), load_survey(tmp_path))
-    changed = [name for name in before if not all(map(np.array_equal, before[name], after[name]))]
-    assert changed == [likeness.NEURAL]
+    before = likeness.all_sets(quick, survey, seed=1)
+    after = likeness.all_sets(replace(quick, wcs=tmp_path), load_survey(tmp_path), seed=1)
+    for (_, name, ours), (*_, theirs) in zip(before, after, strict=True):
+        pairs = zip(ours, theirs, strict=True)
+        assert all(np.array_equal(one.shares, other.shares) for one, other in pairs), name
 
 
 @pytest.mark.parametrize(
@@ -57,14 +65,13 @@ def test_no_set_but_neural_depends_on_the_even_languages(quick, tmp_path):
         (likeness.LANGUAGES, "energy", 0.02, True),
         (likeness.LANGUAGES, "energy", 0.03, False),
         (likeness.ONE_COPIED, "energy", 0.1, False),
-        (likeness.FITTED, "energy", 0.1, False),
-        (likeness.FITTED, "told_apart", 0.5, True),
+        (likeness.FITTED, "energy", 0.05, False),
+        (likeness.FITTED, "told_apart", 1, True),
     ],
 )
 def test_how_a_row_is_judged(systems, score, value, holds):
-    found = dict(zip(likeness.SCORES, likeness.REFERENCES[systems], strict=True))
-    found |= {"systems": systems, "n_systems": 55, "type_share": 0, "language_type_share": 0}
-    rows = likeness.judge(pd.DataFrame([found | {score: value}]))
+    found = dict.fromkeys([*likeness.SCORES, "largest_gap", "six_apart", "language_six_apart"], 0)
+    rows = likeness.judge(pd.DataFrame([found | {"systems": systems, score: value}]))
     assert all(row.holds is not False for row in rows) == holds
 
 
@@ -97,20 +104,21 @@ def test_prototypes_drawn_by_need_are_needed_chips(made_up_survey):
     assert not all(peaks_on_corners(False))
 
 
+def keys_that_leave_the_search(plan, config):
+    """The keys in which a config differs from the search's own config at the same values."""
+    values = {one.name: config[one.name] for one in plan.ranges.each}
+    assert all(one.low <= values[one.name] <= one.high for one in plan.ranges.each)
+    assert plan.settings.target == "wcs:odd"
+    at_point = flatten(plan.document_at(values))
+    return {key for key in at_point | config if at_point.get(key) != config.get(key)}
+
+
 @pytest.mark.parametrize(("name", "search"), SEARCHES.items())
 def test_a_fitted_experiment_is_a_point_of_its_search(name, search, survey_with_foci):
-    plan = load_plan(search, (), survey_with_foci)
     fitted = flatten(tomllib.loads(show_experiment(name)))
-    bottlenecks = fitted.pop("sweep.transmission.bottleneck")
-    values = {"transmission.bottleneck.first": bottlenecks[0]}
-    values["transmission.bottleneck.last"] = bottlenecks[-1]
-    values |= {key: fitted[key] for key in plan.ranges.keys if key in fitted}
-    assert all(one.low <= values[one.name] <= one.high for one in plan.ranges.each)
-    at_point = flatten(plan.document_at(values))
-    assert at_point.pop("sweep.transmission.bottleneck") == bottlenecks
-    assert at_point == fitted
-    assert (len(bottlenecks) * fitted["replicates"], fitted["start.system"]) == (55, "random")
-    assert plan.settings.target == "wcs:odd"
+    changed = keys_that_leave_the_search(load_plan(search, (), survey_with_foci), fitted)
+    assert changed == ({"noise.word"} if name == "fitted" else set())
+    assert (fitted["replicates"], fitted["start.system"]) == (55, "random")
 
 
 @pytest.mark.slow
@@ -119,3 +127,16 @@ def test_a_shipped_search_runs(search, survey_with_foci, tmp_path):
     short = ["replicates=1", "generations=1", "fit.trials=2", "fit.finalists=1", "fit.repeats=2"]
     found = fit(search, tmp_path, overrides=short, workers=1, figures=False, wcs=survey_with_foci)
     assert found.trials["error"].isna().all()
+
+
+@pytest.mark.slow
+def test_a_small_contest_ranks_every_account(survey_with_foci, tmp_path):
+    contest = tomllib.loads(show_experiment("contest"))
+    contest |= {"replicates": 3, "generations": 1}
+    contest["fit"] |= {"trials": 1, "finalists": 1, "repeats": 2}
+    contest["conditions"][-1] |= {"generations": 1, "learner.steps": 5}
+    contest["conditions"][-1]["communication"]["rounds"] = 5
+    scores = rank(contest, tmp_path, workers=1, figures=False, wcs=survey_with_foci).scores
+    models = scores[scores["note"] == ""]
+    assert set(models["model"]) == {each["name"] for each in contest["conditions"]}
+    assert models["score"].notna().all()
