@@ -10,7 +10,6 @@ Singles = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 Counts = NDArray[np.int32]
-Bytes = NDArray[np.uint8]
 Indices = NDArray[np.uint32]
 Array = TypeVar("Array", bound=NDArray[Any])
 

@@ -282,10 +282,6 @@ class Palette(Space):
     def hex(self) -> list[str]:
         return srgb_to_hex(lab_to_srgb(self.lab)) if self.plain is self else self.plain.hex
 
-    @cached_property
-    def perceived_hex(self) -> list[str]:
-        return srgb_to_hex(lab_to_srgb(self.perceived_lab))
-
     def landmarks(self) -> dict[str, int]:
         nearest = np.linalg.norm(typical_lab(TYPICAL_HEX)[:, None] - self.lab, axis=2).argmin(
             axis=1

@@ -190,11 +190,6 @@ class Space(Component, ABC):
         """Each item as `#rrggbb`. By default it is painted by its place in the list."""
         return srgb_to_hex(lab_to_srgb(blend_around(english_centres(self.size), self.size)))
 
-    @property
-    def perceived_hex(self) -> list[str]:
-        """The colours as learners see them."""
-        return self.hex
-
     def paint(self, unique_hues: Sequence[int] = ()) -> list[str]:
         """Each item's colour in figures and pages. Only a circle is painted by unique hues."""
         return self.hex

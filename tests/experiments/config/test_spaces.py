@@ -242,7 +242,7 @@ def test_check_space_fails_a_broken_space(space, message):
 def test_unique_hues_paint_the_circle_but_change_no_learner():
     plain, marked = HueCircle(40), HueCircle(40, [7, 19, 26, 30])
     assert marked.paint()[7] == "#d7263d" != plain.paint()[7]
-    assert marked.perceived_hex == plain.perceived_hex
+    np.testing.assert_array_equal(marked.perceived_lab, plain.perceived_lab)
 
 
 @pytest.mark.parametrize(("foci", "red"), [("english", "G3"), ("wcs", "G1")])
