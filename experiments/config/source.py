@@ -59,7 +59,7 @@ def _shipped_names() -> list[str]:
 
 
 def _shipped_listing() -> str:
-    return listing(_shipped_names(), most=20)
+    return listing(_shipped_names(), most=30)
 
 
 def read_source(config: ConfigSource, overrides: Overrides = ()) -> ReadConfig:

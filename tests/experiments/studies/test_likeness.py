@@ -35,7 +35,9 @@ def test_the_study_writes_every_row_and_scores_as_compare_does(quick, tmp_path):
     assert (len(table), table["holds"].count()) == ((6 + 2 + 6 + 11) * 5 + 1, 3)
 
     data = pd.read_csv(tmp_path / "likeness-data.csv", index_col="systems")
-    fitted = simulate("fitted", overrides=["seed=1", "replicates=3", "generations=1"], wcs=quick.wcs)
+    fitted = simulate(
+        "fitted", overrides=["seed=1", "replicates=3", "generations=1"], wcs=quick.wcs
+    )
     for name, source in ((likeness.LANGUAGES, "wcs:odd"), (likeness.FITTED, fitted)):
         beside_even = partial(compare, source, languages="wcs:even", wcs=quick.wcs)
         scores, gaps = beside_even(overall=True).iloc[0], beside_even(scorecard=True)["gap"]
