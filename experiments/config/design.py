@@ -78,6 +78,10 @@ class Design:
         self.base = {key: value for key, value in document.items() if key not in whole}
         self.sweep = _axes(experiment.sweep)
         self.conditions = _conditions(experiment.conditions, self.sweep)
+        self.is_for_a_fit = bool(document.get("fit") or document.get("ranges")) or any(
+            overlap(key, "ranges") for table in experiment.conditions for key in table
+        )
+        """Whether it has a target or ranges, which a plain run leaves out."""
         self.drawn = _drawn(self.base, self.sweep, self.conditions)
         """The keys that some runs, or all, draw for themselves."""
         self.headings = experiment.columns
@@ -173,7 +177,10 @@ def _conditions(tables: list[Document], sweep: Document) -> dict[str, Document]:
         name = table.get("name")
         if not isinstance(name, str) or not name or name in conditions:
             raise InputError("each of [[conditions]] needs a `name` of its own, in quotes.")
-        conditions[name] = dotted({key: value for key, value in table.items() if key != "name"})
+        # A condition's `ranges` are for a ranking, which reads them from the document.
+        conditions[name] = dotted(
+            {key: table[key] for key in table if key != "name" and not overlap(key, "ranges")}
+        )
         for key in conditions[name]:
             _check_variable(key, "[[conditions]]")
             if any(overlap(key, axis) for axis in sweep):

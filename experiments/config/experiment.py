@@ -54,10 +54,10 @@ def load_experiment(
     source = read_source(objects.named(config), objects.named(overrides))
     with errors_about(source.label):
         design = Design(source.document)
-        if tables := [f"[{key}]" for key in ("fit", "ranges") if source.document.get(key)]:
+        if design.is_for_a_fit:
             warn(
-                f"{source.label}: only `huechain fit` and `huechain sensitivity` read "
-                f"{listing(tables)}. This runs the other settings as they stand."
+                f"{source.label}: only `huechain fit`, `rank` and `sensitivity` read "
+                "[fit] and [ranges]. This runs the other settings as they stand."
             )
         inputs = Inputs(
             source.folder, design.stored_inputs, source.from_shell, wcs, design.headings

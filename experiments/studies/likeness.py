@@ -93,8 +93,8 @@ def _controls(wcs: Survey, seed: int) -> dict[str, list[NamingSystem]]:
     optima = nearest_optima([language.shares for language in odd], wcs.palette, need)
     made_up = {
         "Information bottleneck optima": optima,
-        "Gaussian, by need": gaussian_systems(wcs.palette, need, len(odd), seed, by_need=True),
-        "Gaussian, at random": gaussian_systems(wcs.palette, need, len(odd), seed),
+        "Gaussian, by need": gaussian_systems(wcs.palette, need, len(odd), seed=seed, by_need=True),
+        "Gaussian, at random": gaussian_systems(wcs.palette, need, len(odd), seed=seed),
     }
     real = {
         LANGUAGES: odd,

@@ -120,7 +120,8 @@ def test_a_frozen_group_can_be_compared_on_its_own(tmp_path):
 
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_a_share_of_the_adults_hears_the_word_before_they_are_measured_and_teach(scheme):
-    config = SMALL | GAMES | introducing() | {"population.scheme": scheme, "population.size": 20}
+    config = SMALL | GAMES | introducing() | {"population.scheme": scheme, "population.size": 80}
+    # With fewer agents, the word often dies with its first speakers in `overlapping`.
     config |= {"transmission.bottleneck": 60, "transmission.informativeness": 1}
     model = build_model(config)
     azul = model.world.words.index("azul")

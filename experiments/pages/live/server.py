@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+from huechain.experiments.config.design import Design
 from huechain.experiments.config.experiment import load_experiment
 from huechain.experiments.config.objects import ObjectFiles
 from huechain.experiments.config.source import ConfigSource, read_source
@@ -58,9 +59,8 @@ def what_to_serve(config: ConfigSource | None, wcs: str | Path | None) -> Served
         name = "your config" if isinstance(config, Mapping) else Path(config).name
         taken = any(name == preset.name for preset in presets)
         source = read_source(config)
-        own = Preset.of(
-            f"{name} (yours)" if taken else name, "", source.folder.resolve(), source.document
-        )
+        name = f"{name} (yours)" if taken else name
+        own = Preset(name, "", source.folder.resolve(), Design(source.document))
         return Served([own, *presets], own, wcs)
     return Served(presets, next(each for each in presets if each.name == str(config)), wcs)
 

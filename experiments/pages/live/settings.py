@@ -19,7 +19,7 @@ from huechain.experiments.config.keys import Document, assigned, flatten, overla
 from huechain.experiments.config.population import KindChoice
 from huechain.experiments.config.schema import RunSettings, validated
 from huechain.experiments.config.setup import Setup
-from huechain.experiments.config.source import list_experiments, show_experiment
+from huechain.experiments.config.source import list_experiments, read_source, show_experiment
 from huechain.experiments.config.unused import idle_keys
 from huechain.experiments.config.vary import (
     as_typed,
@@ -46,12 +46,6 @@ class Preset(NamedTuple):
     about: str
     folder: Path
     design: Design
-    is_for_a_fit: bool = False
-
-    @classmethod
-    def of(cls, name: str, about: str, folder: Path, document: Document) -> "Preset":
-        is_for_a_fit = bool(document.get("fit") or document.get("ranges"))
-        return cls(name, about, folder, Design(document), is_for_a_fit)
 
     def values_of(self, key: str) -> list[Any]:
         """Every value that the config gives a key: in any group, sweep or condition."""
@@ -83,11 +77,11 @@ def outside_group(key: str) -> str:
 
 def shipped_presets() -> list[Preset]:
     """The defaults, and then the shipped experiments."""
-    shipped = [
-        Preset.of(name, _opening_comment(name), Path(), tomllib.loads(show_experiment(name)))
-        for name in list_experiments()
-    ]
-    return [DEFAULTS, *shipped]
+    presets = [DEFAULTS]
+    for name in list_experiments():
+        source = read_source(tomllib.loads(show_experiment(name)))
+        presets.append(Preset(name, _opening_comment(name), Path(), Design(source.document)))
+    return presets
 
 
 def _opening_comment(name: str) -> str:
@@ -159,7 +153,7 @@ class Choice(NamedTuple):
                 "one that these menus choose, once. A run's seed depends on its sweep, so this "
                 "is a fresh run, and not one of those that the whole experiment makes."
             )
-        if self.preset.is_for_a_fit:
+        if design.is_for_a_fit:
             notes.append("The page fits nothing, so it leaves out [fit] and [ranges].")
         if dropped := [key for key in NOT_RECORDED if key in given]:
             notes.append(f"The page keeps every generation, so it leaves out {listing(dropped)}.")

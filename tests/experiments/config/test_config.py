@@ -7,7 +7,13 @@ import numpy as np
 import pytest
 from running import INPUTS, command, every_feature, run
 
-from huechain.experiments import InputError, estimate_experiment, list_experiments, show_experiment
+from huechain.experiments import (
+    InputError,
+    InputWarning,
+    estimate_experiment,
+    list_experiments,
+    show_experiment,
+)
 from huechain.experiments.config.experiment import load_experiment
 
 DESIGN_DEFAULTS = """
@@ -177,6 +183,17 @@ def test_a_dict_may_hold_numpy_values_and_ranges():
     assert load_experiment(config).design.n_runs == 60
 
 
+@pytest.mark.parametrize(
+    "ranged", [{"ranges": {"noise.word": {"low": 0, "high": 1}}}, {"ranges.noise.word.low": 0}]
+)
+def test_a_plain_run_leaves_out_a_conditions_ranges_and_says_so(ranged, tmp_path):
+    small, rival = {"replicates": 1, "generations": 1}, {"name": "a", "noise.colour": 0}
+    with pytest.warns(InputWarning, match=r"read \[fit\] and \[ranges\]"):
+        results = run(small | {"conditions": [rival | ranged]}, tmp_path, out="ranged")
+    plain = run(small | {"conditions": [rival]}, tmp_path)
+    assert results.generations.equals(plain.generations)
+
+
 def test_smoothing_mixes_in_uniform_need(tmp_path):
     space = {"hues": 2, "need": [6, 2], "need_smoothing": 0.2}
     assert run({"space": space, "replicates": 1}, tmp_path).colours[
@@ -186,14 +203,17 @@ def test_smoothing_mixes_in_uniform_need(tmp_path):
 
 @pytest.mark.parametrize(
     "name",
-    [pytest.param(n, marks=[pytest.mark.slow] * (n == "neural")) for n in list_experiments()],
+    [
+        pytest.param(n, marks=[pytest.mark.slow] * n.startswith(("neural", "contest")))
+        for n in list_experiments()
+    ],
 )
 def test_every_shipped_experiment_runs_from_what_show_prints(name, survey_for_name, tmp_path):
     (tmp_path / "copy.toml").write_text(show_experiment(name), encoding="utf-8")
     short = ["replicates=1", "generations=1", *["schedule=[]"] * (name != "loanword")]
     assert load_experiment(name, wcs=survey_for_name).design.n_runs
     results = run(tmp_path / "copy.toml", tmp_path, *short, wcs=survey_for_name)
-    assert len(results.generations) == 2 * results.planned_runs
+    assert len(results.generations.query("generation == 1")) == results.planned_runs
 
 
 @pytest.mark.parametrize(

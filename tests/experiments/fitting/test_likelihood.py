@@ -159,7 +159,8 @@ def test_simulated_participants_answer_with_the_chances_that_are_scored(imported
     chances = np.exp(predict(each, setup, seed=0).log_chances({}))
     assert chances.sum() == pytest.approx(1)
     assert np.bincount(drawn.answers.term) / 4000 == pytest.approx(chances, abs=0.025)
-    assert guess_log_chances([drawn]) == pytest.approx(4000 * np.log(1 / 2))
+    # The invented word is a third that the person had.
+    assert guess_log_chances([drawn]) == pytest.approx(4000 * np.log(1 / 3))
 
 
 def test_a_fit_maximises_it_and_scores_held_out_chains(fit, imported, chains):
@@ -268,9 +269,10 @@ def test_rows_pool_by_chain_and_condition_under_one_pair(imported, chains):
         likelihood(results, overrides=["replicates=1"], by=by) for by in ((), "chain", "condition")
     )
     assert list(each["bits"]) == pytest.approx(list(-each["log_likelihood"] / 20 / np.log(2)))
-    assert set(each["guess_bits"].round(9)) == {2}
+    assert each["guess_bits"].nunique() > 1
     for column, rows in zip(["chain", "condition"], pooled, strict=True):
-        assert list(rows["bits"]) == pytest.approx(list(each.groupby(column)["bits"].mean()))
+        for score in ("bits", "guess_bits"):
+            assert list(rows[score]) == pytest.approx(list(each.groupby(column)[score].mean()))
     assert list(pooled[1]["n_participants"]) == [6, 3]
     assert len(pd.concat([each, *pooled])[NUISANCE].drop_duplicates()) == 1
     with pytest.raises(InputError, match=r"--by lab: choose among person.*generation"):

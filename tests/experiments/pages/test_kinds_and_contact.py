@@ -6,6 +6,7 @@ import pytest
 from running import run
 
 from huechain.experiments import methods_paragraph, simulate
+from huechain.experiments.config.design import Design
 from huechain.experiments.config.keys import assigned
 from huechain.experiments.pages.live.answers import Answerer, Request, Screen
 from huechain.experiments.pages.live.settings import Choice, Preset, Served
@@ -71,7 +72,7 @@ def test_the_report_draws_a_kind_that_is_seldom_born(tmp_path):
 
 @pytest.fixture
 def ask():
-    preset = Preset.of("mine", "", Path(), assigned({}, CONFIG))
+    preset = Preset("mine", "", Path(), Design(assigned({}, CONFIG)))
     answerer, screens = Answerer(), [Screen(Choice.opening(preset))]
 
     def ask(**wanted):

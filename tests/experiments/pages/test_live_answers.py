@@ -211,6 +211,7 @@ def test_every_key_has_a_control_and_the_main_ones_come_first():
     tables = {
         "schedule",
         "population.groups",
+        "population.kinds",
         "record.every",
         "record.tables",
         "record.memberships",

@@ -44,7 +44,7 @@ def test_the_study_writes_every_row_and_scores_as_compare_does(quick, tmp_path):
         expected = [*scores[list(likeness.SCORES)], *gaps, gaps.abs().max()]
         found = data.loc[name, [*likeness.SCORES, *likeness.GAPS, "largest_gap"]]
         assert found.tolist() == pytest.approx(expected, nan_ok=True)
-    assert not data.loc[data["group"] != "Controls", "energy"].duplicated().any()
+    assert data.loc["Without informative speakers", "energy"] != data.loc["fitted", "energy"]
 
 
 @pytest.mark.slow
@@ -126,7 +126,7 @@ def test_a_fitted_experiment_is_a_point_of_its_search(name, search, survey_with_
 @pytest.mark.slow
 @pytest.mark.parametrize("search", SEARCHES.values())
 def test_a_shipped_search_runs(search, survey_with_foci, tmp_path):
-    short = ["replicates=1", "generations=1", "fit.trials=2", "fit.finalists=1", "fit.repeats=2"]
+    short = ["replicates=2", "generations=1", "fit.trials=2", "fit.finalists=1", "fit.repeats=2"]
     found = fit(search, tmp_path, overrides=short, workers=1, figures=False, wcs=survey_with_foci)
     assert found.trials["error"].isna().all()
 

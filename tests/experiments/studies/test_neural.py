@@ -83,7 +83,7 @@ def test_the_methods_say_how_each_learner_played(results, made_up_survey):
     ):
         assert part in alone
     assert remembered not in alone
-    for part in (rewarded, remembered, "5 games with its neighbours"):
+    for part in (rewarded, remembered, "5 games with randomly drawn partners"):
         assert part in methods_paragraph(results)
     groups = [{"name": "old", "learner": {"kind": "bayes"}}, {"name": "new"}]
     mixed = methods(population__size=None, population__groups=groups)
