@@ -57,7 +57,8 @@ class Networks:
     def is_like(self, other: "Networks") -> bool:
         """Whether the two can be stacked, and played in one compiled loop."""
         alike = (self.sizes, self.recipe.rate) == (other.sizes, other.recipe.rate)
-        return alike and np.array_equal(self.terms, other.terms)
+        sees_alike = np.array_equal(self.recipe.lab, other.recipe.lab)
+        return alike and sees_alike and np.array_equal(self.terms, other.terms)
 
     def has_learned(self, examples: Examples, terms: Ints) -> bool:
         ours, theirs = (self.terms, *self.examples[:2]), (terms, *examples[:2])
