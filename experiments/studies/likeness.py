@@ -192,7 +192,7 @@ def draw(data: pd.DataFrame) -> Figure:
     energy.axvline(0, color="black", linestyle="dashed", linewidth=0.8)
     energy.set_xscale("symlog", linthresh=0.1, linscale=1.5)
     energy.set_xticks([0, 0.05, 0.1, 0.3], ["0", "0.05", "0.1", "0.3"])
-    energy.set_xlabel("Energy, with its 95% interval\n(logarithmic past 0.1)")
+    energy.set_xlabel("Energy, with 95% interval\n(logarithmic past 0.1)")
     energy.set_yticks(places, data["systems"])
 
     spread.barh(places, data["spread"], height=0.5, color="0.7")
@@ -204,11 +204,12 @@ def draw(data: pd.DataFrame) -> Figure:
     card.imshow(gaps, cmap="RdBu_r", vmin=-3, vmax=3, aspect="auto")
     for (row, column), gap in np.ndenumerate(gaps):
         ink = "white" if abs(gap) > 2 else "black"
-        text = f"{gap:z.1f}".replace("-", "−")
+        # A control has no single speakers, and so lacks two of the measures.
+        text = "" if np.isnan(gap) else f"{gap:z.1f}".replace("-", "−")
         card.text(column, row, text, ha="center", va="center", fontsize="small", color=ink)
     labels = [heading(measure).split(" (")[0] for measure in ROWS]
     card.set_xticks(range(len(ROWS)), labels, rotation=40, ha="right", rotation_mode="anchor")
-    card.set_title("Gap, in the languages' standard deviations", fontsize="medium")
+    card.set_title("Gap (standard deviations)", fontsize="medium")
 
     for ax, first in itertools.product(figure.axes, data.drop_duplicates("group").index[1:]):
         ax.axhline(first - 0.5, color="0.4", linewidth=0.6)
