@@ -19,6 +19,8 @@ KEYS_OF_SPEECH = ("transmission.", "noise.", "communication.", "population.conta
 """How the dotted keys start that act only when agents talk, which generation 0 does not."""
 SCORE_KEYS = ("informativeness", "frequency", "sharpness")
 """The keys of `[transmission]` that belong to a speaker, so that a kind may have its own."""
+NAME_PATTERN = r"^[^.]+$"
+"""A group's or kind's name is a part of dotted keys."""
 DEFAULT_KIND = "default"
 """The kind of agent that has the share which the listed kinds leave over."""
 
@@ -102,7 +104,9 @@ class StartSettings(Section):
 class GroupSettings(Section):
     """One group, with the keys in which it differs."""
 
-    name: str = Field(pattern=r"^[^.]+$", description="Its name in tables and keys. It has no dot.")
+    name: str = Field(
+        pattern=NAME_PATTERN, description="Its name in tables and keys. It has no dot."
+    )
     size: Size = setting(10, "Group size (agents)", "Its number of agents.", can_be_scheduled=True)
     learner: dict[str, Any] = setting({}, "Learner", "Keys that differ from `[learner]`.")
     start: StartSettings = setting(StartSettings(), "Start", "Keys that differ from `[start]`.")
@@ -124,7 +128,9 @@ class GroupSettings(Section):
 class KindSettings(Section):
     """One kind of agent, with the keys in which it differs."""
 
-    name: str = Field(pattern=r"^[^.]+$", description="Its name in tables and keys. It has no dot.")
+    name: str = Field(
+        pattern=NAME_PATTERN, description="Its name in tables and keys. It has no dot."
+    )
     share: Share = setting(
         ..., "Share of births", "The chance that a newborn is of this kind.", slider=(0, 1, 0.01)
     )

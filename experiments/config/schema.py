@@ -19,6 +19,7 @@ from huechain.learners.component import Section, setting
 from huechain.learners.registry import BUILT_IN, built_in
 from huechain.learners.spaces import SPACES
 from huechain.simulation.settings import (
+    NAME_PATTERN,
     Communication,
     Noise,
     PopulationSettings,
@@ -139,6 +140,8 @@ def validated(model: type[Model], values: Mapping[str, Any], prefix: str = "") -
         raise InputError(f"{parent + wrong} is not a key.{suggestion(parent + wrong, nearby)}")
     if problem["type"] == "missing":
         raise InputError(f"{key} is missing. Add it.")
+    if problem["type"] == "string_pattern_mismatch" and problem["ctx"]["pattern"] == NAME_PATTERN:
+        raise InputError(f"{key} must be some text with no dot, not {shown(value)}.")
     if problem["type"] in ("value_error", "assertion_error", "string_pattern_mismatch"):
         raise InputError(f"{key.rstrip('.')}: {problem['msg']}.")
     sweep = isinstance(value, list) and "list" not in describe(schema, root)

@@ -125,6 +125,8 @@ def perform(work: Work, task: Task) -> Outcome:
                 results.append(work(_setup_for(recipe, run), run.seed))
         except Exception as error:
             results.append(Failure.of(error))
+        # A model and its agents hold one another, so only a collection frees their arrays.
+        gc.collect(generation=1)
     return Outcome(results, time.perf_counter() - began)
 
 

@@ -194,6 +194,13 @@ def test_a_plain_run_leaves_out_a_conditions_ranges_and_says_so(ranged, tmp_path
     assert results.generations.equals(plain.generations)
 
 
+@pytest.mark.parametrize("name", ["", "a.b"])
+@pytest.mark.parametrize(("tables", "more"), [("groups", {}), ("kinds", {"share": 0.5})])
+def test_a_name_that_no_key_could_hold_is_refused_in_words(name, tables, more):
+    with pytest.raises(InputError, match="name must be some text with no dot"):
+        load_experiment({f"population.{tables}": [{"name": name} | more]})
+
+
 def test_smoothing_mixes_in_uniform_need(tmp_path):
     space = {"hues": 2, "need": [6, 2], "need_smoothing": 0.2}
     assert run({"space": space, "replicates": 1}, tmp_path).colours[

@@ -8,6 +8,7 @@ from filelock import FileLock
 from running import assert_same_tables, every_feature, run, stored_tables
 
 from huechain.experiments import InputError, build_model, load_results
+from huechain.simulation.model import ColourModel
 
 SMALL = {"replicates": 2, "generations": 3, "sweep": {"transmission.bottleneck": [10, 20]}}
 
@@ -27,6 +28,20 @@ def test_workers_and_executors_give_the_same_tables(config, tmp_path):
     with ThreadPoolExecutor(3) as threads:
         assert_same_tables(alone.path, run(config, tmp_path, executor=threads).path)
     assert gc.get_threshold() == thresholds
+
+
+def test_finished_runs_are_freed_though_the_collector_seldom_runs(tmp_path):
+    def models():
+        return sum(isinstance(each, ColourModel) for each in gc.get_objects())
+
+    gc.collect()
+    before, usual = models(), gc.get_threshold()
+    gc.set_threshold(10**9)
+    try:
+        run({"replicates": 20, "generations": 1}, tmp_path)
+        assert models() - before < 5
+    finally:
+        gc.set_threshold(*usual)
 
 
 def test_tables_open_without_the_package_and_say_which_run(tmp_path):
