@@ -60,6 +60,8 @@ _OWN_RANGES = {
     "reliability": {"low": 0.05, "high": 0.999},
     "decay": {"low": 0.01, "high": 5, "log": True},
 }
+_RANGES_OF_A_POINT = {"decay": _OWN_RANGES["decay"] | {"high": 4}}
+"""`moving_prototype` takes no steeper decay on the survey's chips."""
 _SCORE_RANGES = {
     "learner.reliability": _OWN_RANGES["reliability"],
     "learner.exponent": {"low": 0.03, "high": 1, "log": True},
@@ -148,7 +150,8 @@ def _rivals(space: Space, are_chains: bool, quick: bool) -> Iterator[tuple[int, 
 
 def _ranges_of(learner: type[Learner]) -> Document:
     keys = learner.Settings.model_fields
-    return {f"learner.{key}": ends for key, ends in _OWN_RANGES.items() if key in keys}
+    ranges = _RANGES_OF_A_POINT if learner is built_in("moving_prototype") else _OWN_RANGES
+    return {f"learner.{key}": ends for key, ends in ranges.items() if key in keys}
 
 
 def _rank(runner: StudyRunner, model: Document, aim: Document, space: Space, out: Path) -> Ranked:
