@@ -220,7 +220,9 @@ def test_every_shipped_experiment_runs_from_what_show_prints(name, survey_for_na
     short = ["replicates=1", "generations=1", *["schedule=[]"] * (name != "loanword")]
     assert load_experiment(name, wcs=survey_for_name).design.n_runs
     results = run(tmp_path / "copy.toml", tmp_path, *short, wcs=survey_for_name)
-    assert len(results.generations.query("generation == 1")) == results.planned_runs
+    # The contest's neural condition sets its own ten generations.
+    further = 9 if name.startswith("contest") else 0
+    assert len(results.generations) == 2 * results.planned_runs + further
 
 
 @pytest.mark.parametrize(

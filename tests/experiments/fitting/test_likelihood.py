@@ -269,7 +269,11 @@ def test_rows_pool_by_chain_and_condition_under_one_pair(imported, chains):
         likelihood(results, overrides=["replicates=1"], by=by) for by in ((), "chain", "condition")
     )
     assert list(each["bits"]) == pytest.approx(list(-each["log_likelihood"] / 20 / np.log(2)))
-    assert each["guess_bits"].nunique() > 1
+    taught = chains[chains["trained"] > 0]
+    before = chains.assign(generation=chains["generation"] + 1)
+    shown = taught[["chain", "generation", "colour"]].merge(before)
+    had = pd.concat([shown, chains.query("generation > 0")]).groupby(["chain", "generation"])
+    assert list(each["guess_bits"]) == pytest.approx(list(np.log2(had["term"].nunique())))
     for column, rows in zip(["chain", "condition"], pooled, strict=True):
         for score in ("bits", "guess_bits"):
             assert list(rows[score]) == pytest.approx(list(each.groupby(column)[score].mean()))
