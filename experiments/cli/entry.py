@@ -29,6 +29,8 @@ for family in (running, figures, tables, survey, fitting):
 def main() -> None:
     # BLAS threads would only fight with the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # With an allocator of its own, Arrow holds tens of megabytes that NumPy cannot use.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Imports make half a million objects that never die, and Python would search them again and
     # again: as they load, and at exit.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

@@ -135,7 +135,7 @@ def _import_the_engine() -> None:
 
 
 def _setup_for(recipe: Recipe, run: Run) -> Setup:
-    shared = setup_of(recipe)
+    shared = _builder_for(recipe.parcel)(recipe.settings, recipe.needs_checking)
     own = shared.for_run(run.seed)
     if shared.ranges:
         # Only the extremes of `[vary]` could be checked beforehand.
@@ -143,20 +143,23 @@ def _setup_for(recipe: Recipe, run: Run) -> Setup:
     return own
 
 
-@lru_cache(2)
-def setup_of(recipe: Recipe) -> Setup:
-    """Built once for all the replicates that a worker gets."""
-    with warnings.catch_warnings(action="ignore", category=InputWarning):
-        setup = Setup(json.loads(recipe.settings), _inputs_of(recipe.parcel))
-        if recipe.needs_checking:
-            SetupChecker().check(setup)
-    return setup
+@lru_cache(1)
+def _builder_for(parcel: Parcel) -> Callable[[str, bool], Setup]:
+    """What builds the setups of one call. A new call frees the tables of the last.
 
+    The files are parsed once, and a setup is built once for all the replicates that a worker gets.
+    """
+    inputs = Inputs.holding(dict(parcel.files), dict(parcel.plugins))
 
-@lru_cache(2)
-def _inputs_of(parcel: Parcel) -> Inputs:
-    """The settings of one call share their files, which are parsed once."""
-    return Inputs.holding(dict(parcel.files), dict(parcel.plugins))
+    @lru_cache(2)
+    def build(settings: str, needs_checking: bool) -> Setup:
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            setup = Setup(json.loads(settings), inputs)
+            if needs_checking:
+                SetupChecker().check(setup)
+        return setup
+
+    return build
 
 
 @contextmanager

@@ -27,6 +27,8 @@ def write_parquet(path: Path, blocks: Iterator[pa.Table]) -> None:
     """Write each block as one row group. There must be a block, though it may be empty."""
     first = next(blocks)
     options = {"compression": "zstd", "store_schema": False, "write_statistics": False}
+    # Arrow's own allocator would take fresh memory, where the runs have just freed plenty.
+    options["memory_pool"] = pa.system_memory_pool()
     # Arrow is given open files, since it would take a path such as `pilot-09:30` for an address.
     with path.open("wb") as file, pq.ParquetWriter(file, first.schema, **options) as writer:
         for block in filter(len, chain([first], blocks)):

@@ -16,7 +16,7 @@ from huechain.learners.arrays import Floats
 from huechain.learners.continuous.integrals import NEAR_0, Integrals
 from huechain.learners.fast.lanes import LANES
 
-_FLOATS_IN_A_BLOCK = 200_000
+_FLOATS_IN_A_BLOCK = 40_000
 
 
 class ArcTables(NamedTuple):

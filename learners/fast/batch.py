@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from huechain.learners.arrays import Bools, Counts, Floats, Ints
-from huechain.learners.base import Examples, Learner
+from huechain.learners.base import Learner
 from huechain.learners.bayes.likelihood import RELIABILITY_GRID
 from huechain.learners.bayes.posterior import log_sum
 from huechain.learners.bayes.settings import CommonSettings
@@ -54,22 +54,28 @@ class Batch(NamedTuple):
         return np.asarray(logs - log_sum(logs, axis=1)[:, None])
 
 
-def batch_of(learners: Sequence[Learner], examples: Sequence[Examples]) -> Batch:
-    """Count each learner's examples. It gets a row for each term that it heard or knows."""
+def batch_of(learners: Sequence[Learner]) -> Batch | None:
+    """Count each learner's examples. It gets a row for each term that it heard or knows.
+
+    Gives `None` if counting would lose something: a further column, or a hue between whole ones.
+    """
     space, known = learners[0].space, [learner._known for learner in learners]
-    terms = [each.term for each in examples]
-    n_examples = sum(map(len, terms))
-    lengths = np.array([*map(len, terms), *map(len, known)])
-    if any(map(len, known)):
-        terms.append(np.array([term for each in known for term in each], dtype=np.int64))
-    every_term = np.concatenate(terms, dtype=np.int64)
-    colours = np.concatenate([each.colour for each in examples], dtype=np.int64)
-
-    if n_examples != len(colours):
+    terms, each_colours, *further = zip(*[learner.examples for learner in learners], strict=True)
+    if [column for columns in further for column in columns if column is not None]:
+        return None
+    if learners[0].real_hues:
+        hues = np.concatenate(each_colours)
+        if not ((hues % 1 == 0) & (hues >= 0) & (hues < space.size)).all():
+            return None
+        each_colours = (hues.astype(np.int64),)
+    colours = np.concatenate(each_colours, dtype=np.int64)
+    if sum(map(len, terms)) != len(colours):
         raise ValueError("each example needs one term and one colour")
+    lengths = np.array([*map(len, terms), *map(len, known)])
+    every_term = np.concatenate([*terms, *filter(len, known)], dtype=np.int64)
 
-    numbers, n_numbers = None, int(every_term.view(np.uint64).max(initial=0)) + 1
-    if n_numbers > _MOST_TERM:  # A negative number is a large one here.
+    numbers, n_numbers = None, _table_size(every_term)
+    if n_numbers > _MOST_TERM:
         numbers, every_term = np.unique(every_term, return_inverse=True)
         n_numbers = len(numbers)
     first, rows = np.empty(len(learners) + 1, np.int64), np.empty(len(colours), np.int64)
@@ -107,6 +113,15 @@ def log_of_prior(prior: Floats) -> Floats:
     """Its largest value is 0."""
     with np.errstate(divide="ignore"):
         return np.asarray(np.log(prior / prior.max()))
+
+
+@lean_kernel
+def _table_size(terms: Ints) -> int:
+    """The entries of a table that terms index. No table takes a negative one."""
+    size = 1
+    for term in terms:
+        size = max(size, term + 1 if 0 <= term < _MOST_TERM else _MOST_TERM + 1)
+    return size
 
 
 @lean_kernel

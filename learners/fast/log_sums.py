@@ -7,7 +7,7 @@ mass is only prior × ratio^n, and cannot overflow, multiplying it out spares th
 
 import math
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -74,7 +74,7 @@ class LogSums:
         self._terms_stand_alone = has_no_extension(blueprint) and settings.reliability != "infer"
         self._heard_once: dict[int, Floats] = {}
         """The curve of a term with one example, for each colour that has been met so."""
-        self._kept_log_chances = lru_cache(_MOST_FLOATS_KEPT // len(self.sizes))(self.log_chances)
+        self._log_chances: dict[int, Floats] = {}
 
     def fill(self, batch: Batch) -> int:
         if not self._terms_stand_alone:
@@ -173,7 +173,11 @@ class LogSums:
         by_lane[:, : len(self.log_prior)] = self.log_prior
         own = work.own[rows]
         for lane, colour in np.argwhere(own).tolist():
-            _add_multiple(self._kept_log_chances(colour), own[lane, colour], by_lane[lane])
+            if colour not in self._log_chances:
+                if len(self._log_chances) * len(self.sizes) > _MOST_FLOATS_KEPT:
+                    self._log_chances.popitem()
+                self._log_chances[colour] = self.log_chances(colour)
+            _add_multiple(self._log_chances[colour], own[lane, colour], by_lane[lane])
         _transpose(by_lane, work.mass)
 
     def log_chances(self, colour: int) -> Floats:

@@ -47,7 +47,7 @@ def curve_tables(learner: Learner, most_examples: int) -> CurveTables | None:
         return None
     if not has_no_extension(learner.blueprint) or settings.reliability == "infer":
         return None
-    path = twin.path(0)
+    path = twin.path(0, learner.blueprint)
     if isinstance(path, ArcSums):
         return ArcWork(path.tables(most_examples), *scratch_for(learner.space.size))
     if not isinstance(path, LogSums) or settings.reliability == 1:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
-from huechain.learners.base import Blueprint, Examples, Learner, Lexicon
+from huechain.learners.base import Blueprint, Learner, Lexicon
 from huechain.learners.bayes.learner import Bayes, MapBayes, WeakBayes
 from huechain.learners.bayes.prior import colour_weights
 from huechain.learners.continuous.learner import Continuous
@@ -112,38 +112,40 @@ TABLE = (
 def twin_of(blueprint: Blueprint) -> "Twin | None":
     """The twin of a blueprint's learners, or `None` if no path applies."""
     rows = [row for row in TABLE if blueprint.learner in row.classes and row.applies(blueprint)]
-    return Twin(blueprint, [row.builder for row in rows]) if rows else None
+    return Twin([row.builder for row in rows]) if rows else None
 
 
 class Twin:
-    """Fits many learners of one blueprint at once."""
+    """Fits many learners of one blueprint at once.
 
-    def __init__(self, blueprint: Blueprint, builders: Sequence[str]) -> None:
+    Neither it nor a path may hold the blueprint, which holds it: their large tables would then
+    outlive the experiment, until Python next looked for cycles.
+    """
+
+    def __init__(self, builders: Sequence[str]) -> None:
         from huechain.learners.fast.batch import batch_of
 
-        self._blueprint, self._builders, self._batch_of = blueprint, builders, batch_of
+        self._builders, self._batch_of = builders, batch_of
         self._paths: dict[int, Path] = {}
 
-    def path(self, rank: int) -> Path:
+    def path(self, rank: int, blueprint: Blueprint) -> Path:
         """The fastest path that applies, or the second fastest, and so on."""
         if rank not in self._paths:
-            build = resolve_name(f"{__package__}.{self._builders[rank]}")
-            self._paths[rank] = build(self._blueprint)
+            self._paths[rank] = resolve_name(f"{__package__}.{self._builders[rank]}")(blueprint)
         return self._paths[rank]
 
     def fit(self, learners: Sequence[Learner]) -> Lexicons | None:
         """Give each learner its lexicon, and return them all, or `None` if some had to be left."""
-        examples = self._countable([learner.examples for learner in learners])
-        if examples is None:
+        batch = self._batch_of(learners)
+        if batch is None:
             if len(learners) > 1:
                 for learner in learners:
                     self.fit([learner])
             return None
-        batch = self._batch_of(learners, examples)
         left = len(batch.terms)
         for rank in range(len(self._builders)):
             if left:
-                left = self.path(rank).fill(batch)
+                left = self.path(rank, learners[0].blueprint).fill(batch)
         terms, curves = batch.terms, batch.curves
         for learner, (low, high) in zip(learners, pairwise(batch.first.tolist()), strict=True):
             if left and batch.wanted[low:high].any():
@@ -151,14 +153,3 @@ class Twin:
                 curves[rows] = learner.fit(learner.examples, terms[rows])
             learner._lexicon = Lexicon(terms[low:high], curves[low:high])
         return Lexicons(batch.first, terms, curves)
-
-    def _countable(self, examples: list[Examples]) -> list[Examples] | None:
-        """The examples with whole colours, or `None` if counting them would lose something."""
-        if not all(each.plain for each in examples):
-            return None
-        if not self._blueprint.learner.real_hues:
-            return examples
-        hues, size = np.concatenate([each.colour for each in examples]), self._blueprint.space.size
-        if not ((hues % 1 == 0) & (hues >= 0) & (hues < size)).all():
-            return None
-        return [Examples(each.term, each.colour.astype(int, copy=False)) for each in examples]

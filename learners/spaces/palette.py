@@ -198,8 +198,12 @@ class Palette(Space):
         self.lab = read_only(lab)
         self.grid = None if grid is None else read_only(grid)
         self.perception = perception
-        self.plain = self
+        self._plain: Palette | None = None
+
+    @property
+    def plain(self) -> "Palette":
         """The chips as their file has them. All perceptions of them share what they have alike."""
+        return self._plain or self
 
     @classmethod
     def from_settings(cls, settings: PaletteSettings, read: Read) -> "Palette":
@@ -207,7 +211,7 @@ class Palette(Space):
         perception = Perception(*(getattr(settings, field.name) for field in fields(Perception)))
         palette = cls(chips.labels, chips.lab, chips.grid, perception)
         if cls is Palette:
-            palette.plain = chips
+            palette._plain = chips
         palette.foci, palette.is_survey = palette.find_foci(settings.foci), not settings.palette
         return palette
 

@@ -1,6 +1,7 @@
 import gc
 import json
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -8,8 +9,12 @@ from filelock import FileLock
 from running import assert_same_tables, every_feature, run, stored_tables
 
 from huechain.experiments import InputError, build_model, load_results
+from huechain.learners import Space
+from huechain.learners.base import Blueprint
+from huechain.learners.bayes.posterior import Posterior
 from huechain.simulation.model import ColourModel
 
+CHIPS = Path(__file__).parents[2] / "data/pinned/chips.csv"
 SMALL = {"replicates": 2, "generations": 3, "sweep": {"transmission.bottleneck": [10, 20]}}
 
 
@@ -30,16 +35,32 @@ def test_workers_and_executors_give_the_same_tables(config, tmp_path):
     assert gc.get_threshold() == thresholds
 
 
-def test_finished_runs_are_freed_though_the_collector_seldom_runs(tmp_path):
-    def models():
-        return sum(isinstance(each, ColourModel) for each in gc.get_objects())
+@pytest.mark.parametrize(
+    "config",
+    [
+        {},
+        {"learner.near_miss": 2, "space.hues": 12},
+        {"space": {"kind": "chips", "palette": CHIPS}, "start.n_terms": 4},
+    ],
+    ids=["the defaults", "near misses", "chips"],
+)
+def test_finished_work_is_freed_though_the_collector_seldom_runs(config, tmp_path):
+    """A sweep holds no finished model, and a session only the tables of its last experiment."""
 
+    def alive():
+        kinds = ColourModel, Blueprint, Posterior, Space
+        return [sum(issubclass(type(each), kind) for each in gc.get_objects()) for kind in kinds]
+
+    def experiment():
+        run(config | {"replicates": 6, "generations": 2}, tmp_path)
+        return alive()
+
+    usual = gc.get_threshold()
+    experiment()
     gc.collect()
-    before, usual = models(), gc.get_threshold()
     gc.set_threshold(10**9)
     try:
-        run({"replicates": 20, "generations": 1}, tmp_path)
-        assert models() - before < 5
+        assert experiment() == experiment() == experiment()
     finally:
         gc.set_threshold(*usual)
 

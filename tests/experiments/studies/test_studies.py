@@ -7,7 +7,6 @@ import pytest
 from running import command
 
 from huechain.experiments import replicate
-from huechain.experiments.runner import tasks
 from huechain.experiments.studies import replicate as registry
 from huechain.experiments.studies.replicate import STUDIES, find_study, write_study
 from huechain.experiments.studies.study import StudyRunner
@@ -38,7 +37,6 @@ def test_a_study_holds_and_writes_its_table_and_figure(name, tmp_path):
 
 
 def failing_rows(name):
-    tasks.setup_of.cache_clear()
     return [row.quantity for row in find_study(name).run(QUICK).rows if row.holds is False]
 
 
