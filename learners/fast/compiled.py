@@ -17,6 +17,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -67,13 +68,23 @@ class _CodeFiles:
         return IndexDataCacheFile(self._folder, f"{self._kernel}-{_SOURCES}-{variant}", _SOURCES)
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._cache_file = _CodeFiles(self.cache_path, function)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first load all that it needs to compile. Running needs only its runtime."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function, **options: bool) -> Function:
     """Compile `function` at its first call, and keep the code on disk if any folder is writable."""
     compiled = numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
     with suppress(RuntimeError):  # No folder is writable.
-        cache = FunctionCache(function)
-        cache._cache_file = _CodeFiles(cache.cache_path, function)
-        compiled._cache = cache
+        compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp
 
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.base import Examples, Learner, LearnerSettings
@@ -62,7 +61,9 @@ class Exemplar(Learner):
         logs = self._log_similarity(examples)
         if type(self).fit is not Exemplar.fit or np.exp(logs.min(initial=0)) > _LEAST:
             return super().log_membership()
-        totals = np.array([logsumexp(logs[examples.term == term], axis=0) for term in terms])
+        totals = np.array(
+            [np.logaddexp.reduce(logs[examples.term == term], axis=0) for term in terms]
+        )
         return np.asarray(totals - totals.max())
 
     def _log_similarity(self, examples: Examples) -> Floats:
