@@ -1,6 +1,7 @@
 """The agents, and the community that the living of each group form on its network."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import mesa
@@ -9,7 +10,7 @@ import pandas as pd
 
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.base import Examples, Learner
-from huechain.simulation.channel import other_word, with_word_noise
+from huechain.simulation.channel import Channel, other_word, with_word_noise
 from huechain.simulation.networks import Complete, Network, shape_of
 from huechain.simulation.production import SILENCE, Snapshot
 from huechain.simulation.world import Founder, Group, blank_learners
@@ -170,11 +171,12 @@ class Community:
             present, speakers = np.unique(speakers, return_inverse=True)
             teachers = [teachers[place] for place in present.tolist()]
         snapshot = model.snapshot_of(teachers)
+        if len(model.channels) == 1:
+            _tell(children, snapshot, speakers, model.channels[0])
+            return
         for channel, own in model.by_kind(model.phase.kinds_of(children)):
-            words, colours, turn = channel.carry(snapshot, speakers.reshape(-1, turns)[own].ravel())
-            ends = turn.searchsorted(np.arange(0, (len(own) + 1) * turns, turns)).tolist()
-            for child, low, high in zip(own.tolist(), ends, ends[1:], strict=False):
-                children[child].learner.learn(Examples(words[low:high], colours[low:high]))
+            theirs = speakers.reshape(-1, turns)[own].ravel()
+            _tell([children[child] for child in own], snapshot, theirs, channel)
 
     def speakers(self, hearers: Ints) -> Ints:
         """Who speaks to each of `hearers`: a teacher, or by contact anyone in another group."""
@@ -195,3 +197,14 @@ class Community:
             foreign = rng.random(len(places)) < contact[-1]
             partners[foreign] = contact.searchsorted(draws[foreign] * contact[-1], "right")
         return partners
+
+
+def _tell(
+    children: Sequence[Speaker], teachers: Snapshot, speakers: Ints, channel: Channel
+) -> None:
+    """The `speakers` take their turns in order, and each child hears an equal run of the turns."""
+    words, colours, turns = channel.carry(teachers, speakers)
+    each = len(speakers) // len(children)
+    ends = turns.searchsorted(np.arange(0, len(speakers) + 1, each)).tolist()
+    for child, (low, high) in zip(children, pairwise(ends), strict=True):
+        child.learner.learn(Examples(words[low:high], colours[low:high]))

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from huechain.learners.arrays import Floats, Ints
 from huechain.simulation.production import SILENCE, Snapshot
+from huechain.simulation.twins import has_twin
 from huechain.simulation.world import Kind
 
 if TYPE_CHECKING:
@@ -20,17 +21,17 @@ class Channel:
     """
 
     def __init__(self, model: "ColourModel", kind: Kind) -> None:
-        self._model = model
-        self._transmission, self._noise = model.phase.transmission, model.phase.noise
+        self.model = model
+        self.transmission, self.noise = model.phase.transmission, model.phase.noise
         self._space = space = kind.blueprint.space
         takes_real_hues = kind.blueprint.learner.real_hues and space.is_circle
-        self.gives_real_hues = takes_real_hues and self._noise.jitter > 0
+        self.gives_real_hues = takes_real_hues and self.noise.jitter > 0
         self.topic = kind.topic
         totals = self.topic.cumsum()
-        self._cumulative = totals / totals[-1]
-        self._is_uniform = not np.ptp(self.topic)
-        if self._noise.jitter:
-            within_reach = space.distances <= self._noise.jitter
+        self.cumulative_topic = totals / totals[-1]
+        self.is_uniform = not np.ptp(self.topic)
+        if self.noise.jitter:
+            within_reach = space.distances <= self.noise.jitter
             self._near = within_reach.nonzero()[1]
             """The colours within reach of colour 0, then those of colour 1, and so on."""
             self._n_near = within_reach.sum(axis=1)
@@ -39,7 +40,7 @@ class Channel:
     @property
     def rng(self) -> np.random.Generator:
         """The model's generator. It is never kept, so that `reset_rng` takes effect."""
-        rng: np.random.Generator = self._model.rng
+        rng: np.random.Generator = self.model.rng
         return rng
 
     def is_like(self, other: "Channel") -> bool:
@@ -47,9 +48,10 @@ class Channel:
         same_topic = np.array_equal(self.topic, other.topic)
         return same_topic and self.gives_real_hues == other.gives_real_hues
 
+    @has_twin("speech")
     def carry(self, teachers: Snapshot, speakers: Ints) -> tuple[Ints, NDArray[Any], Ints]:
         """Have each speaker take a turn. Return the words and colours heard, and in which turn."""
-        turns, rows, colours = self._model.production.take_turns(teachers, speakers, self)
+        turns, rows, colours = self.model.production.take_turns(teachers, speakers, self)
         words = self.words_said(teachers, speakers[turns], rows)
         colours = self.perceived(colours)
         if not np.count_nonzero(words == SILENCE):
@@ -59,33 +61,33 @@ class Channel:
 
     def words_said(self, teachers: Snapshot, speakers: Ints, rows: Ints) -> Ints:
         """The words that come out, after slips and invention, when speakers mean these `rows`."""
-        if self._noise.word:
+        if self.noise.word:
             rows = self._with_slips(teachers, speakers, rows)
         words = teachers.words_at(rows)
         for index in self.inventions(len(words)).tolist():
-            words[index] = next(self._model.new_words)
+            words[index] = next(self.model.new_words)
         return words
 
     def topics(self, count: int) -> Ints:
         """Colours to talk about."""
         draws = self.rng.random(count)
-        if self._is_uniform:
+        if self.is_uniform:
             return (draws * self._space.size).astype(np.int64)
-        return self._cumulative.searchsorted(draws, "right")  # type: ignore[no-any-return]
+        return self.cumulative_topic.searchsorted(draws, "right")  # type: ignore[no-any-return]
 
     def inventions(self, count: int) -> Ints:
         """Which of `count` utterances are brand-new words."""
-        return (self.rng.random(count) < self._transmission.invention_rate).nonzero()[0]
+        return (self.rng.random(count) < self.transmission.invention_rate).nonzero()[0]
 
     def slips(self, count: int) -> Floats:
         """Below 1 where the speaker says another word, and then uniform, to choose which."""
-        if not self._noise.word:
+        if not self.noise.word:
             return np.ones(count)
-        return self.rng.random(count) / self._noise.word
+        return self.rng.random(count) / self.noise.word
 
     def perceived(self, colours: Ints) -> NDArray[Any]:
         """What the hearers take the colours to be."""
-        noise, count = self._noise, len(colours)
+        noise, count = self.noise, len(colours)
         if noise.colour:
             colours = colours.copy()
             wrong = (self.rng.random(count) < noise.colour).nonzero()[0]

@@ -290,8 +290,10 @@ class Production(Component):
 
     def _sharpness_of(self, agents: Sequence["Speaker"]) -> Floats:
         """Founders speak as written, whatever the rule."""
-        is_founder = [agent.is_founder for agent in agents]
-        return np.where(is_founder, 1.0, self.sharpness[self.phase.kinds_of(agents)])
+        by_kind, numbers = self.sharpness.tolist(), self.phase.kind_numbers
+        return np.array(
+            [1.0 if each.is_founder else by_kind[numbers[each.group, each.kind]] for each in agents]
+        )
 
     def _checked_chances(self, words: Vocabulary) -> Floats:
         chances = np.asarray(self.chances(words), dtype=float)

@@ -5,7 +5,7 @@ who died are replaced, and the living hear their examples.
 """
 
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -35,8 +35,9 @@ def converse(scheme: Overlapping, blocks: Iterable[Conversations]) -> Any:
         for community in model.communities
         for kind in community.group.kinds
     ]
-    heard = max(len(agent.learner.examples.term) for agent in model.places)
-    most_examples = heard + model.phase.transmission.bottleneck
+    # Games add examples without ageing anyone.
+    from_games = max(len(agent.learner.examples.term) - agent.age for agent in model.places)
+    most_examples = model.phase.transmission.bottleneck + max(from_games, 0)
     tables = [each for newborn in newborns if (each := curve_tables(newborn, most_examples))]
     if len(tables) < len(newborns) or len(set(map(type, tables))) > 1:
         return NotImplemented
@@ -173,14 +174,15 @@ class CompiledLoop:
         last_death = np.full(len(agents), -1)
         np.maximum.at(last_death, talk.hearers[deaths], deaths.nonzero()[0])
         remembered = (np.arange(len(words)) > last_death[talk.hearers]) & (words != SILENCE)
-        columns = (talk.hearers, words, talk.perceived.astype(np.int64))
-        hear = [agent.learner.hear for agent in agents]
-        for place, word, colour in zip(
-            *(each[remembered].tolist() for each in columns), strict=True
-        ):
-            hear[place](word, colour)
-        for agent, age in zip(agents, self._known.age.tolist(), strict=False):
+        turns = np.flatnonzero(remembered)
+        turns = turns[talk.hearers[turns].argsort(kind="stable")]
+        ends = talk.hearers[turns].searchsorted(np.arange(len(agents) + 1)).tolist()
+        words, colours = words[turns], talk.perceived[turns].astype(np.int64)
+        ages = self._known.age.tolist()
+        for agent, age, (low, high) in zip(agents, ages, pairwise(ends), strict=False):
             agent.age = age
+            if high > low:
+                agent.learner.learn(Examples(words[low:high], colours[low:high]))
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Twins of the functions of `production.py`, and of one each in `games.py` and `model.py`."""
+"""Twins of the functions of `production.py`, and of one each in the channel, games and model."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -9,13 +9,18 @@ from huechain.learners.fast.compiled import inlined, kernel
 from huechain.learners.stateful import Fixtures, RewardedLearner
 
 if TYPE_CHECKING:
+    from huechain.simulation.channel import Channel
     from huechain.simulation.model import ColourModel
+    from huechain.simulation.production import Snapshot
 
 # The first three repeat `production.py`, since a kernel may read only from files of kernels.
 _SILENCE = -1
 _TIE_BREAK = -2
 _SAFE_LOG_SPREAD = 300.0
 _SEVERAL = _SILENCE - 1
+_MISTAKEN = -1
+"""Stands for a colour that the hearer gets wrong, until another is drawn."""
+_TOPIC, _WORD, _INVENTION, _NOISE = range(4)  # The rows of the draws in `carry`.
 
 
 @inlined
@@ -195,6 +200,70 @@ def _sole_row(use: Floats, low: int, high: int, colour: int) -> np.int64:
         is_said = use[each, np.uint64(colour)] > 0
         words, row = words + is_said, np.int64(each) if is_said else row
     return row if words < 2 else np.int64(_SEVERAL)
+
+
+def carry(channel: "Channel", teachers: "Snapshot", speakers: Ints) -> Any:
+    """It applies to the rules `best` and `match`, where there is no word noise or jitter."""
+    model, noise = channel.model, channel.noise
+    if noise.word or noise.jitter or not model.production.goes_by_score:
+        return NotImplemented
+    # One call gives the numbers that the plain steps draw one after another.
+    draws = model.rng.random((4 if noise.colour else 3, len(speakers)))
+    topics = channel.cumulative_topic, channel.is_uniform
+    rates, new_word = (channel.transmission.invention_rate, noise.colour), model.new_words.upcoming
+    words, colours, model.new_words.upcoming, n_mistaken = _speak(
+        teachers.first, teachers.terms, teachers.use, speakers, topics, rates, draws, new_word
+    )
+    turns = _hear(words, colours, topics, model.rng.random(n_mistaken))
+    return words[: len(turns)], colours[: len(turns)], turns
+
+
+@kernel
+def _speak(
+    first: Ints,
+    terms: Ints,
+    use: Floats,
+    speakers: Ints,
+    topics: tuple[Floats, bool],
+    rates: tuple[float, float],
+    draws: Floats,
+    new_word: int,
+) -> tuple[Ints, Ints, int, int]:
+    """Give the words, the colours, the next new word, and how many colours are `_MISTAKEN`."""
+    invention, colour_noise = rates
+    colours, n_mistaken = np.empty(len(speakers), dtype=np.int64), 0
+    for turn in range(len(speakers)):
+        colours[turn] = _topic(topics, draws[_TOPIC, turn])
+    words = rows_for(first, use, speakers, colours, draws[_WORD])
+    for turn in range(len(speakers)):
+        if draws[_INVENTION, turn] < invention:
+            words[turn], new_word = new_word, new_word + 1
+        elif words[turn] != _SILENCE:
+            words[turn] = terms[words[turn]]
+        if colour_noise and draws[_NOISE, turn] < colour_noise:
+            colours[turn], n_mistaken = _MISTAKEN, n_mistaken + 1
+    return words, colours, new_word, n_mistaken
+
+
+@kernel
+def _hear(words: Ints, colours: Ints, topics: tuple[Floats, bool], draws: Floats) -> Ints:
+    """Draw each mistaken colour, move all but the silences to the front, and give their turns."""
+    turns, heard, drawn = np.empty(len(words), dtype=np.int64), 0, 0
+    for turn in range(len(words)):
+        if colours[turn] == _MISTAKEN:
+            colours[turn], drawn = _topic(topics, draws[drawn]), drawn + 1
+        words[heard], colours[heard], turns[heard] = words[turn], colours[turn], turn
+        heard += words[turn] != _SILENCE
+    return turns[:heard]
+
+
+@inlined
+def _topic(topics: tuple[Floats, bool], draw: float) -> int:
+    """As `Channel.topics`."""
+    cumulative, is_uniform = topics
+    if is_uniform:
+        return int(draw * len(cumulative))
+    return int(np.searchsorted(cumulative, draw, "right"))
 
 
 @kernel

@@ -19,7 +19,7 @@ from huechain.experiments import build_model
 from huechain.learners import Examples
 from huechain.learners.bayes.learner import Bayes
 from huechain.simulation import schemes
-from huechain.simulation.fast import conversations
+from huechain.simulation.fast import conversations, speech
 from huechain.simulation.production import Best
 
 pytestmark = pytest.mark.filterwarnings("ignore::huechain.experiments.InputWarning")
@@ -163,6 +163,41 @@ def test_a_plain_run_never_loads_numba():
     subprocess.run(
         [sys.executable, "-c", code], env=os.environ | {"HUECHAIN_PLAIN": "1"}, check=True
     )
+
+
+TEACHING = {
+    "the defaults": ({}, True),
+    "much invention and noise": ({"transmission.invention": 0.4, "noise.colour": 0.5}, True),
+    "no noise": ({"noise.colour": 0}, True),
+    "an uneven need": ({"space.need": [0, 1, 5] * 4, "noise.colour": 0.5}, True),
+    "match": ({"transmission.production": "match"}, True),
+    "word noise": ({"noise.word": 0.2}, False),
+    "jitter": ({"noise.jitter": 1}, False),
+    "a word first": ({"transmission.production": "hypothesis"}, False),
+}
+
+
+@pytest.mark.parametrize("case", TEACHING)
+def test_teaching_is_compiled_where_it_can_be_and_gives_the_plain_run(case, monkeypatch):
+    keys, is_compiled = TEACHING[case]
+    speak, calls = speech._speak, []
+    monkeypatch.setattr(speech, "_speak", lambda *given: calls.append(1) or speak(*given))
+    assert_both_paths_agree({"space.hues": 12, "population.size": 4} | keys, generations=4)
+    assert len(calls) == (4 if is_compiled else 0)
+
+
+def test_both_paths_drop_the_turns_of_a_teacher_with_no_words():
+    heard = []
+    for plain in (False, True):
+        with path(plain):
+            model = build_model({"transmission.invention": 0.2, "noise.colour": 0.3})
+            blueprint = model.places[0].learner.blueprint
+            for agent in model.places[::2]:
+                agent.learner, agent.is_founder = Bayes(blueprint), False
+            model.step()
+            heard.append([list(map(list, each.learner.examples[:2])) for each in model.places])
+    assert heard[0] == heard[1]
+    assert all(10 < len(terms) < 40 for terms, _ in heard[0])
 
 
 OVERLAPPING = {"population.scheme": "overlapping", "population.size": 5, "space.hues": 20}
