@@ -8,26 +8,28 @@ from typing import Any
 import numpy as np
 
 from huechain.learners.arrays import TIE, Floats, Ints
-from huechain.learners.fast.compiled import inlined, kernel, lean_inlined
+from huechain.learners.fast.compiled import inlined, kernel
 
 
 def measure_adults(snapshot: Any, last_map: Ints, distances: Floats) -> tuple[Any, ...]:
     """The fields of `Measured`, in order."""
-    first, terms, membership, use, need = snapshot
-    return _measure(first, terms, membership, use, need, last_map, distances)
+    first, row_terms, membership, use, need = snapshot
+    terms = np.array(sorted(set(row_terms.tolist())), dtype=np.int64)
+    term_of_row = terms.searchsorted(row_terms)
+    return _measure(first, terms, term_of_row, membership, use, need, last_map, distances)
 
 
 @kernel
 def _measure(
     first: Ints,
-    row_terms: Ints,
+    terms: Ints,
+    term_of_row: Ints,
     membership: Floats,
     use: Floats,
     need: Floats,
     last_map: Ints,
     distances: Floats,
 ) -> tuple[Any, ...]:
-    terms, term_of_row = _unique(row_terms)
     agents, colours, n_terms = len(first) - 1, len(need), len(terms)
     share, curves = np.zeros((n_terms, colours)), np.zeros((n_terms, colours))
     speakers, agreeing = np.zeros(n_terms, np.int64), np.zeros(colours)
@@ -145,8 +147,8 @@ def _information(share: Floats, usage: Floats, need: Floats) -> float:
 @inlined
 def _variation(before: Ints, after: Ints, need: Floats) -> float:
     """Variation of information, H(before | after) + H(after | before)."""
-    (old, rows), (new, columns) = _unique(before), _unique(after)
-    n_rows, n_columns = len(old), len(new)
+    rows, n_rows = _ranks(before)
+    columns, n_columns = _ranks(after)
     joint, by_row, by_column = np.zeros((n_rows, n_columns)), np.zeros(n_rows), np.zeros(n_columns)
     for colour in range(len(need)):
         joint[rows[colour], columns[colour]] += need[colour]
@@ -164,30 +166,18 @@ def _variation(before: Ints, after: Ints, need: Floats) -> float:
 
 
 @inlined
-def _unique(words: Ints) -> tuple[Ints, Ints]:
-    """As `np.unique` with `return_inverse`. Neighbours are often alike, which spares a search."""
-    distinct, places = np.zeros(len(words), np.int64), np.zeros(len(words), np.int64)
-    count = place = 0
+def _ranks(words: Ints) -> tuple[Ints, int]:
+    """Number the words in the order in which they first appear, and count them."""
+    ranks, seen = np.zeros(len(words), np.int64), np.zeros(len(words), np.int64)
+    count = rank = 0
     for index in range(len(words)):
         if index == 0 or words[index] != words[index - 1]:
-            place = _place_among(distinct, count, words[index])
-            if place == count or distinct[place] != words[index]:
-                for later in range(count, place, -1):
-                    distinct[later] = distinct[later - 1]
-                distinct[place], count = words[index], count + 1
-    for index in range(len(words)):
-        if index == 0 or words[index] != words[index - 1]:
-            place = _place_among(distinct, count, words[index])
-        places[index] = place
-    return distinct[:count], places
-
-
-@lean_inlined
-def _place_among(rising: Ints, count: int, word: int) -> int:
-    place = 0
-    for index in range(count):
-        place += rising[index] < word
-    return place
+            seen[count], rank = words[index], 0
+            while seen[rank] != words[index]:
+                rank += 1
+            count += rank == count
+        ranks[index] = rank
+    return ranks, count
 
 
 @kernel
