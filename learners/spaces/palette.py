@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Literal
 
@@ -28,8 +27,8 @@ _BALL_RADII = np.geomspace(8, 140, 24)
 _UNCHANGED_CHROMA = 30
 
 
-class PaletteSettings(Section):
-    """The keys of chips."""
+class ChipSettings(Section):
+    """Which chips there are, whoever sees them."""
 
     palette: str = setting("", "Palette", "A file of chips. Empty means the survey's 330.")
     foci: list[int | str] | Literal["english", "wcs"] = setting(
@@ -39,6 +38,14 @@ class PaletteSettings(Section):
         "best examples: A0, J0, G1, C9, F17 and F29. `english` means Berlin & Kay's, whose red is "
         "G3. They give each system a `system_type`, and change no run.",
     )
+
+
+class Perception(Section):
+    """Weights on the axes, a knee in chroma, a pull on hue, and lighter warm colours, in turn.
+
+    The defaults do nothing.
+    """
+
     lightness: float = setting(
         1.0,
         "Weight of L*",
@@ -102,49 +109,9 @@ class PaletteSettings(Section):
         le=10,
     )
 
-
-@dataclass(frozen=True)
-class Perception:
-    """Weights on the axes, a knee in chroma, a pull on hue, and lighter warm colours, in turn.
-
-    The defaults do nothing.
-    """
-
-    blue_yellow: float = 1.0
-    """Multiplies b*."""
-    chroma_knee: float = 0.0
-    """Above 0, a chroma C becomes 30·ln(1 + C/knee)/ln(1 + 30/knee)."""
-    hue_pull: float = 0.0
-    """A hue angle h becomes h − pull·sin(h − `pull_towards`), in radians."""
-    pull_towards: float = 225.0
-    """In degrees. Hues near it look more alike, and those opposite less."""
-    lightness: float = 1.0
-    """Multiplies L*."""
-    red_green: float = 1.0
-    """Multiplies a*."""
-    warm_lightness: float = 0.0
-    """L* rises by this times C·(1 − cos(h − `pull_towards`))."""
-
-    @property
-    def weights(self) -> tuple[float, float, float]:
-        """Those of L*, a* and b*."""
-        return self.lightness, self.red_green, self.blue_yellow
-
-    def __post_init__(self) -> None:
-        for axis, weight in zip(("L*", "a*", "b*"), self.weights, strict=True):
-            if not 0 <= weight < np.inf:
-                raise ValueError(f"the weight of {axis} must be 0 or more, and is {weight}")
-        if not 0 <= self.chroma_knee < np.inf:
-            raise ValueError(f"the chroma knee must be 0 (off) or more, and is {self.chroma_knee}")
-        # Past 1, hues would change places.
-        if not 0 <= self.hue_pull <= 1:
-            raise ValueError(f"the hue pull must be from 0 (off) to 1, and is {self.hue_pull}")
-        if not 0 <= self.warm_lightness < np.inf:
-            raise ValueError(f"warm_lightness must be 0 or more, and is {self.warm_lightness}")
-
     def apply(self, lab: Floats) -> Floats:
         """Where rows of L*, a* and b* seem to lie."""
-        seen: Floats = lab * np.array(self.weights, dtype=float)
+        seen: Floats = lab * np.array([self.lightness, self.red_green, self.blue_yellow])
         if self.chroma_knee:
             seen[:, 1:] *= self._compression(np.hypot(seen[:, 1], seen[:, 2]))[:, None]
         chroma, hue = np.hypot(seen[:, 1], seen[:, 2]), np.arctan2(seen[:, 2], seen[:, 1])
@@ -165,8 +132,12 @@ class Perception:
         return np.asarray(perceived / np.where(chroma > 0, chroma, 1))
 
 
+class PaletteSettings(Perception, ChipSettings):
+    """The keys of chips."""
+
+
 PLAIN = Perception()
-PERCEPTION_KEYS = tuple(f"space.{field.name}" for field in fields(Perception))
+PERCEPTION_KEYS = tuple(f"space.{key}" for key in Perception.model_fields)
 """They change what agents see, and no measure."""
 
 
@@ -208,7 +179,7 @@ class Palette(Space):
     @classmethod
     def from_settings(cls, settings: PaletteSettings, read: Read) -> "Palette":
         chips = read("palette", settings.palette)
-        perception = Perception(*(getattr(settings, field.name) for field in fields(Perception)))
+        perception = Perception(**{key: getattr(settings, key) for key in Perception.model_fields})
         palette = cls(chips.labels, chips.lab, chips.grid, perception)
         if cls is Palette:
             palette._plain = chips

@@ -64,5 +64,5 @@ def test_the_weight_comes_first_and_greys_stay():
     ],
 )
 def test_bad_values_are_refused(keys):
-    with pytest.raises(ValueError, match="must be"):
+    with pytest.raises(ValueError, match="than or equal to"):
         Perception(**keys)
