@@ -118,3 +118,29 @@ def imported_from(module):
         if isinstance(node, ast.ImportFrom)
         for alias in node.names
     }
+
+
+EVERY_FAMILY = """
+import sys
+from huechain.experiments import simulate
+chips = {"space": {"kind": "chips", "palette": sys.argv[1]}, "start.n_terms": 4}
+neural = {"learner": {"kind": "neural", "steps": 5}, "communication.rounds": 2}
+neural |= {"transmission": {"fixed_terms": True, "production": "match"}}
+for config in (
+    {"space.hues": 12, "transmission.informativeness": 1, "communication.rounds": 1},
+    {"space.hues": 12, "population.scheme": "overlapping"},
+    {"space.hues": 12, "learner": {"reliability": "infer", "near_miss": 2, "contrast": 0.5}},
+    chips,
+    chips | neural,
+):
+    print(simulate(config | {"replicates": 1, "generations": 2}).generations["complexity"].sum())
+print("numba.np.random.generator_methods" in sys.modules)  # Only the compiler imports it.
+"""
+
+
+@pytest.mark.slow
+def test_stored_code_runs_without_the_compiler():
+    chips = Path(__file__).parents[1] / "data/pinned/chips.csv"
+    command = [sys.executable, "-c", EVERY_FAMILY, chips]
+    first, again = (subprocess.check_output(command, text=True).split() for _ in range(2))
+    assert again == [*first[:-1], "False"]
