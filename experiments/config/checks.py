@@ -49,7 +49,7 @@ class SetupChecker:
         with errors_about(str(setup.draw)):
             for phase in setup.world.phases.values():
                 _check_transmission(phase)
-                check_limits(setup, phase)
+                _check_limits(setup, phase)
                 _check_components(setup, phase)
                 learning = {group.name: group for group in phase.groups if not group.is_frozen}
                 for group in learning.values():
@@ -122,14 +122,9 @@ def _check_transmission(phase: Phase) -> None:
 
 def _check_components(setup: Setup, phase: Phase) -> None:
     for chosen in (phase.scheme, phase.production, phase.game):
-        name, refusal = setup.world.plugins.get(chosen.kind), None
-        with on_trial(name or chosen.kind.__name__):
-            try:
-                chosen.kind.check(phase)
-            except ValueError as error:
-                refusal = f"with the plug-in {name}, {error}." if name else f"{error}."
-        if refusal:
-            raise InputError(refusal)
+        name = setup.world.plugins.get(chosen.kind)
+        with on_trial(name or chosen.kind.__name__, f"with the plug-in {name}, " if name else ""):
+            chosen.kind.check(phase)
 
 
 def _check_learner(
@@ -146,35 +141,35 @@ def _check_learner(
             )
     try:
         check_needs(phase, group, kind)
-        examples = examples_in_a_life(phase, group) + sum(
+        examples = _examples_in_a_life(phase, group) + sum(
             word.examples for word in phase.introductions
         )
         choice.learner.check_input(kind.blueprint, examples, whole)
-        if games := games_in_a_life(setup, phase):
+        if games := _games_in_a_life(setup, phase):
             choice.learner.check_input(kind.blueprint, games, True)
     except ValueError as error:
         raise choice.refusal(error) from None
 
 
-def examples_in_a_life(phase: Phase, group: Group) -> int:
+def _examples_in_a_life(phase: Phase, group: Group) -> int:
     """How many utterances a learner is taught."""
     transmission = phase.transmission
     per_term = transmission.examples_per_term * group.start.n_words(group.size)
     return per_term or transmission.most_examples
 
 
-def games_in_a_life(setup: Setup, phase: Phase) -> int:
+def _games_in_a_life(setup: Setup, phase: Phase) -> int:
     """About how many games an agent plays, as speaker or hearer."""
     lived = phase.scheme.kind.lifespan(setup.settings.generations)
     return 2 * phase.communication.rounds * phase.communication.games * lived
 
 
-def check_limits(setup: Setup, phase: Phase) -> None:
+def _check_limits(setup: Setup, phase: Phase) -> None:
     """Raise `InputError`, with the remedy, if one phase of a run is too large."""
     agents = sum(group.size for group in phase.groups)
-    life = max(examples_in_a_life(phase, group) for group in phase.groups)
+    life = max(_examples_in_a_life(phase, group) for group in phase.groups)
     games = phase.communication.rounds * phase.communication.games
-    played = games_in_a_life(setup, phase)
+    played = _games_in_a_life(setup, phase)
     remembering = sum(
         group.size for group in phase.groups if not all(kind.takes_rewards for kind in group.kinds)
     )
@@ -213,7 +208,7 @@ def _state_held(phase: Phase, words: int) -> int:
 def _words_inherited(phase: Phase, group: Group) -> int:
     words = group.start.n_words(group.size)
     if isinstance(group.start, OneWordEach) and not phase.transmission.fixed_terms:
-        return min(words, examples_in_a_life(phase, group))
+        return min(words, _examples_in_a_life(phase, group))
     return words
 
 

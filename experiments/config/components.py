@@ -27,7 +27,7 @@ from huechain.experiments.config.schema import (
 from huechain.experiments.errors import InputError
 from huechain.learners.arrays import Floats
 from huechain.learners.base import Blueprint, Learner, LearnerSettings
-from huechain.learners.component import Component, Section, keys_of
+from huechain.learners.component import Component, keys_of
 from huechain.learners.contract import check_blueprint
 from huechain.learners.registry import BUILT_IN, built_in
 from huechain.learners.spaces import SPACES
@@ -84,7 +84,7 @@ def find_component(role: Role, name: str, inputs: Inputs) -> type[Component]:
         return found
     example = "My" + role.base.__name__
     require_plugin_name(f"{role.section}.{role.key}", name, role.built_in, example)
-    plugin: type[Component] = find_class(name, role.base, Section, inputs)
+    plugin: type[Component] = find_class(name, role.base, inputs)
     inputs.components[name] = description_of(plugin)
     return plugin
 
@@ -120,34 +120,29 @@ def _why_not_its_key(role: Role, name: str, key: str, own_keys: Collection[str])
 def description_of(kind: type[Component]) -> Document:
     """What a component says of itself. A changed one is not what its parent's phrase describes."""
     phrase = vars(kind).get("phrase", "")
-    clauses = {"clauses": dict(kind.clauses)} if kind.clauses else {}
-    return (
-        clauses
-        | {
-            "phrase": phrase,
-            "citations": list(kind.citations if phrase else vars(kind).get("citations", ())),
-            "defaults": dict(kind.defaults),
-            "settings": defaults_of(kind.Settings),
-        }
-        | _declared_keys(kind.Settings)
-        | _own_details(kind)
-    )
+    said: Document = {
+        "phrase": phrase,
+        "citations": list(kind.citations if phrase else vars(kind).get("citations", ())),
+        "defaults": dict(kind.defaults),
+        "settings": defaults_of(kind.Settings),
+    }
+    if kind.clauses:
+        said["clauses"] = dict(kind.clauses)
+    return said | _keys_and_details(kind)
 
 
-def _own_details(kind: type[Component]) -> Document:
-    """Not its parent's. A plug-in may also use the name for something else."""
-    details = vars(kind).get("details")
-    return {"details": details} if details and isinstance(details, str) else {}
-
-
-def _declared_keys(settings: type[BaseModel]) -> Document:
-    """What a component's keys say of themselves, if any has a clause or can be scheduled."""
+def _keys_and_details(kind: type[Component]) -> Document:
+    """Its `keys` that have a clause or can be scheduled, and its own `details`, if it has any."""
     keys = {
         name: key._asdict()
-        for name, key in keys_of(settings).items()
+        for name, key in keys_of(kind.Settings).items()
         if key.clause or key.can_be_scheduled
     }
-    return {"keys": keys} if keys else {}
+    facts: Document = {"keys": keys} if keys else {}
+    # A plug-in may use the name `details` for something else.
+    if (details := vars(kind).get("details")) and isinstance(details, str):
+        facts["details"] = details
+    return facts
 
 
 def described(role: Role, name: str, plugins: Mapping[str, Document]) -> Document:
@@ -188,12 +183,8 @@ class LearnerChoice(NamedTuple):
         return {"kind": self.kind} | values_of(self.settings)
 
     def blueprint(self, space: Space, need: Floats, words: tuple[str, ...]) -> Blueprint:
-        with on_trial(self.kind):
-            try:
-                return Blueprint(self.learner, self.settings, space, need, words, self.functions)
-            except ValueError as error:
-                refusal = self.refusal(error)
-        raise refusal
+        with on_trial(self.kind, f"with the learner {self.kind}, "):
+            return Blueprint(self.learner, self.settings, space, need, words, self.functions)
 
     def refusal(self, error: ValueError, where: str = "") -> InputError:
         return InputError(f"{where}with the learner {self.kind}, {error}.")
@@ -266,15 +257,13 @@ def _find_learner(kind: Any, space: Space, inputs: Inputs | None) -> type[Learne
         return built_in(kind)
     assert inputs is not None
     require_plugin_name("learner.kind", kind, BUILT_IN, "MyLearner")
-    learner: type[Learner] = find_class(kind, Learner, LearnerSettings, inputs)
-    phrase = learner.phrase_on(space.kind)
-    inputs.components[kind] = {"settings": defaults_of(learner.Settings)}
-    inputs.components[kind] |= _declared_keys(learner.Settings) | _own_details(learner)
-    inputs.components[kind] |= dict.fromkeys(_traits_of(learner), True)
+    learner: type[Learner] = find_class(kind, Learner, inputs)
+    said = {"settings": defaults_of(learner.Settings)} | _keys_and_details(learner)
+    said |= dict.fromkeys(_traits_of(learner), True)
     # A plug-in may use the name `phrase` for something else.
-    if phrase and isinstance(phrase, str):
-        citations = list(map(str, learner.citations_on(space.kind)))
-        inputs.components[kind] |= {"phrase": phrase, "citations": citations}
+    if (phrase := learner.phrase_on(space.kind)) and isinstance(phrase, str):
+        said |= {"phrase": phrase, "citations": list(map(str, learner.citations_on(space.kind)))}
+    inputs.components[kind] = said
     return learner
 
 

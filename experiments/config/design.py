@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from huechain.experiments.analysis.wording import round_for_display
 from huechain.experiments.config.keys import Document, dotted, overlap, shown
 from huechain.experiments.config.schema import (
     MAX_RUNS,
@@ -39,7 +38,7 @@ class Point:
         return canonical([self.condition, self.swept | self.changes])
 
     def __str__(self) -> str:
-        parts = [f"{key} = {shown(round_for_display(value))}" for key, value in self.swept.items()]
+        parts = [f"{key} = {shown(value)}" for key, value in self.swept.items()]
         if self.condition:
             parts.insert(0, f"condition {self.condition!r}")
         return ", ".join(parts)
@@ -162,8 +161,8 @@ def _drawn(base: Document, sweep: Document, conditions: dict[str, Document]) -> 
         for key in changes.keys() & drawn_keys(changes | sweep):
             raise InputError(f"the condition {name!r} sets {key}, and also varies it. Keep one.")
     keys = [key for table in (base, sweep, *conditions.values()) for key in drawn_keys(table)]
-    for key, axis in itertools.product(keys, sweep):
-        if key == axis:
+    for key in keys:
+        if key in sweep:
             raise InputError(
                 f"{key} is both in [vary] and in [sweep]. Keep it in [vary] for each run to draw "
                 "its own value, or in [sweep] to compare listed values."

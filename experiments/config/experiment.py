@@ -18,6 +18,7 @@ from huechain.experiments.config.keys import (
     dotted,
     flatten,
     overlap,
+    with_defaults,
 )
 from huechain.experiments.config.objects import ObjectFiles, is_stored
 from huechain.experiments.config.schema import RunSettings, validated
@@ -77,8 +78,6 @@ def load_experiment(
 def _check_every_point(design: Design, inputs: Inputs) -> Document:
     """Give the settings, by dotted key, that are the same at all of them."""
     usage, checker = Usage(design.base), SetupChecker(design.columns)
-    shared: Document | None = None
-    last_message = time.monotonic()
     for index, point in enumerate(design.points):
         with errors_about(f"at {point}" if str(point) else ""):
             setup = Setup(design.settings_at(point), inputs)
@@ -89,11 +88,10 @@ def _check_every_point(design: Design, inputs: Inputs) -> Document:
                 usage.add(point, extreme)
             keep_space(setup.settings.space, setup.chosen_space, setup.space, inputs, setup.ranges)
         here = setup.resolved()
-        if shared is None:
-            shared = here
+        if index == 0:
+            # The first point pays for the imports, which are no sign of a long check.
+            shared, last_message = here, time.monotonic()
         shared = {key: value for key, value in shared.items() if here.get(key) == value}
-        if index == 0:  # The first point pays for the imports, which are no sign of a long check.
-            last_message = time.monotonic()
         if time.monotonic() - last_message > _SECONDS_BETWEEN_MESSAGES:
             last_message = time.monotonic()
             logging.getLogger("huechain").info(
@@ -102,7 +100,7 @@ def _check_every_point(design: Design, inputs: Inputs) -> Document:
     usage.check()
     inputs.check_columns()
     checker.give_warnings()
-    return shared or {}
+    return shared
 
 
 def _resolved(design: Design, shared: Document) -> Document:
@@ -132,14 +130,13 @@ class Standalone:
         columns: Mapping[str, str] | None = None,
     ) -> None:
         typed = read_source({}, overrides).document
-        given = flatten(typed)
-        design = Design(assigned(typed, {k: v for k, v in defaults.items() if k not in given}))
+        design = Design(with_defaults(typed, defaults))
         self.seed = design.seed
         self.settings = validated(RunSettings, design.base)
         self.inputs = Inputs(Path(), wcs=wcs, columns=design.headings | checked_columns(columns))
         _, kind, chosen, idle = choose_component(SPACE, self.settings, self.inputs)
         idle |= chosen.kind.unused(chosen.settings) | self.settings.space.unused()
-        for key, value in given.items():
+        for key, value in flatten(typed).items():
             if key.split(".")[0] not in (*sections, "columns"):
                 raise refusal(key, f"this command reads only {listing(sections)}")
             if key == "space.need_variation" and value:

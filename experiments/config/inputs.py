@@ -56,12 +56,8 @@ class Inputs:
     ) -> None:
         self.columns = dict(columns or {})
         """The user's own headings, which serve all the files."""
-        self._folder, self._redirects, self._from_shell, self._wcs = (
-            folder,
-            redirects or {},
-            from_shell,
-            wcs,
-        )
+        self._folder, self._redirects = folder, redirects or {}
+        self._from_shell, self._wcs = from_shell, wcs
         self.files: dict[str, TextFile] = {}
         self.plugins: dict[str, str] = {}
         """The hash of the source of each plug-in."""

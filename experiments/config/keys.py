@@ -67,6 +67,12 @@ def assigned(document: Document, values: Mapping[str, Any]) -> Document:
     return document
 
 
+def with_defaults(document: Document, defaults: Mapping[str, Any]) -> Document:
+    """A copy of `document` with those of these dotted keys that it lacks."""
+    given = flatten(document)
+    return assigned(document, {key: value for key, value in defaults.items() if key not in given})
+
+
 def without(document: Document, key: str) -> Document:
     """A copy of `document` that lacks a dotted key."""
     if key not in flatten(document):

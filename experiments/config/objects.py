@@ -146,7 +146,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Pickles all of the user's code by value, and so that loading it changes none of theirs."""
 
     def reducer_override(self, thing: Any) -> Any:
-        if isinstance(thing, _CACHED_FUNCTION) and _is_users(thing):
+        if isinstance(thing, _CACHED_FUNCTION) and _is_users(thing.__module__ or "__main__"):
             # `functools.cache` would send only the function's name, which no worker knows.
             return _cached, (thing.__wrapped__, thing.cache_parameters())
         if isinstance(thing, cached_property):
@@ -165,12 +165,8 @@ def _cached(function: Any, parameters: dict[str, Any]) -> Any:
     return lru_cache(**parameters)(function)
 
 
-def _is_users(thing: Any) -> bool:
-    """Whether it was defined in a notebook, a script or a loose file, and not in a library."""
-    return _is_users_module(getattr(thing, "__module__", None) or "__main__")
-
-
-def _is_users_module(name: str) -> bool:
+def _is_users(name: str) -> bool:
+    """Whether a module is a notebook, a script or a loose file, and no library."""
     if name.partition(".")[0] in ("huechain", *sys.stdlib_module_names):
         return False
     return not str(getattr(sys.modules.get(name), "__file__", "")).startswith(_LIBRARIES)
@@ -184,7 +180,7 @@ def _by_value(thing: Any) -> Iterator[None]:
         module
         for name, module in list(sys.modules.items())
         if (name == own or _is_loose_file(name, module))
-        and _is_users_module(name)
+        and _is_users(name)
         and name not in registered
     ]
     for module in modules:

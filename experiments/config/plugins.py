@@ -6,7 +6,7 @@ import inspect
 import re
 import sys
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
 from types import ModuleType
@@ -17,27 +17,26 @@ from huechain.experiments.config.keys import shown
 from huechain.experiments.config.objects import is_code, unpickled
 from huechain.experiments.errors import InputError, listing
 from huechain.experiments.readers.text import TextFile
+from huechain.learners.component import Component, Section, plugin_of
 
 
-def require_plugin_name(key: str, name: Any, built_in: Iterable[str], example: str) -> None:
+def require_plugin_name(key: str, name: Any, built_in: Collection[str], example: str) -> None:
     """For a value that is no built-in name: raise `InputError` unless it can name a plug-in."""
     if not isinstance(name, str) or not re.fullmatch(r"\w+(\.\w+)*:\w+", name):
-        known = f"one of {listing(built_in, most=30)}, or " if built_in else ""
+        known = f"one of {listing(built_in, most=len(built_in))}, or " if built_in else ""
         raise InputError(
             f'{key} must be {known}a plug-in such as "my_module:{example}", not {shown(name)}.'
         )
 
 
-def find_class(name: str, base: type, settings_base: type, inputs: Inputs) -> Any:
+def find_class(name: str, base: type[Component], inputs: Inputs) -> Any:
     """The user's subclass of `base`."""
     found = _find(name, inputs)
     if not (isinstance(found, type) and issubclass(found, base)):
         module, attribute = name.split(":")
         raise InputError(f"{module} has no {attribute} that subclasses `{base.__name__}`.")
-    settings = getattr(found, "Settings", None)
-    if not (isinstance(settings, type) and issubclass(settings, settings_base)):
-        public = "simulation.Settings" if settings_base.__name__ == "Section" else None
-        public = public or f"learners.{settings_base.__name__}"
+    if not (isinstance(found.Settings, type) and issubclass(found.Settings, base.Settings)):
+        public = "simulation.Settings" if base.Settings is Section else "learners.LearnerSettings"
         raise InputError(f"{name}.Settings must subclass huechain.{public}.")
     return found
 
@@ -52,23 +51,23 @@ def find_function(name: str, inputs: Inputs) -> Any:
 
 
 @contextmanager
-def on_trial(name: str) -> Iterator[None]:
-    """Turn whatever goes wrong in a small trial of a plug-in into an error that names it."""
-    from huechain.learners.component import plugin_of
+def on_trial(name: str, refusal: str | None = None) -> Iterator[None]:
+    """Turn whatever goes wrong in a small trial of a plug-in into an error that names it.
 
+    Where it may refuse its settings with a `ValueError`, `refusal` is how that message opens.
+    """
     try:
         yield
-    except AssertionError as error:
-        culprit = plugin_of(error) or name
-        raise InputError(f"the plug-in {culprit} breaks the contract: {error}.") from None
     except Exception as error:
-        culprit = plugin_of(error) or name
-        raise InputError(
-            f"the plug-in {culprit} fails on a small trial: {explain(error)}."
-        ) from error
+        if refusal is not None and isinstance(error, ValueError):
+            raise InputError(f"{refusal}{error}.") from None
+        culprit = f"the plug-in {plugin_of(error) or name}"
+        if isinstance(error, AssertionError):
+            raise InputError(f"{culprit} breaks the contract: {error}.") from None
+        raise InputError(f"{culprit} fails on a small trial: {_explain(error)}.") from error
 
 
-def explain(error: BaseException) -> str:
+def _explain(error: BaseException) -> str:
     """An exception in one line, with where it was raised."""
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if "importlib" not in frame.filename][1:]
@@ -89,7 +88,7 @@ def _find(name: str, inputs: Inputs) -> object:
             module, digest = _execute(file) if file else _import(module_name)
             found = getattr(module, attribute, None)
     except Exception as error:
-        message = f"the plug-in {name} could not be loaded: {explain(error)}."
+        message = f"the plug-in {name} could not be loaded: {_explain(error)}."
         if given is None and isinstance(error, ImportError | OSError | TypeError):
             message += (
                 " A plug-in is one file beside the config, or a module of an installed package."

@@ -27,7 +27,6 @@ from huechain.simulation.settings import (
     StartSettings,
     Transmission,
 )
-from huechain.simulation.settings import GroupSettings as GroupSettings
 
 MAX_RUNS = 1_000_000
 MAX_GENERATIONS = 1_000_000
@@ -259,17 +258,14 @@ def _validate_json(model: type[Model], text: str) -> Model:
             # Beyond 12 digits, rounding would change a whole number such as a seed.
             meant = number if number.is_integer() else round_for_display(number)
             if meant.is_integer():
-                values = _replaced(values, problem["loc"], int(meant))
+                _put(values, problem["loc"], int(meant))
     return model.model_validate_json(json.dumps(values))
 
 
-def _replaced(values: Any, location: Sequence[int | str], number: int) -> Any:
+def _put(values: Any, location: Sequence[int | str], number: int) -> None:
     """Put `number` where pydantic's `location` leads. That also names the choices of a union."""
-    if not location:
-        return number
-    step, rest = location[0], location[1:]
-    if isinstance(values, Mapping) and step in values:
-        return {**values, step: _replaced(values[step], rest, number)}
-    if isinstance(values, list) and isinstance(step, int):
-        return [*values[:step], _replaced(values[step], rest, number), *values[step + 1 :]]
-    return _replaced(values, rest, number)
+    for step in location:
+        in_table = isinstance(values, dict) and step in values
+        if in_table or (isinstance(values, list) and isinstance(step, int)):
+            holder, last, values = values, step, values[step]
+    holder[last] = number

@@ -25,7 +25,15 @@ from huechain.experiments.config.components import (
     values_of,
 )
 from huechain.experiments.config.inputs import Inputs
-from huechain.experiments.config.keys import Document, assigned, by_name, dotted, flatten, overlap
+from huechain.experiments.config.keys import (
+    Document,
+    assigned,
+    by_name,
+    dotted,
+    flatten,
+    overlap,
+    with_defaults,
+)
 from huechain.experiments.config.population import (
     build_introductions,
     check_population,
@@ -158,15 +166,14 @@ class Setup:
         """Every setting by its dotted key, defaults included. One yet to be drawn has its range."""
         document = self.settings.model_dump(mode="json", exclude={"vary"})
         for role, _, chosen, _ in self.components:
-            known = document[role.section].keys() - role.own_keys_in(self.settings).keys()
-            common = {key: value for key, value in document[role.section].items() if key in known}
-            document[role.section] = common | values_of(chosen.settings)
+            for key in role.own_keys_in(self.settings):
+                del document[role.section][key]
+            document[role.section] |= values_of(chosen.settings)
         population, given = document["population"], self.document.get("population", {})
         for table, group, learner in zip(
             population["groups"], self.groups, self.learners, strict=False
         ):
-            whole = {"learner": learner.resolved(), "start": group.start.model_dump()}
-            table |= whole | {"contact": group.contact}
+            table |= _inherited(group, learner.resolved())
         as_given = [*given.get("groups", ()), *given.get("kinds", ())]
         for section, every in (
             ("learner", [each.learner.resolved() for each in self.kinds]),
@@ -306,10 +313,9 @@ def changes_by_generation(schedule: list[Document]) -> dict[int, Document]:
 
 def resolve(document: Document, describe: Describe) -> tuple[Timeline, Document]:
     """The timeline, and the defaults that depend on other keys, whether or not they were set."""
-    first, given = validated(RunSettings, document), flatten(document)
-    defaults = _dependent_defaults(first, given, describe)
-    if unset := {key: value for key, value in defaults.items() if key not in given}:
-        document = assigned(document, unset)
+    first = validated(RunSettings, document)
+    if defaults := _dependent_defaults(first, flatten(document), describe):
+        document = with_defaults(document, defaults)
         first = validated(RunSettings, document)
     timeline = {0: first}
     for generation, changes in changes_by_generation(first.schedule).items():
@@ -332,18 +338,16 @@ def _check_changes(changes: Document, first: RunSettings, describe: Describe) ->
         if not any(fnmatchcase(key, pattern) for pattern in changeable):
             moved = suggestion(f"schedule.{key}") if key in TOP_LEVEL else ""
             moved = moved or " It can also `introduce` a word."
-            raise InputError(
-                f"[[schedule]] cannot change {key}, only {listing(changeable, most=30)}.{moved}"
-            )
+            allowed = listing(changeable, most=len(changeable))
+            raise InputError(f"[[schedule]] cannot change {key}, only {allowed}.{moved}")
 
 
 def stored_timeline(document: Document, plugins: Mapping[str, Document]) -> Timeline:
     """The timeline of a stored run, from what its plug-ins said. It runs none of their code."""
-    describe, given = partial(described, plugins=plugins), flatten(document)
+    describe = partial(described, plugins=plugins)
     kind = SPACE.name_in(validated(RunSettings, document))
     defaults = dotted(describe(SPACE, kind)["settings"], "space.")
-    unset = {key: value for key, value in defaults.items() if key not in given}
-    return resolve(assigned(document, unset), describe)[0]
+    return resolve(with_defaults(document, defaults), describe)[0]
 
 
 def stored_values(
@@ -365,17 +369,17 @@ def stored_values(
         learner, own = stored_learner(group.learner, space, plugins)
         defaults |= dotted(own, "learner.")
         if group.name:
-            whole = {
-                "learner": learner,
-                "start": group.start.model_dump(),
-                "contact": group.contact,
-            }
-            values |= dotted(whole, f"population.groups.{group.name}.")
+            values |= dotted(_inherited(group, learner), f"population.groups.{group.name}.")
         values = dotted(own, "learner.") | values
     inherited = [key for key in values if key.startswith(("space.", "learner.", "transmission."))]
     for kind in settings.population.kinds:
         values = {f"population.kinds.{kind.name}.{key}": values[key] for key in inherited} | values
     return values, defaults
+
+
+def _inherited(group: GroupSettings, learner: Document) -> Document:
+    """The keys that a group can leave to the population, as it has them."""
+    return {"learner": learner, "start": group.start.model_dump(), "contact": group.contact}
 
 
 def _dependent_defaults(settings: RunSettings, given: Document, describe: Describe) -> Document:

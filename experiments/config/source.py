@@ -59,7 +59,8 @@ def _shipped_names() -> list[str]:
 
 
 def _shipped_listing() -> str:
-    return listing(_shipped_names(), most=30)
+    names = _shipped_names()
+    return listing(names, most=len(names))
 
 
 def read_source(config: ConfigSource, overrides: Overrides = ()) -> ReadConfig:
@@ -96,7 +97,13 @@ def read_source(config: ConfigSource, overrides: Overrides = ()) -> ReadConfig:
 
 
 def _read_toml(path: Path) -> Document:
-    document = _parse(TextFile.read(path))
+    try:
+        document = tomllib.loads(re.sub(r"\r\n?", "\n", TextFile.read(path).text))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path}: is not valid TOML: {error}. Text needs straight quotes, numbers a "
+            "decimal point, and paths forward slashes."
+        ) from None
     is_stored = any(path.with_name(name).is_file() for name in ("provenance.json", "search.json"))
     if is_stored and path.name in ("config.toml", "best.toml"):
         # An earlier release may have written it, and its words then keep that release's meaning.
@@ -104,16 +111,6 @@ def _read_toml(path: Path) -> Document:
 
         return config_as_meant(path, document)
     return document
-
-
-def _parse(file: TextFile) -> Document:
-    try:
-        return tomllib.loads(re.sub(r"\r\n?", "\n", file.text))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"{file.name}: is not valid TOML: {error}. Text needs straight quotes, numbers a "
-            "decimal point, and paths forward slashes."
-        ) from None
 
 
 def _parse_override(text: str) -> tuple[str, Any]:
