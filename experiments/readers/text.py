@@ -51,9 +51,11 @@ class TextFile:
         """Read a path, or write a DataFrame as CSV, which messages then call `name`."""
         if isinstance(table, str | Path):
             return cls.read(table, columns)
-        # An index with a name of its own, as `groupby` leaves, is data.
-        with_index = any(table.index.names) and not set(table.index.names) & set(table.columns)
-        content = table.to_csv(index=with_index).encode()
+        # A named level of the index, as `groupby` leaves, is data unless a column repeats it.
+        repeated = [level for level in table.index.names if level and level in table.columns]
+        if repeated:
+            table = table.reset_index(repeated, drop=True)
+        content = table.to_csv(index=any(table.index.names)).encode()
         return cls(name, content, tuple((columns or {}).items()))
 
     def note(self, message: str) -> None:

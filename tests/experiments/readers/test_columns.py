@@ -153,6 +153,14 @@ def test_one_table_of_headings_serves_a_configs_files(tmp_path):
     experiment.inputs.check_columns()
 
 
+@pytest.mark.parametrize("repeated", [[], ["chip"], ["language", "chip"]])
+def test_an_index_is_read_whichever_of_its_levels_are_columns_too(repeated):
+    tidy = pd.DataFrame({"language": list("aabb"), "chip": [1, 2, 1, 2], "term": list("xyyx")})
+    indexed = tidy.set_index(["language", "chip"], drop=False)[[*repeated, "term"]]
+    systems = read_naming_systems(TextFile.of_table(indexed, "the table", None), TWO)
+    assert {each.name: each.shares["x"].tolist() for each in systems} == {"a": [1, 0], "b": [0, 1]}
+
+
 def test_a_cell_that_is_merged_down_counts_in_each_row(tmp_path):
     heard = pd.DataFrame({"term": list("aaabbb"), "hue": [1, 1, 9, 40, 45, 50]})
     heard.groupby(["term", "hue"]).size().rename("count").to_excel(tmp_path / "t.xlsx")
