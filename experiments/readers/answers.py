@@ -75,28 +75,27 @@ def read_answers(
     colour = colour_column(space)
     sheet = read_sheet(file, [colour, ANSWER])
     exported, keys = _exported_table(sheet.header)
-    by = [*keys, *by]
-    apart = list(dict.fromkeys([*SYSTEM_COLUMNS, *(_column_for(sheet, name) for name in by)]))
+    by_name = {name: _column_for(sheet, name) for name in [*keys, *by]}
+    apart = list(dict.fromkeys([*SYSTEM_COLUMNS, *by_name.values()]))
     extra = [TRAINED, TAUGHT] if with_training or exported == "answers" else []
     optional = list(dict.fromkeys([*apart, SPEAKER, SHARE, *extra]))
     advice = "If one tells systems apart, they are now pooled: keep them apart with --by HEADING."
     table = take_answers(sheet, [colour, ANSWER], optional, advice)
-    if exported == "answers" and "count" in table and any(table["count"]):
+    if exported == "answers" and table.has_values("count"):
         table = table.with_column(PHASE, ["test" if n else "training" for n in table["count"]])
     if not with_training:
         table = without_training(table)
-    for name in by:
-        if _column_for(sheet, name).name not in table:
+    for name, column in by_name.items():
+        if column.name not in table:
             raise InputError(
                 f"{file.name}: has no column `{name}` to keep apart. "
                 f"Its headings are {quoted(headings_of(sheet.header))}."
             )
-    asked = np.flatnonzero(~is_training(table)).tolist()
+    asked = ~is_training(table)
     rows = pd.DataFrame({"place": table.colours(colour.name, space), "term": None, "count": np.nan})
-    tests = table.select(asked)
-    has_counts = "count" in tests and any(tests["count"])
+    tests = table.where(asked)
     rows.loc[asked, "term"] = words_or_null(tests["term"])
-    rows.loc[asked, "count"] = tests.numbers("count", low=0) if has_counts else 1.0
+    rows.loc[asked, "count"] = tests.numbers("count", low=0) if tests.has_values("count") else 1.0
     if not is_answer(rows).any():
         raise InputError(f"{file.name}: holds no answer. Fill in the terms.")
     labels = {
@@ -130,12 +129,10 @@ def is_answer(rows: "pd.DataFrame") -> "pd.Series":
 def warn_of_missing_answers(table: Table) -> None:
     """Say which rows have no term, and which terms look as if they were meant as none."""
     terms = table["term"]
-    lines = [
-        line for line, term in zip(table.lines, terms, strict=True) if term in ("", *NO_ANSWER)
-    ]
-    if lines:
-        count = f"{len(lines)} of {len(terms)}"
-        warn(f"{table.name}: left out {count} answers, which are missing: {named('line', lines)}.")
+    missing = [word is None for word in words_or_null(terms)]
+    if lines := table.lines_where(missing):
+        count = f"{sum(missing)} of {len(terms)}"
+        warn(f"{table.name}: left out {count} answers, which are missing: {lines}.")
     if odd := [repr(term) for term in dict.fromkeys(terms) if LIKE_NO_ANSWER.fullmatch(term)]:
         warn(
             f"{table.name}: counted {listing(odd)} as a term. For no answer, leave the cell empty."

@@ -30,9 +30,9 @@ def read_examples(
     colour = colour_column(space)
     table = read_table(file, [TERM, colour], optional=[COUNT, *_EXTRAS])
     table = table.without_gaps("term", colour.name).unpacked()
-    if "count" in table and any(table["count"]):
+    if table.has_values("count"):
         table = _repeated(table)
-    extras = [extra.name for extra in _EXTRAS if extra.name in table and any(table[extra.name])]
+    extras = [extra.name for extra in _EXTRAS if table.has_values(extra.name)]
     for column in extras:
         if column not in learner.reads:
             raise InputError(

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -30,27 +30,11 @@ _Edge = Mapping[str, Any]
 """An edge's `source`, its `target`, and whatever else the file says of it."""
 
 
-class EdgeList(NamedTuple):
-    """How many agents a file links, and the pairs of their places."""
-
-    size: int
-    edges: Ints
-
-
 def read_edges(file: TextFile, size: int) -> Ints:
-    """The edges of a network that must link exactly `size` agents."""
-    linked, edges = read_network(file)
-    if linked != size:
-        lonely = f", so {size - linked} would have no neighbour" if linked < size else ""
-        raise InputError(
-            f"{file.name}: links {linked} agents, but the size is {size}{lonely}. "
-            f"Change the edges, or set the size to {linked}."
-        )
-    return edges
+    """The pairs of places that a file links, which must be those of exactly `size` agents.
 
-
-def read_network(file: TextFile) -> EdgeList:
-    """Agents take their places in the order of their numbers, or else of their names."""
+    Agents take their places in the order of their numbers, or else of their names.
+    """
     table = take_columns(_network_sheet(file), [SOURCE, TARGET], [TIE_WEIGHT, DIRECTION])
     ends = [
         without_point(end.casefold()) for end in table.filled("source") + table.filled("target")
@@ -76,12 +60,18 @@ def read_network(file: TextFile) -> EdgeList:
         warn(f"{file.name}: its ties have a direction, and each was read as running both ways.")
     elif kinds:
         warn(f"{file.name}: left out the column `{table.headings['type']}`. All ties are alike.")
-    return EdgeList(len(labels), edges)
+    if (linked := len(labels)) != size:
+        left_over = f", so {size - linked} would have no neighbour" if linked < size else ""
+        raise InputError(
+            f"{file.name}: links {linked} agents, but the size is {size}{left_over}. "
+            f"Change the edges, or set the size to {linked}."
+        )
+    return edges
 
 
 def _ties(table: Table) -> Bools:
     """Which rows are ties. A weight of 0 is none, and the other weights must be equal."""
-    if "weight" not in table or not any(table["weight"]):
+    if not table.has_values("weight"):
         return np.ones(len(table.lines), dtype=bool)
     if table.holds_truths("weight"):
         return table.truths("weight", empty=True)
@@ -165,20 +155,14 @@ def _read_graph(file: TextFile) -> Any:
 
 def _node_names(graph: Any) -> dict[Any, str]:
     """The names that the user gave the nodes, or else their ids."""
-    choices = [
-        {node: data.get(key) for node, data in graph.nodes.items()} for key in ("name", "label")
-    ]
-    for names in choices:
-        if None not in names.values() and _distinct(names):
-            return {node: str(name) for node, name in names.items()}
+    for key in ("name", "label"):
+        names = {node: str(name) for node, name in graph.nodes(data=key) if name is not None}
+        if len({name.casefold() for name in names.values()} - {""}) == len(graph):
+            return names
     # igraph numbers its nodes n0, n1 and so on, in which n10 would come before n2.
     if all(re.fullmatch(r"n\d+", str(node)) for node in graph):
         return {node: node[1:] for node in graph}
     return {node: str(node) for node in graph}
-
-
-def _distinct(names: Mapping[Any, Any]) -> bool:
-    return len({str(name).casefold() for name in names.values()} - {""}) == len(names)
 
 
 def _listed_edges(file: TextFile) -> dict[int, _Edge] | None:
@@ -199,7 +183,7 @@ def _listed_edges(file: TextFile) -> dict[int, _Edge] | None:
     numbered = all(name.isdecimal() for name in opening[:2])
     if len(opening) < 2 or not (numbered or named_again or first.endswith("}")):
         return None
-    edges = {}
+    edges: dict[int, _Edge] = {}
     for number, cells in rows.items():
         if len(cells) != len(opening) or len(cells) > 3:
             raise InputError(
@@ -209,7 +193,7 @@ def _listed_edges(file: TextFile) -> dict[int, _Edge] | None:
             )
         edge = dict(zip(("source", "target", "weight"), cells, strict=False))
         edges[number] = _attributes(file, number, lines[number]) | edge
-    return dict(edges)
+    return edges
 
 
 def _cells(line: str, separator: str) -> list[str]:

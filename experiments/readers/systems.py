@@ -1,13 +1,15 @@
 """Start files and need files: a value for every colour."""
 
+from itertools import compress
+
 import numpy as np
 
 from huechain.experiments.errors import InputError, how_to_name, listing, named, warn
 from huechain.experiments.readers.answers import (
-    NO_ANSWER,
     SYSTEM_COLUMNS,
     warn_of_missing_answers,
     warn_of_row_numbers,
+    words_or_null,
 )
 from huechain.experiments.readers.columns import (
     FROM,
@@ -55,7 +57,10 @@ def read_start(file: TextFile, space: Space) -> dict[str, Floats]:
     else:
         table = without_training(take_answers(sheet, [colour, TERM], optional))
         shown[table.colours(colour.name, space)] = True
-        table = _answered(table)
+        if not any(words := words_or_null(table["term"])):
+            raise InputError(f"{table.name}: holds no answer. Fill in the terms.")
+        warn_of_missing_answers(table)
+        table = table.where(words)
     _require_one_system(table)
     system = _tally(table, space)
     totals = np.sum(list(system.values()), axis=0)
@@ -64,12 +69,11 @@ def read_start(file: TextFile, space: Space) -> dict[str, Floats]:
     if not system:
         raise InputError(f"{file.name}: holds no answer. Every share or count is 0.")
     unnamed = totals == 0
-    uneven = np.flatnonzero((abs(totals - 1) > 0.02) & ~unnamed)
-    if _gives_shares(table) and len(uneven):
-        labels = listing(space.labels[place] for place in uneven)
-        warn(f"{file.name}: the shares of {labels} do not sum to 1, so they were scaled.")
+    uneven = listing(compress(space.labels, (abs(totals - 1) > 0.02) & ~unnamed))
+    if uneven and _gives_shares(table):
+        warn(f"{file.name}: the shares of {uneven} do not sum to 1, so they were scaled.")
     if unnamed.any():
-        colours = named(colour.name, [space.labels[place] for place in np.flatnonzero(unnamed)])
+        colours = named(colour.name, list(compress(space.labels, unnamed)))
         warn(f"{file.name}: nobody named {colours}, where every term now has an equal share.")
     totals[unnamed] = len(system)
     return {term: np.where(unnamed, 1, share) / totals for term, share in system.items()}
@@ -85,14 +89,6 @@ def _require_one_system(table: Table) -> None:
             )
 
 
-def _answered(table: Table) -> Table:
-    rows = [row for row, term in enumerate(table["term"]) if term not in ("", *NO_ANSWER)]
-    if not rows:
-        raise InputError(f"{table.name}: holds no answer. Fill in the terms.")
-    warn_of_missing_answers(table)
-    return table.select(rows)
-
-
 def _gives_shares(table: Table) -> bool:
     """Whether the rows are shares of a whole, and not answers or counts of them."""
     heading = table.headings.get("share", "")
@@ -103,7 +99,7 @@ def _tally(table: Table, space: Space) -> dict[str, Floats]:
     """For each term, the sum of its rows' shares or counts at each colour."""
     terms, as_shares = table.terms(), _gives_shares(table)
     amounts = np.ones(len(terms))
-    if "share" in table and any(table["share"]):
+    if table.has_values("share"):
         amounts = table.numbers("share", low=0, empty=1.0 if as_shares else None)
         warn_of_row_numbers(table, "share")
     system = {term: np.zeros(space.size) for term in dict.fromkeys(terms)}
@@ -116,11 +112,9 @@ def _tally(table: Table, space: Space) -> dict[str, Floats]:
             remedy = "has a term already. Ranges include both ends; for two terms, add a `share`"
             _mark(in_a_range, colours, table, row, space, remedy)
         system[terms[row]][colours] += amounts[row]
-    if not {"share", "speaker", "from"} & table.columns.keys():
-        again = np.flatnonzero(np.sum(list(system.values()), axis=0) > 1)
-        if len(again):
-            labels = listing(space.labels[place] for place in again)
-            warn(f"{table.name}: has several rows for {labels}. Each was counted as one answer.")
+    again = listing(compress(space.labels, np.sum(list(system.values()), axis=0) > 1))
+    if again and not {"share", "speaker", "from"} & table.columns.keys():
+        warn(f"{table.name}: has several rows for {again}. Each was counted as one answer.")
     return system
 
 
@@ -143,7 +137,7 @@ def _mark(given: Bools, colours: Ints, table: Table, row: int, space: Space, twi
 
 
 def _require_all(given: Bools, table: Table, space: Space, what: str) -> None:
-    if missing := [space.labels[colour] for colour in np.flatnonzero(~given)]:
+    if missing := list(compress(space.labels, ~given)):
         raise InputError(
             f"{table.name}: gives no {what} for colour {listing(missing)}. "
             f"All {space.size} colours need one."

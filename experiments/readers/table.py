@@ -8,7 +8,8 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import partial
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -54,8 +55,21 @@ class Table:
     def __getitem__(self, column: str) -> list[str]:
         return self.columns[column]
 
+    def has_values(self, column: str) -> bool:
+        """Whether there is such a column, with anything in it."""
+        return any(self.columns.get(column, ()))
+
+    def lines_where(self, marked: Iterable[object]) -> str:
+        """Such as `lines 3 and 4`, for the rows that are `marked`. It is empty if none is."""
+        lines = list(compress(self.lines, marked))
+        return named("line", lines) if lines else ""
+
     def error(self, row: int, problem: str) -> InputError:
         return InputError(f"{self.name}, line {self.lines[row]}: {problem}")
+
+    def where(self, keep: Iterable[object]) -> "Table":
+        """The rows for which `keep` is true."""
+        return self.select([row for row, kept in enumerate(keep) if kept])
 
     def select(self, rows: Sequence[int]) -> "Table":
         columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
@@ -66,12 +80,9 @@ class Table:
         whole = [all(cells) for cells in zip(*(self[name] for name in columns), strict=True)]
         if not any(whole):
             raise InputError(f"{self.name}: no row has its {listing(columns)} filled in.")
-        if gaps := [line for line, kept in zip(self.lines, whole, strict=True) if not kept]:
-            warn(
-                f"{self.name}: left out {named('line', gaps)}, "
-                f"where the {' or '.join(columns)} is empty."
-            )
-        return self.select([row for row, kept in enumerate(whole) if kept])
+        if gaps := self.lines_where(not kept for kept in whole):
+            warn(f"{self.name}: left out {gaps}, where the {' or '.join(columns)} is empty.")
+        return self.where(whole)
 
     def filled(self, column: str) -> list[str]:
         """The cells of a column in which none may be empty."""
@@ -79,23 +90,22 @@ class Table:
             raise self.error(self[column].index(""), f"the {column} is empty. Fill it in.")
         return self[column]
 
-    def terms(self, column: str = "term") -> list[str]:
-        """The cells of a column of words, with a warning where two are spelled almost alike."""
-        warn_of_twins(f"{self.name}:", self.filled(column), "terms")
-        return self[column]
+    def terms(self) -> list[str]:
+        """The cells of `term`, with a warning where two are spelled almost alike."""
+        warn_of_twins(f"{self.name}:", self.filled("term"), "terms")
+        return self["term"]
 
     def unpacked(self) -> "Table":
         """Take the words out of cells such as `{"Q0": "mip"}`. Each term of a list gets a row."""
-        return reduce(Table._unpacked, self.of_words, self)
-
-    def _unpacked(self, column: str) -> "Table":
-        alone = set(self[column])
-        words = self._convert(column, lambda cell: _words_in(cell, alone))
-        if column != "term" or {"count", "share"} & self.columns.keys():
-            for row in (row for row, own in enumerate(words) if len(own) > 1):
-                raise self.error(row, f"the {column} {self[column][row]} {_SEVERAL_WORDS}.")
-        table = self.select([row for row, own in enumerate(words) for _ in own])
-        return table.with_column(column, [word for own in words for word in own])
+        table = self
+        for column in self.of_words:
+            words = table._convert(column, partial(_words_in, alone=set(table[column])))
+            if column != "term" or "count" in table or "share" in table:
+                for row in (row for row, own in enumerate(words) if len(own) > 1):
+                    raise table.error(row, f"the {column} {table[column][row]} {_SEVERAL_WORDS}.")
+            table = table.select([row for row, own in enumerate(words) for _ in own])
+            table = table.with_column(column, [word for own in words for word in own])
+        return table
 
     def with_column(self, column: str, cells: list[str]) -> "Table":
         return replace(self, columns=self.columns | {column: cells})
@@ -135,12 +145,10 @@ class Table:
         }
         decimal = shown or {_USUAL_DECIMAL_MARK.get(self.separator, ".")}
 
-        def unknown(cell: str) -> bool:
-            """R's `NA` is an empty cell, but only where that means unknown."""
-            return empty is not None and math.isnan(empty) and cell.casefold() in _NO_NUMBER
-
         def number(cell: str) -> float:
-            if empty is not None and (not cell or unknown(cell)):
+            # R's `NA` is an empty cell, but only where that means unknown.
+            is_na = cell.casefold() in _NO_NUMBER
+            if empty is not None and (not cell or (is_na and math.isnan(empty))):
                 return empty
             if _could_be_thousands(cell) and cell[-4] not in decimal:
                 raise ValueError(

@@ -34,13 +34,12 @@ class TextFile:
     def read(cls, path: str | Path, columns: Mapping[str, str] | None = None) -> "TextFile":
         try:
             with Path(path).open("rb") as file:
-                too_large = Path(path).stat().st_size > MAX_FILE_BYTES
-                content = b"" if too_large else file.read(MAX_FILE_BYTES + 1)
+                content = file.read(MAX_FILE_BYTES + 1)
         except OSError as error:
             raise InputError(
                 f"{path}: cannot be read ({error.strerror}). Check the path."
             ) from None
-        if too_large or len(content) > MAX_FILE_BYTES:
+        if len(content) > MAX_FILE_BYTES:
             raise InputError(f"{path}: is over the limit of {MAX_FILE_BYTES // 10**6} MB a file.")
         return cls(str(path), content, tuple((columns or {}).items()))
 

@@ -8,7 +8,7 @@ from itertools import groupby
 
 import numpy as np
 
-from huechain.experiments.errors import InputError, counted, how_to_name, named, quoted, warn
+from huechain.experiments.errors import InputError, counted, how_to_name, quoted, warn
 from huechain.experiments.readers.columns import (
     TRAINED,
     Column,
@@ -55,7 +55,7 @@ def without_training(table: Table) -> Table:
         return table
     count = counted(int(training.sum()), "training trial")
     logging.getLogger("huechain").info("%s: left out %s.", table.name, count)
-    return table.select(np.flatnonzero(~training).tolist())
+    return table.where(~training)
 
 
 def _phase_column(sheet: Sheet, columns: Layout) -> list[Column]:
@@ -157,10 +157,6 @@ def _with_phases(table: Table) -> Table:
             "and it is not clear which hold the answers. Write `training` or `test` in each row, "
             "and remove the other trials."
         )
-    practice = [
-        line for line, phase in zip(table.lines, phases, strict=True) if phase == "practice"
-    ]
-    if practice:
-        warn(f"{table.name}: left out the practice trials on {named('line', practice)}.")
-    kept = [row for row, phase in enumerate(phases) if phase != "practice"]
-    return table.with_column(PHASE, phases).select(kept)
+    if practice := table.lines_where(phase == "practice" for phase in phases):
+        warn(f"{table.name}: left out the practice trials on {practice}.")
+    return table.with_column(PHASE, phases).where(phase != "practice" for phase in phases)

@@ -19,7 +19,7 @@ from huechain.experiments.config.design import Design, Point
 from huechain.experiments.config.inputs import Inputs
 from huechain.experiments.config.keys import Document
 from huechain.experiments.errors import InputError
-from huechain.experiments.readers.networks import read_edges, read_network
+from huechain.experiments.readers.networks import read_edges
 from huechain.experiments.readers.sheet import find_sheet, lines_of
 from huechain.experiments.readers.spaces import listed_names, read_palette, read_tree
 from huechain.experiments.readers.systems import read_need, read_start
@@ -63,14 +63,12 @@ _PALETTE = {
     "cell": "grid",
 }
 _TREE = dict.fromkeys(["node", "height", "children", "basic", "hypothesis"], "")
-_EDGES = ({"source": "from", "target": "to"}, ["source target"])
 _FORMS: dict[Callable[..., Any], tuple[Mapping[str, str], Sequence[str]]] = {
     read_need: (_WHERE | {"weight": "p need"}, ["colour weight", "from to weight"]),
     read_start: (_WHERE | {"term": "word", "share": ""}, ["colour term", "from to term"]),
     read_palette: (_PALETTE, ["l a b", "hex", "r g b"]),
     read_tree: (_TREE, ["node height children"]),
-    read_edges: _EDGES,
-    read_network: _EDGES,
+    read_edges: ({"source": "from", "target": "to"}, ["source target"]),
 }
 """For each reader, the other headings that its columns could have, and the sets that it needed."""
 

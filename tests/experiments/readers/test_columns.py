@@ -12,7 +12,7 @@ from huechain.experiments import InputError, InputWarning, learn
 from huechain.experiments.cli.options import column_headings, column_overrides
 from huechain.experiments.config.experiment import load_experiment
 from huechain.experiments.readers.naming import read_naming_systems
-from huechain.experiments.readers.networks import read_network
+from huechain.experiments.readers.networks import read_edges
 from huechain.experiments.readers.spaces import (
     read_distances,
     read_palette,
@@ -55,7 +55,7 @@ def start(text):
         (lambda f: read_naming_systems(f, TWO), "chip,term\n1,a\n2,b"),
         (read_palette, "chip,hex\n1,#000000\n2,#ffffff"),
         (read_tree, "node,height,children\nA,1,B 1\nB,0.5,2 3"),
-        (read_network, "source,target\n1,2\n2,3"),
+        (lambda f: read_edges(f, 3), "source,target\n1,2\n2,3"),
     ],
 )
 def test_every_reader_names_what_it_left_out_in_one_warning(read, text):
@@ -159,6 +159,14 @@ def test_an_index_is_read_whichever_of_its_levels_are_columns_too(repeated):
     indexed = tidy.set_index(["language", "chip"], drop=False)[[*repeated, "term"]]
     systems = read_naming_systems(TextFile.of_table(indexed, "the table", None), TWO)
     assert {each.name: each.shares["x"].tolist() for each in systems} == {"a": [1, 0], "b": [0, 1]}
+
+
+def test_a_file_over_the_limit_is_refused_and_never_cut_short(learn_from, monkeypatch):
+    text = "term,hue\nred,3\nred,9\nred,3\n"
+    monkeypatch.setattr("huechain.experiments.readers.text.MAX_FILE_BYTES", 40)
+    assert learn_from(text).equals(CLEAN)
+    with pytest.raises(InputError, match="is over the limit"):
+        learn_from(text + "red,5\n" * 3)
 
 
 def test_a_cell_that_is_merged_down_counts_in_each_row(tmp_path):

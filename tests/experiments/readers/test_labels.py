@@ -5,7 +5,7 @@ import pytest
 
 from huechain.experiments import InputWarning, learn
 from huechain.experiments.readers.naming import read_naming_systems
-from huechain.experiments.readers.networks import read_network
+from huechain.experiments.readers.networks import read_edges
 from huechain.experiments.readers.spaces import read_palette, read_tree
 from huechain.experiments.readers.text import TextFile
 
@@ -19,8 +19,8 @@ def file(text):
 @FLOATS
 def test_an_agent_saved_as_a_float_is_that_number(form):
     rows = "".join(f"{source},{target:{form}}\n" for source, target in [(1, 2), (2, 3), (3, 10)])
-    network = read_network(file(f"source,target\n{rows}"))
-    assert (network.size, network.edges.tolist()) == (4, [[0, 1], [1, 2], [2, 3]])
+    edges = read_edges(file(f"source,target\n{rows}"), 4)
+    assert edges.tolist() == [[0, 1], [1, 2], [2, 3]]
 
 
 @FLOATS
@@ -39,7 +39,7 @@ def test_a_no_break_space_does_not_split_a_node_or_an_agent_in_silence():
     with pytest.warns(InputWarning, match="different nodes or objects"):
         read_tree(file(tree + 'top,3,"all, big cat"\n'))
     with pytest.warns(InputWarning, match="different agents"):
-        read_network(file("source,target\nAnn,Di Li\nDi\xa0Li,Bo\n"))
+        read_edges(file("source,target\nAnn,Di Li\nDi\xa0Li,Bo\n"), 4)
 
 
 def test_a_numbered_term_that_was_also_saved_as_a_float_earns_a_warning():

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from huechain.experiments.people.chain_table import read_chains
-from huechain.experiments.readers.networks import read_network
+from huechain.experiments.readers.networks import read_edges
 from huechain.experiments.readers.spaces import read_palette
 from huechain.experiments.readers.systems import read_need, read_start
 from huechain.experiments.readers.text import TextFile
@@ -86,7 +86,7 @@ def test_a_start(terms, how):
 @given(st.lists(st.integers(0, 999), min_size=3, max_size=8, unique=True), SAVED_AS)
 def test_a_network(agents, how):
     table = pd.DataFrame({"source": agents[:-1], "target": agents[1:]})
-    edges = np.sort(agents)[read_network(written(table, how)).edges]
+    edges = np.sort(agents)[read_edges(written(table, how), len(agents))]
     assert sorted(edges.tolist()) == sorted(map(sorted, table.to_numpy().tolist()))
 
 
