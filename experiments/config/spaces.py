@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from huechain.experiments.config.components import defaults_of, values_of
+from huechain.experiments.config.components import SPACE, choose_component, defaults_of, values_of
 from huechain.experiments.config.design import canonical
 from huechain.experiments.config.inputs import SURVEY, Inputs
 from huechain.experiments.config.keys import Document, overlap
 from huechain.experiments.config.plugins import on_trial
-from huechain.experiments.config.schema import validated
+from huechain.experiments.config.schema import RunSettings, validated
 from huechain.experiments.config.source import SHIPPED
 from huechain.experiments.config.vary import Range, stream
 from huechain.experiments.errors import InputError, errors_about
@@ -91,22 +91,19 @@ def _read(inputs: Inputs, file_format: str, name: str) -> Any:
     return inputs.parsed(_READERS[file_format], file)
 
 
-def build_space(settings: SpaceSettings, inputs: Inputs) -> Space:
+def build_space(settings: RunSettings, inputs: Inputs) -> Space:
     """The space of a stored run. This runs no plug-in's code: a user's space is read as data."""
-    given = settings.other_keys
-    if settings.kind in SPACES:
-        kind = resolve_name(SPACES[settings.kind])
-        own = {key: given[key] for key in given.keys() & keys_of(kind.Settings).keys()}
-        chosen = Chosen(kind, validated(kind.Settings, own, "space."))
-        return load_space(settings.kind, chosen, inputs)
+    kind = settings.space.kind
+    if kind in SPACES:
+        return load_space(kind, choose_component(SPACE, settings, inputs).chosen, inputs)
     stored = [
         inputs.parsed(StoredSpace, file)
         for name, file in inputs.files.items()
         if name.startswith(_STORED_PREFIX) and name.endswith(".json")
     ]
-    if fitting := [space for space in stored if space.is_of(settings)]:
+    if fitting := [space for space in stored if space.is_of(settings.space)]:
         return min(fitting, key=lambda space: len(space.drawn))
-    raise InputError(f"the description of the space {settings.kind} is not among the inputs.")
+    raise InputError(f"the description of the space {kind} is not among the inputs.")
 
 
 def keep_space(

@@ -23,6 +23,7 @@ from huechain.experiments.errors import InputWarning, listing
 from huechain.experiments.readers.text import SURVEY, TextFile
 from huechain.experiments.store.files import as_hashed
 from huechain.experiments.store.folder import ResultsFolder, environment
+from huechain.experiments.store.tables import label_columns
 
 Item = TypeVar("Item")
 
@@ -157,26 +158,21 @@ def _in_design(folder: ResultsFolder, experiment: Experiment) -> Iterator[str]:
 
 
 def _in_inputs(folder: ResultsFolder, experiment: Experiment) -> Iterator[str]:
+    files = experiment.inputs.files
     for name, stored in folder.provenance.inputs.items():
-        if (
-            name in experiment.inputs.files
-            and not is_code(name)
-            and as_hashed(experiment.inputs.files[name].content, stored.sha256) is None
-        ):
+        if name not in files or is_code(name):
+            continue
+        if as_hashed(files[name].content, stored.sha256) is None:
             yield (
                 f"the file {name} has changed since it was copied to {stored.file} "
                 "(the folder's own config.toml names the copy)"
             )
     for kind, digest in folder.provenance.plugins.items():
         now = experiment.inputs.plugins.get(kind, digest)
-        if (
-            not is_code(kind)
-            and now != digest
-            and not any(
-                file.sha256 == now and as_hashed(file.content, digest)
-                for file in experiment.inputs.files.values()
-            )
-        ):
+        if now == digest or is_code(kind):
+            continue
+        # Only its line endings may differ.
+        if not any(f.sha256 == now and as_hashed(f.content, digest) for f in files.values()):
             yield f"the source of the plug-in {kind} has changed"
 
 
@@ -262,7 +258,7 @@ def first_difference(folder: ResultsFolder, run: Run, tables: Mapping[str, pa.Ta
         if len(here) != len(there):
             return f"has {len(here):,} rows of `{name}`, and had {len(there):,}"
         filled = {each for each in there.column_names if there[each].null_count < len(there)}
-        filled -= {"run", "replicate", *folder.design.columns}
+        filled -= set(label_columns(folder.design))
         for column in here.column_names:
             is_new = column not in filled and here[column].null_count < len(here)
             if is_new and not may_add:

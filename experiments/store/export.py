@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -46,10 +45,10 @@ def export_results(results: ResultsOrPath, out: str | Path | None = None) -> lis
 
 def as_csv(table: pd.DataFrame) -> str:
     """A small table as CSV, in which no heading or cell is a formula."""
-    table = table.rename(columns=lambda name: defused(str(name)))
+    table = table.rename(columns=lambda name: _defused(str(name)))
     for name in table.select_dtypes(exclude=["number", "bool"]):
         cells = table[name].astype(object)
-        table[name] = [defused(cell) if isinstance(cell, str) else cell for cell in cells]
+        table[name] = [_defused(cell) if isinstance(cell, str) else cell for cell in cells]
     return str(table.to_csv(index=False, lineterminator="\n"))
 
 
@@ -63,32 +62,21 @@ def _refuse_a_stranger(path: Path) -> None:
 def _harmless(chunk: pd.DataFrame) -> pa.Table:
     if "chances" in chunk:
         # CSV has no lists, so the numbers share a cell.
-        chunk = chunk.assign(chances=chunk["chances"].map(_spaced, na_action="ignore"))
+        cells = chunk["chances"].map(lambda each: " ".join(map(str, each)), na_action="ignore")
+        chunk = chunk.assign(chances=cells)
     table = pa.Table.from_pandas(chunk, preserve_index=False)
-    columns = [
-        _as_text(column.combine_chunks()) if _is_text(column.type) else column
-        for column in table.columns
-    ]
-    return pa.table(columns, names=[defused(name) for name in table.column_names])
+    names = [_defused(name) for name in table.column_names]
+    return pa.table(list(map(_defused_column, table.columns)), names)
 
 
-def _spaced(numbers: Iterable[float]) -> str:
-    return " ".join(map(str, numbers))
+def _defused_column(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    if column.type not in (pa.string(), pa.large_string()):
+        return column
+    coded = column.combine_chunks().dictionary_encode()
+    return pa.array(map(_defused, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
 
 
-def _is_text(kind: pa.DataType) -> bool:
-    return kind in (pa.string(), pa.large_string())
-
-
-def _as_text(column: pa.Array) -> pa.Array:
-    coded = column.dictionary_encode()
-    return pa.array(map(defused, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
-
-
-def defused(text: str) -> str:
+def _defused(text: str) -> str:
     """Text that a spreadsheet would take for a formula, with an apostrophe in front."""
-    return (
-        "'" + text
-        if re.match(_FORMULA, text) and not re.fullmatch(_NEGATIVE_NUMBER, text)
-        else text
-    )
+    is_formula = re.match(_FORMULA, text) and not re.fullmatch(_NEGATIVE_NUMBER, text)
+    return "'" + text if is_formula else text

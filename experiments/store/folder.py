@@ -7,26 +7,27 @@ The runs are those of the Parquet tables that it lists, and any more in `journal
 import platform
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cache, cached_property
 from importlib.metadata import version
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 from pydantic import BaseModel, ValidationError
 
-from huechain.experiments.config.design import Design
+from huechain.experiments.config.design import Design, Run
 from huechain.experiments.config.experiment import Experiment
 from huechain.experiments.config.inputs import SURVEY, Inputs
 from huechain.experiments.config.objects import is_code
 from huechain.experiments.errors import InputError, warn
 from huechain.experiments.readers.text import TextFile
 from huechain.experiments.store import older
-from huechain.experiments.store.files import as_hashed, replacing, safe_name, sha256_of  # noqa: F401
+from huechain.experiments.store.files import as_hashed, safe_name, sha256_of
 from huechain.experiments.store.journal import DamageError, Inspection, Journal
-from huechain.experiments.store.tables import MergedRuns, as_text, open_table
+from huechain.experiments.store.tables import as_text, label_columns, labelled_blocks, open_table
 
 FORMAT_VERSION = 3
 PROVENANCE, JOURNAL = "provenance.json", "journal.sqlite"
@@ -192,7 +193,7 @@ class ResultsFolder:
         if not self.waiting_runs:
             return sorted(self.provenance.tables)
         with self._journal() as journal:
-            return self.merged(journal, self.waiting_runs).table_names
+            return MergedRuns(self, journal, self.waiting_runs).table_names
 
     def blocks(
         self, name: str, columns: Sequence[str] | None = None, runs: Collection[str] | None = None
@@ -204,13 +205,9 @@ class ResultsFolder:
             return
         wanted = (run for run in self.design.runs() if runs is None or run.id in runs)
         with self._journal() as journal:
-            merged = self.merged(journal, self.waiting_runs)
+            merged = MergedRuns(self, journal, self.waiting_runs)
             for block in merged.blocks(name, wanted, whole_runs=True):
                 yield as_text(block.select(columns or block.column_names))
-
-    def merged(self, journal: Journal, waiting: Collection[str]) -> MergedRuns:
-        """The runs of the tables, together with those `waiting` in the open journal."""
-        return MergedRuns(self.design, self.provenance.tables, self.table_path, journal, waiting)
 
     def table_path(self, name: str) -> Path:
         """Find the file that has a table's listed hash, or raise `InputError`."""
@@ -252,3 +249,38 @@ class ResultsFolder:
             f"{self.path}: is damaged: {problem}. Restore it from a copy, "
             "or run the experiment again into a new folder."
         )
+
+
+class MergedRuns:
+    """Reads the runs `waiting` from the open journal, and any others from the folder's tables."""
+
+    def __init__(self, folder: ResultsFolder, journal: Journal, waiting: Collection[str]) -> None:
+        self._folder, self._journal, self._waiting = folder, journal, waiting
+        self._schemas = journal.schemas(waiting) if waiting else {}
+        self.table_names = sorted({*folder.provenance.tables, *self._schemas})
+
+    def blocks(self, name: str, runs: Iterable[Run], *, whole_runs: bool) -> Iterator[pa.Table]:
+        """Give a table's rows for `runs`, in their order, as `labelled_blocks` does.
+
+        Without `whole_runs` a long run is split, so that memory does not grow with its length.
+        """
+        folder, schemas = self._folder, list(self._schemas.get(name, ()))
+        labels, is_written = label_columns(folder.design), name in folder.provenance.tables
+        with open_table(folder.table_path(name)) if is_written else nullcontext() as table:
+            if table:
+                schemas.append(table.schema.empty_table().drop_columns(labels).schema)
+
+            def pieces(run: Run) -> Iterable[pa.Table]:
+                if run.id in self._waiting:
+                    return self._journal.pieces(name, run.id)
+                if table:
+                    return (piece.drop_columns(labels) for piece in table.pieces(run.id))
+                return ()
+
+            pairs = ((run, piece) for run in runs for piece in pieces(run))
+            if whole_runs:
+                pairs = (
+                    (run, pa.concat_tables(piece for _, piece in its_pairs))
+                    for run, its_pairs in groupby(pairs, key=lambda pair: pair[0])
+                )
+            yield from labelled_blocks(folder.design, schemas, pairs)

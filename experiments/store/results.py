@@ -23,7 +23,7 @@ from huechain.experiments.errors import InputError, InputWarning, listing, warn
 from huechain.experiments.store.differences import what_changed
 from huechain.experiments.store.files import user_path
 from huechain.experiments.store.folder import PROVENANCE, Provenance, ResultsFolder, provenance_of
-from huechain.experiments.store.tables import labelled_blocks
+from huechain.experiments.store.tables import as_text, labelled_blocks
 from huechain.learners.arrays import Floats
 from huechain.learners.spaces.space import Space
 
@@ -150,7 +150,7 @@ class Results:
         """The columns of `generations` that have a mean, the user's own measures included."""
         if "generations" not in self.tables:
             return []
-        names = next(self._blocks("generations", (), None)).column_names
+        names = self._columns_of("generations")
         return [
             name
             for name in names[names.index("generation") + 1 :]
@@ -230,7 +230,7 @@ class Results:
 
     def space(self, run: str) -> Space:
         """The colours that a run's words name."""
-        return build_space(self.timeline(run)[0].space, self.inputs)
+        return build_space(self.timeline(run)[0], self.inputs)
 
     def need(self, run: str, generation: int = 0) -> Floats:
         """A run's own need at a generation, which a schedule may have changed."""
@@ -252,11 +252,14 @@ class Results:
         names = self._checked_columns(table, columns) if columns else None
         return folder.blocks(table, names, None if whole else wanted)
 
-    def _checked_columns(self, table: str, columns: Sequence[str]) -> list[str]:
-        """The names as they are stored, where a swept key has `_` for its dots."""
+    def _columns_of(self, table: str) -> list[str]:
         if table not in self._columns:
             self._columns[table] = next(self._blocks(table, (), None)).column_names
-        known = self._columns[table]
+        return self._columns[table]
+
+    def _checked_columns(self, table: str, columns: Sequence[str]) -> list[str]:
+        """The names as they are stored, where a swept key has `_` for its dots."""
+        known = self._columns_of(table)
         names = [name if name in known else name.replace(".", "_") for name in columns]
         if unknown := [name for name in names if name not in known]:
             raise InputError(
@@ -330,7 +333,7 @@ class _NoFolder(ResultsFolder):
         schemas = {table.schema for _, table in every}
         wanted = [(run, table) for run, table in every if runs is None or run.id in runs]
         for block in labelled_blocks(self.design, schemas, wanted):
-            yield block.select(columns) if columns else block
+            yield as_text(block.select(columns or block.column_names))
 
 
 class MemoryResults(Results):

@@ -3,10 +3,10 @@
 A table is handled in blocks of many runs, so that it never has to be in memory whole.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from huechain.experiments.config.design import Design, Run
-from huechain.experiments.store.journal import Journal
 
 _ROWS_A_BLOCK = 50_000
 _RUNS_A_BLOCK = 100
@@ -101,17 +100,11 @@ class ParquetTable:
 def labelled_blocks(
     design: Design, schemas: Iterable[pa.Schema], pairs: Iterable[tuple[Run, pa.Table]]
 ) -> Iterator[pa.Table]:
-    """Give one table of many runs as one or more blocks, with plain text columns.
+    """Give one table of many runs as one or more blocks, which say whose each row is.
 
-    `schemas` are the forms that the table has in those runs. No table of `pairs` is split.
+    `schemas` are the forms that the table has in those runs. No table of `pairs` is split. Text
+    is in dictionaries, which Parquet encodes much faster.
     """
-    return map(as_text, coded_blocks(design, schemas, pairs))
-
-
-def coded_blocks(
-    design: Design, schemas: Iterable[pa.Schema], pairs: Iterable[tuple[Run, pa.Table]]
-) -> Iterator[pa.Table]:
-    """As `labelled_blocks`, but with text as dictionaries, which Parquet encodes much faster."""
     schema = _common_schema(schemas)
     axes = {column: pa.array(values) for column, values in design.columns.items()}
     block: list[tuple[Run, pa.Table]] = []
@@ -126,7 +119,7 @@ def coded_blocks(
     yield _labelled(block, schema, axes)
 
 
-def _label_columns(design: Design) -> list[str]:
+def label_columns(design: Design) -> list[str]:
     """The columns that say which run a row is of."""
     return ["run", "replicate", *design.columns]
 
@@ -192,49 +185,3 @@ def _labelled(
     }
     rows = pa.concat_tables([table for _, table in block] or [schema.empty_table()])
     return pa.table(columns | dict(zip(rows.column_names, rows.columns, strict=True)))
-
-
-class MergedRuns:
-    """Reads the runs `waiting` from the journal, and any others from the `written` tables.
-
-    `locate` gives the file of a written table.
-    """
-
-    def __init__(
-        self,
-        design: Design,
-        written: Collection[str],
-        locate: Callable[[str], Path],
-        journal: Journal,
-        waiting: Collection[str],
-    ) -> None:
-        self._design, self._written, self._locate = design, written, locate
-        self._journal, self._waiting = journal, waiting
-        self._schemas = journal.schemas(waiting) if waiting else {}
-        self.table_names = sorted({*written, *self._schemas})
-
-    def blocks(self, name: str, runs: Iterable[Run], *, whole_runs: bool) -> Iterator[pa.Table]:
-        """Give a table's rows for `runs`, in their order, as `coded_blocks` does.
-
-        Without `whole_runs` a long run is split, so that memory does not grow with its length.
-        """
-        labels = _label_columns(self._design)
-        schemas = list(self._schemas.get(name, ()))
-        with open_table(self._locate(name)) if name in self._written else nullcontext() as table:
-            if table:
-                schemas.append(table.schema.empty_table().drop_columns(labels).schema)
-
-            def pieces(run: Run) -> Iterable[pa.Table]:
-                if run.id in self._waiting:
-                    return self._journal.pieces(name, run.id)
-                if table:
-                    return (piece.drop_columns(labels) for piece in table.pieces(run.id))
-                return ()
-
-            pairs = ((run, piece) for run in runs for piece in pieces(run))
-            yield from coded_blocks(self._design, schemas, _joined(pairs) if whole_runs else pairs)
-
-
-def _joined(pairs: Iterable[tuple[Run, pa.Table]]) -> Iterator[tuple[Run, pa.Table]]:
-    for run, its_pairs in groupby(pairs, key=lambda pair: pair[0]):
-        yield run, pa.concat_tables(piece for _, piece in its_pairs)

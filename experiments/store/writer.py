@@ -34,6 +34,7 @@ from huechain.experiments.store.folder import (
     JOURNAL,
     PROVENANCE,
     STAGED,
+    MergedRuns,
     ResultsFolder,
     StoredInput,
     provenance_of,
@@ -117,30 +118,22 @@ class Writer:
         self._path, self._open_files = path, open_files
         self._left_out: set[str] = set()
         """Tables that the release which began the folder did not record, and so no run gets."""
-        old = _folder_with_runs(path)
-        if old:
-            old.verify()
-            experiment = with_stored_values(old, experiment)
-            if found := differences(old, experiment):
-                listed = "".join(f"\n  {difference}" for difference in found[:10])
-                raise InputError(f"{path}: holds another experiment:{listed}\nUse another --out.")
         self.experiment = experiment
         """The experiment to run, with any number that is stored a little differently as stored."""
-        self._waiting = set(old.waiting_runs) if old else set()
-        self.stored = old.written_runs | self._waiting if old else set()
+        self.stored: set[str] = set()
         """The ids of the runs that the folder held when it was opened."""
+        self._waiting: set[str] = set()
+        if old := _folder_with_runs(path):
+            self._take_up(old, redo)
         has_journal = (path / JOURNAL).exists()
         self.complete = len(self.stored) == experiment.design.n_runs and not has_journal
         """Whether there is nothing to do."""
-        if old:
-            self._check_the_code(old, redo)
-            self._put_tables_in_place(old)
         if self.complete:
             # A run may have stopped after it listed its tables, and before it cleared up.
             for name in (f"config.toml{TEMPORARY}", "failures.txt"):
                 (path / name).unlink(missing_ok=True)
             return
-        self._provenance = provenance_of(experiment, old.provenance if old else None)
+        self._provenance = provenance_of(self.experiment, old.provenance if old else None)
         if old:
             self._save_inputs(kept=old.provenance.inputs)
             self._save_provenance()
@@ -169,7 +162,7 @@ class Writer:
             return
         design, tables = self.experiment.design, {}
         self._journal.start_reading()
-        merged = ResultsFolder(self._path).merged(self._journal, self._waiting)
+        merged = MergedRuns(ResultsFolder(self._path), self._journal, self._waiting)
         for name in merged.table_names:
             with replacing(self._path / f"{name}.parquet{STAGED}") as file:
                 write_parquet(file, merged.blocks(name, design.runs(), whole_runs=False))
@@ -182,6 +175,20 @@ class Writer:
         save(self._path / "failures.txt", "\n".join(failures).encode() or None)
         self._open_files.close()
         (self._path / JOURNAL).unlink()
+
+    def _take_up(self, old: ResultsFolder, redo: Redo | None) -> None:
+        """Count the folder's runs as done, if they are among those that the experiment would do."""
+        old.verify()
+        self.experiment = with_stored_values(old, self.experiment)
+        if found := differences(old, self.experiment):
+            listed = "".join(f"\n  {difference}" for difference in found[:10])
+            raise InputError(f"{self._path}: holds another experiment:{listed}\nUse another --out.")
+        self._waiting, self.stored = set(old.waiting_runs), old.written_runs | old.waiting_runs
+        self._check_the_code(old, redo)
+        # A run may have stopped in the middle of renaming its tables.
+        for name in old.provenance.tables:
+            if (path := old.table_path(name)).suffix == STAGED:
+                path.replace(path.with_suffix(""))
 
     def _check_the_code(self, old: ResultsFolder, redo: Redo | None) -> None:
         """If other code may have made the stored runs, refuse them unless a few come out alike."""
@@ -201,12 +208,6 @@ class Writer:
                     f"{difference}. {what_changed(plugins, environments)} {remedy}"
                 )
             self._left_out |= tables.keys() - old.table_names()
-
-    def _put_tables_in_place(self, old: ResultsFolder) -> None:
-        """Finish the renaming of tables, if a run was stopped in the middle of it."""
-        for name in old.provenance.tables:
-            if (path := old.table_path(name)).suffix == STAGED:
-                path.replace(path.with_suffix(""))
 
     def _save_inputs(self, kept: Mapping[str, StoredInput]) -> None:
         (self._path / "inputs").mkdir(exist_ok=True)
