@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, TypeVar
 from huechain.learners.arrays import Ints
 
 BUILT_IN = {
-    "success": "huechain.experiments.analysis.communication:success",
-    "kept": "huechain.experiments.analysis.communication:kept",
-    "loan_share": "huechain.experiments.analysis.communication:loan_share",
-    "terms_per_agent": "huechain.experiments.analysis.communication:terms_per_agent",
-    "neighbour_agreement": "huechain.experiments.analysis.communication:neighbour_agreement",
+    "success": "huechain.experiments.analysis.measures:success",
+    "kept": "huechain.experiments.analysis.measures:kept",
+    "loan_share": "huechain.experiments.analysis.measures:loan_share",
+    "terms_per_agent": "huechain.experiments.analysis.measures:terms_per_agent",
+    "neighbour_agreement": "huechain.experiments.analysis.measures:neighbour_agreement",
 }
 WITH_GAMES = "success"
 """Recorded unasked wherever games are played."""
@@ -88,9 +88,9 @@ RESERVED = frozenset(
 """Columns that huechain's own tables and summaries use, so that a user's measure may not."""
 
 
-def measure(
-    label: str = "",
-    limits: tuple[float, float] = ANY_NUMBER,
+def shown_as(
+    label: str,
+    limits: tuple[float, float],
     reads: tuple[str, ...] = (),
     drifts: bool = False,
 ) -> Callable[[Function], Function]:
@@ -140,14 +140,6 @@ def about(column: str) -> About:
     found = built_in(column)
     described = {key: value for key, value in vars(found.function).items() if key in About._fields}
     return About(**described, definition=found.definition)
-
-
-def label(column: str) -> str:
-    return about(column).label
-
-
-def limits(column: str) -> tuple[float, float]:
-    return about(column).limits
 
 
 def definition(column: str) -> str:

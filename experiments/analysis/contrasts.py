@@ -112,14 +112,14 @@ def _within_runs(means: RunMeans, column: str, baseline: Any, others: list[str])
 def _find(wanted: Any, values: list[Any], column: str) -> Any:
     """The value that `wanted` is, or is the text of."""
     for value in values:
-        if wanted == value or str(wanted) in (str(value), value_text(round_for_display(value))):
+        if wanted == value or str(wanted) in (str(value), value_text(value)):
             return value
     for value in values:
         if not isinstance(value, str) and _is_number(wanted, value):
             return value
         if canonical(wanted) == value:
             return value
-    shown = listing(value_text(round_for_display(value)) for value in values)
+    shown = listing(map(value_text, values))
     raise InputError(f"the baseline {wanted} is no value of {column}, which has {shown}.")
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from huechain.experiments.analysis.catalogue import about
+from huechain.experiments.analysis.intervals import grouped
 from huechain.experiments.errors import counted, listing
 
 FALSE_ALARMS = 0.02
@@ -31,7 +32,7 @@ def convergence(
 def verdict(table: pd.DataFrame) -> str:
     """What a table from `convergence` comes to, as a sentence or two for the user."""
     axes = list(table.columns.drop(["measure", "r_hat", "settled"]))
-    condition = table.groupby(axes or (lambda _: 0), sort=False, dropna=False).ngroup()
+    condition = grouped(table, axes).ngroup()
 
     def where(count: int) -> str:
         return f" in {count} of the {counted(condition.nunique(), 'condition')}" if axes else ""
@@ -59,12 +60,12 @@ def _last_two_quarters(
 ) -> pd.DataFrame:
     """The `mean`, `var` and `count` of each measure, run and `quarter`, which is 3 or 4."""
     labels = [*axes, "run"]
-    by_run = frame.groupby(labels, sort=False, dropna=False)
+    by_run = grouped(frame, labels)
     length = (by_run["run"].transform("size") // 4).clip(lower=1)
     quarter = (4 - by_run.cumcount(ascending=False) // length).rename("quarter")
     late = frame[quarter >= 3]
     keys = [*(late[label] for label in labels), quarter[late.index]]
-    parts = late[list(measures)].astype(float).groupby(keys, sort=False, dropna=False)
+    parts = grouped(late[list(measures)].astype(float), keys)
     wide = {"mean": parts.mean(), "var": parts.var(), "count": parts.count().astype(float)}
     found = pd.DataFrame(
         {
@@ -81,7 +82,7 @@ def _split_r_hat(quarters: pd.DataFrame, rows: list[str]) -> pd.Series:
 
     It is near 1 if they are alike. It is also high for steady runs that differ from one another.
     """
-    by = quarters.groupby(rows, sort=False, dropna=False)
+    by = grouped(quarters, rows)
     within, between, length = by["var"].mean(), by["mean"].var(), by["count"].mean()
     constant = within < _NO_VARIANCE
     ratio = (length - 1) / length + between / within.mask(constant)
@@ -94,10 +95,10 @@ def _has_settled(quarters: pd.DataFrame, rows: list[str]) -> pd.Series:
     It is null where the runs are too few to judge, or to confirm a drift that looks large.
     """
     signed = quarters["mean"] * np.where(quarters["quarter"] == 4, 1, -1)
-    of_run = quarters.assign(signed=signed).groupby([*rows, "run"], sort=False, dropna=False)
-    drifts = of_run["signed"].sum(min_count=2).groupby(rows, sort=False, dropna=False)
+    of_run = grouped(quarters.assign(signed=signed), [*rows, "run"])
+    drifts = grouped(of_run["signed"].sum(min_count=2), rows)
     drift, runs = drifts.mean().abs(), drifts.count()
-    by = quarters.groupby(rows, sort=False, dropna=False)
+    by = grouped(quarters, rows)
     within, between = by["var"].mean(), by["mean"].var()
 
     # A few runs of a count can drift alike by chance, so the noise within them sets a floor.

@@ -1,13 +1,13 @@
 """Means and differences with 95% intervals. The unit of evidence is always the run."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
-from huechain.experiments.analysis.catalogue import AT_LEAST_0, SHARE, limits
+from huechain.experiments.analysis.catalogue import AT_LEAST_0, SHARE, about
 from huechain.learners.arrays import Floats
 
 INTERVAL_METHOD = (
@@ -59,11 +59,9 @@ def moments(data: pd.DataFrame, by: Sequence[str], measures: Sequence[str]) -> p
     """
     keys = [data[column] for column in dict.fromkeys([*by, *run_columns(data)])]
     values = data[list(measures)].astype(float)
-    per_run = values.groupby(keys, sort=False, dropna=False, observed=True).mean()
+    per_run = grouped(values, keys).mean()
     labels = per_run.index.to_frame(index=False)[list(by)]
-    cell = labels.groupby(
-        list(by) or np.zeros(len(labels)), sort=False, dropna=False, observed=True
-    ).ngroup()
+    cell = grouped(labels, by).ngroup()
     cells = per_run.groupby(cell.to_numpy())
     mean, spread, runs, least, most = (
         cells.agg(name).to_numpy().ravel() for name in ("mean", "std", "count", "min", "max")
@@ -72,7 +70,7 @@ def moments(data: pd.DataFrame, by: Sequence[str], measures: Sequence[str]) -> p
     names = list(measures) * len(first_rows)
     of_terms_or_systems = {"term", "system"} & (set(data) - set(measures))
     known = _RANGES if of_terms_or_systems else {"n_agents": AT_LEAST_0}
-    ranges = [known.get(name) or limits(name) for name in measures]
+    ranges = [known.get(name) or about(name).limits for name in measures]
     floor, ceiling = np.reshape(ranges * len(first_rows), (-1, 2)).T
     # An older folder's own measure may have the name of one of ours, and another range.
     ours = (least >= floor - _ROUNDING) & (most <= ceiling + _ROUNDING)
@@ -162,6 +160,12 @@ def jackknife_interval(estimate: float, *left_out: Floats) -> tuple[float, float
     freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
     margin = float(_margin(np.sqrt(variances.sum()), freedom))
     return estimate - margin, estimate + margin
+
+
+def grouped(table: pd.DataFrame | pd.Series, keys: Sequence[Any]) -> Any:
+    """Groups in the order of their first rows. A null is a value, and no keys give one group."""
+    by = list(keys) or np.zeros(len(table))
+    return table.groupby(by, sort=False, dropna=False, observed=True)
 
 
 def run_columns(data: pd.DataFrame) -> list[str]:

@@ -68,11 +68,9 @@ def _cells(column: pd.Series, exact: bool) -> list[str]:
     def cell(value: object) -> str:
         if column.name == "measure":
             return heading(str(value))
-        return (
-            rounded(value)
-            if isinstance(value, float) and not exact
-            else value_text(round_for_display(value))
-        )
+        if isinstance(value, float) and not exact:
+            return rounded(value)
+        return value_text(round_for_display(value))
 
     return ["" if pd.isna(value) else cell(value) for value in column]
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from huechain.experiments.analysis.convergence import convergence
-from huechain.experiments.analysis.intervals import mean_intervals
+from huechain.experiments.analysis.intervals import grouped, mean_intervals
 from huechain.experiments.analysis.wording import rounded
 from huechain.experiments.errors import InputError, counted, warn
 from huechain.experiments.store.results import Results, ResultsOrPath, open_all, stacked
@@ -122,7 +122,7 @@ def compared_means(table: pd.DataFrame, burn_in: int | None, by: str | None) -> 
     if burn_in is not None:
         raise InputError("a table of `compare` has no burn-in. Give `compare` the generations.")
     units = [name for name in _UNITS if name in table] or ["system"]
-    unit = table.groupby(units, sort=False, dropna=False).ngroup()
+    unit = grouped(table, units).ngroup()
     keys = [name for name in table if name not in (*measures, *_UNITS, *_OF_ONE_SYSTEM)]
     if "generation" in keys and table.groupby(unit)["generation"].nunique().max() == 1:
         # Runs that are each measured at their end are one sample, however long they were.
@@ -130,14 +130,14 @@ def compared_means(table: pd.DataFrame, burn_in: int | None, by: str | None) -> 
     if by == "group" and by not in keys:
         raise InputError("this table has no groups. Make it with `compare --by group`.")
     labels = [unit.rename("run"), *(table[key] for key in keys)]
-    means = table[measures].astype(float).groupby(labels, sort=False, dropna=False).mean()
+    means = grouped(table[measures].astype(float), labels).mean()
     return RunMeans(means.reset_index().assign(system=lambda rows: rows["run"]), keys, measures)
 
 
 def _summary(results: Results, burn_in: int | None, by: str | None) -> pd.DataFrame:
     runs, keys, measures = (group_means if by else population_means)(results, burn_in)
     # A lab's chains differ in length, and so in their burn-in. The earliest is shown.
-    conditions = runs.groupby(keys or (lambda _: 0), sort=False, dropna=False)
+    conditions = grouped(runs, keys)
     runs = runs.assign(burn_in=conditions["burn_in"].transform("min"))
     table = mean_intervals(runs, [*keys, "burn_in"], measures)
     # A condition with no groups has no agreement between them.
@@ -216,7 +216,7 @@ def _check_burn_in(results: Results, burn_in: int | None, table: str) -> None:
 
 def _widened(table: pd.DataFrame) -> pd.DataFrame:
     keys = list(table.columns.drop(STATISTICS, errors="ignore"))
-    conditions = table.groupby(keys or (lambda _: 0), sort=False, dropna=False)
+    conditions = grouped(table, keys)
     place, most_runs = conditions.ngroup(), conditions["runs"].transform("max")
     cells = table.assign(place=place, cell=list(map(_cell, table.itertuples(), most_runs))).pivot(
         index="place", columns="measure", values="cell"

@@ -32,7 +32,7 @@ class Typology(NamedTuple):
     def system(self) -> str:
         """The types of the basic terms, derived ones aside, such as `R|Y|GB`."""
         types = [self.types[term] for term in self.basic if self.types[term] not in DERIVED]
-        return "|".join(sorted(types, key=lambda t: [LETTERS.index(x) for x in t])) or "none"
+        return "|".join(sorted(types, key=lambda t: [LETTERS.index(x) for x in t])) or NO_TYPE
 
 
 def classify(adults: Sequence["Speaker"], unique_hues: Sequence[int]) -> Typology:

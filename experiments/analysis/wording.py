@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from huechain.experiments.analysis.catalogue import label
+from huechain.experiments.analysis.catalogue import about
 from huechain.learners.component import in_words, keys_of
 from huechain.learners.registry import BUILT_IN, built_in
 from huechain.learners.spaces import SPACES
@@ -31,19 +31,20 @@ _HEADINGS = {
 def heading(column: str) -> str:
     """A column's name, or a dotted config key, in words, with its unit in brackets."""
     column = column.replace(".", "_")
-    if own := _of_a_kind_or_word(column):
-        return own
-    return label(column) or _HEADINGS.get(column) or _key_labels().get(column) or in_words(column)
+    return (
+        _of_a_kind_or_word(column)
+        or about(column).label
+        or _HEADINGS.get(column)
+        or _key_labels().get(column)
+        or in_words(column)
+    )
 
 
 def _of_a_kind_or_word(column: str) -> str | None:
     """The heading of a key of one kind of agent, with the kind's name, or of `introduce`."""
     if word := re.fullmatch(r"schedule_\d+_introduce_(\w+)", column):
-        return (
-            keys_of(IntroductionSettings)[word[1]].label
-            if word[1] in IntroductionSettings.model_fields
-            else None
-        )
+        key = keys_of(IntroductionSettings).get(word[1])
+        return key.label if key else None
     of_a_kind = r"population_kinds_(.+?)_(share|(?:space|learner|transmission)_.+)"
     if kind := re.fullmatch(of_a_kind, column):
         own = keys_of(KindSettings)["share"].label if kind[2] == "share" else heading(kind[2])
@@ -87,9 +88,9 @@ def value_text(value: object, column: str = "") -> str:
         return str(value).replace("_", " ")
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
-    return (
-        str(round_for_display(value)).removesuffix(".0") if isinstance(value, float) else str(value)
-    )
+    if isinstance(value, float):
+        return str(round_for_display(value)).removesuffix(".0")
+    return str(value)
 
 
 def setting_text(column: str, value: object) -> str:
