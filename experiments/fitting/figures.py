@@ -1,4 +1,4 @@
-"""The figures of a fit, a posterior, a ranking and a sensitivity analysis."""
+"""The figures of a fit, a posterior, a ranking, a sensitivity analysis and a power analysis."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from huechain.experiments.analysis.contrasts import Comparison
 from huechain.experiments.analysis.systems import modal_map
-from huechain.experiments.analysis.wording import heading
+from huechain.experiments.analysis.wording import heading, setting_text
 from huechain.experiments.config.vary import Range
 from huechain.experiments.errors import counted
 from huechain.experiments.fitting.objectives import Distance, Objective
@@ -19,11 +21,20 @@ from huechain.experiments.fitting.searches import POSTERIOR_LEVEL, effective_tri
 from huechain.experiments.fitting.targets import Ending
 from huechain.experiments.fitting.trials import SCORE
 from huechain.experiments.plots import paper_style, save_figure
-from huechain.experiments.plots.decisions import draw_estimates, ranking_plot
+from huechain.experiments.plots.decisions import USUAL_AIM, draw_estimates, draw_power, ranking_plot
+from huechain.experiments.plots.experiment import matching, title_of
+from huechain.experiments.plots.legends import labelled_legend, level_names, levels_of, looks_of
 from huechain.experiments.plots.lettering import label_axes, literal, shortened, wrapped
 from huechain.experiments.plots.maps import draw_mode_map
 from huechain.experiments.plots.modal_maps import ModalMaps, is_line
-from huechain.experiments.plots.panels import Drawn, legend_on_top, panels, share_labels, sheets
+from huechain.experiments.plots.panels import (
+    Drawn,
+    lay_out,
+    legend_on_top,
+    panels,
+    share_labels,
+    sheets,
+)
 from huechain.experiments.plots.style import COLOURS
 from huechain.experiments.store.files import writing
 from huechain.learners.arrays import Floats, Ints
@@ -306,3 +317,31 @@ def _confusion(shares: pd.DataFrame, data_sets: int) -> Drawn:
         "of this size tell the models apart where the diagonal is dark."
     )
     return Drawn("confusion", figure, caption)
+
+
+def power_figures(table: pd.DataFrame, comparison: Comparison) -> Iterator[Drawn]:
+    """A panel for each measure, with power against the number of runs."""
+    layout = lay_out(table[[comparison.column, *comparison.others]], [(7, 7)])
+    ((hue, levels),) = layout.levels.items()
+    looks, base = looks_of(levels), f"“{setting_text(comparison.column, comparison.baseline)}”"
+    lines = [Line2D([], [], **look) for look in looks.values()]
+    cells = [(name, facet) for name in table["measure"].unique() for facet in layout.facets]
+    caption = (
+        "The chance that an experiment with so many chains in each condition finds a difference "
+        f"from {base}, in that its 95% interval excludes 0. Bars are 95% intervals of that chance, "
+        f"which rests on {table['simulated_runs'].min():,} or more runs a condition. The dotted "
+        f"line is at {USUAL_AIM}.{layout.note}"
+    )
+    for name, part in sheets("power", cells, _COLUMNS, 1.7):
+        titles = [
+            "; ".join(filter(None, [heading(measure).partition(" (")[0], title_of(facet)]))
+            for measure, facet in part
+        ]
+        figure, axes = panels(titles, _COLUMNS, "two", 1.7)
+        for ax, (measure, facet) in zip(axes, part, strict=True):
+            rows = matching(table, facet | {"measure": measure})
+            draw_power(ax, rows, hue, looks, levels_of(table["runs"]))
+            labelled_legend(ax, lines, level_names(levels, hue), f"{heading(hue)}, against {base}")
+        share_labels(figure)
+        legend_on_top(figure)
+        yield Drawn(name, figure, caption)

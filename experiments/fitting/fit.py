@@ -9,21 +9,15 @@ from typing import Any
 
 import pandas as pd
 
-from huechain.experiments.config.keys import without
 from huechain.experiments.config.source import ConfigSource, Overrides
 from huechain.experiments.config.vary import Values
-from huechain.experiments.errors import InputError, counted, listing, warn
+from huechain.experiments.errors import InputError, listing, warn
 from huechain.experiments.fitting import searches
 from huechain.experiments.fitting.folder import TrialFolder, describe, open_folder
-from huechain.experiments.fitting.objectives import (
-    Objective,
-    objective_for,
-    spread_evenly,
-    trials_table,
-)
+from huechain.experiments.fitting.objectives import Objective, objective_for, spread_evenly
 from huechain.experiments.fitting.plan import Plan, plan_of, read_fit_config
 from huechain.experiments.fitting.targets import leaks, load_targets
-from huechain.experiments.fitting.trials import Scores, Trial, TrialRunner
+from huechain.experiments.fitting.trials import Scores, TrialRunner
 from huechain.experiments.pools import choose_pool
 from huechain.experiments.runner.progress import progress_bar
 from huechain.experiments.store.files import user_path
@@ -91,9 +85,10 @@ def fit(
         open_folder(path, describe(plan, method, target.content)) as folder,
     ):
         with progress_bar(plan.source.name, 0, total, progress, "trials") as advance:
-            runner = TrialRunner(plan, objective.work, judge, folder, pool, advance)
+            runner = TrialRunner(plan, folder, pool, objective.work, judge, advance)
+            search = searches.find_posterior if posterior else searches.find_best
             try:
-                best, estimates, weights = _search(runner, objective, posterior)
+                best, estimates = search(runner, objective.is_likelihood)
             except searches.NoWinnerError:
                 runner.report_failures(fatal=True)
             last, outcomes = runner.run_and_keep("best", best)
@@ -102,14 +97,12 @@ def fit(
             rows = [{"set": "target", "source": plan.settings.target} | objective.report(outcomes)]
             if held_out_objective:
                 # The same runs again, now asked what the held-out people were.
-                again = TrialRunner(
-                    plan, held_out_objective.work, lambda _: {}, folder, pool, advance
-                )
+                again = TrialRunner(plan, folder, pool, held_out_objective.work, advance=advance)
                 rows.append(_held_out_row(again, folder, best, held_out_objective))
-        trials = trials_table(runner.trials, plan.ranges).join(weights)
+        trials = runner.table()
         found = Fit(path, best, pd.DataFrame(rows), estimates, trials)
         _save_tables(found, folder, outcomes)
-        save_best(folder, runner, last)
+        runner.save_best(last)
         if figures:
             from huechain.experiments.fitting.figures import fit_figures, save_figures
 
@@ -150,20 +143,6 @@ def _check(plan: Plan, posterior: bool, objective: Objective) -> None:
         )
 
 
-def _search(
-    runner: TrialRunner, objective: Objective, posterior: bool
-) -> tuple[Values, pd.DataFrame, pd.DataFrame]:
-    """The best values, the table of estimates, and any columns to add to the first trials."""
-    if not posterior:
-        return *searches.find_best(runner, objective.is_likelihood), pd.DataFrame()
-    trials = searches.draw_from_prior(runner)
-    winner = searches.choose(runner, trials)
-    weights = searches.weigh(trials, runner.plan.settings.keep, objective.is_likelihood)
-    estimates = searches.posterior_intervals(runner.plan.ranges, trials, weights)
-    estimates.insert(1, "best", list(winner.values.values()))
-    return winner.values, estimates, pd.DataFrame({"weight": weights})
-
-
 def _held_out_row(
     runner: TrialRunner, folder: TrialFolder, best: Values, held_out: Objective
 ) -> dict[str, Any]:
@@ -191,16 +170,6 @@ def _save_tables(found: Fit, folder: TrialFolder, outcomes: list[Any]) -> None:
     if types:
         table = pd.DataFrame(types.most_common(), columns=["system_type", "n_systems"])
         folder.save_table("types.csv", table.assign(share=table["n_systems"] / len(outcomes)))
-
-
-def save_best(folder: TrialFolder, runner: TrialRunner, trial: Trial) -> None:
-    """Write `best.toml`, whose runs are that trial's."""
-    document = runner.document_of(trial)
-    for key in runner.plan.unused_at(trial.values):
-        document = without(document, key)
-    fitted = f"{counted(len(trial.values), 'number')} fitted: {', '.join(trial.values) or 'none'}"
-    comment = f"The best settings of `huechain fit`, with {fitted}."
-    folder.save_config("best.toml", runner.plan, document, comment)
 
 
 def _warn_of_doubts(estimates: pd.DataFrame) -> None:

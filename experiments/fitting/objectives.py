@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from huechain.experiments.analysis.distance import Distances, gnids_between, gnids_within
 from huechain.experiments.analysis.efficiency import complexity
@@ -19,9 +18,8 @@ from huechain.experiments.config.keys import flatten
 from huechain.experiments.config.vary import Values
 from huechain.experiments.errors import InputError, counted, errors_about, listing, warn
 from huechain.experiments.fitting.plan import Plan
-from huechain.experiments.fitting.ranges import Ranges
 from huechain.experiments.fitting.targets import Ending, Member, Target, run_to_the_end
-from huechain.experiments.fitting.trials import SCORE, NoScoreError, Scores, Trial
+from huechain.experiments.fitting.trials import MEASURED, SCORE, NoScoreError, Scores
 from huechain.experiments.people.answers import NamingSystem
 from huechain.experiments.people.likelihood import check_keys
 from huechain.experiments.people.likeness import Within, likeness
@@ -41,8 +39,6 @@ from huechain.experiments.people.scorecard import MEASURES, scorecard
 from huechain.experiments.runner.tasks import Work
 from huechain.learners.arrays import Floats, Ints
 
-MEASURED = "measure "
-"""Goes before a measure's name among a trial's scores, so that it can never be one of our own."""
 _OF_ANSWERS = ("n_terms", "complexity", "agreement", "change", *MEASURES)
 """The measures that need nothing but answers, so that people have them too."""
 
@@ -190,8 +186,7 @@ class Distance(OfSystems):
         return gnids_between(systems, self._systems, self._need), gnids_within(systems, self._need)
 
     def _likeness(self, outcomes: list[Ending]) -> Scores:
-        between, among_runs = self.gnids(self.target.as_members(outcomes))
-        found = likeness(between, Within.of(among_runs), Within.of(self._among_members.copy()))
+        found = likeness(*self.gnids(self.target.as_members(outcomes)), self._among_members.copy())
         return {SCORE: getattr(found, self.column)} | found._asdict()
 
     def _score(self, between: Floats, among_runs: Floats, among_members: Floats) -> float:
@@ -459,26 +454,3 @@ def measured(endings: list[Ending]) -> Scores:
     names = list(dict.fromkeys(name for ending in endings for name in ending.measures))
     table = np.array([[each.measures.get(name, np.nan) for name in names] for each in endings])
     return {MEASURED + name: float(mean) for name, mean in zip(names, _means(table), strict=True)}
-
-
-def trials_table(trials: list[Trial], ranges: Ranges) -> pd.DataFrame:
-    """A row for each trial: its values, its scores, its measures, and the error if it failed.
-
-    A user's measure that has the name of one of the other columns gets `measure_` before it.
-    """
-    table = pd.DataFrame(
-        {"stage": trial.stage, "trial": trial.number, "seed": trial.seed}
-        | {one.column: trial.values[one.name] for one in ranges.each}
-        | trial.scores
-        for trial in trials
-    )
-    errors = [trial.failure.error if trial.failure else None for trial in trials]
-    table["error"] = pd.array(errors, dtype="string")
-    names = {each: each.removeprefix(MEASURED) for each in table if each.startswith(MEASURED)}
-    ours = {*table.columns.drop(list(names)), "weight"}
-    for column, name in names.items():
-        if name in ours:
-            while name in ours or name in names.values():
-                name = f"measure_{name}"
-            names[column] = name
-    return table.rename(columns=names)

@@ -209,8 +209,7 @@ def read_fit_config(config: ConfigSource, overrides: Overrides) -> FitConfig:
         name
         for name, key in own_keys.items()
         if any(overlap(name, each) or overlap(key, each) for each in typed)
-        or drawn_key(key) in typed
-        or key in drawn_keys(typed)
+        or clashes_by_vary(key, typed)
     ]
     if fixed:
         logging.getLogger("huechain").info("%s is now fixed, and has no range.", listing(fixed))
@@ -218,14 +217,18 @@ def read_fit_config(config: ConfigSource, overrides: Overrides) -> FitConfig:
     return FitConfig(source._replace(document=document), objects.files, objects.aims)
 
 
-def plan_of(config: FitConfig, wcs: str | Path | None) -> Plan:
+def clashes_by_vary(key: str, given: Document) -> bool:
+    """Whether the given keys fix what this key of `[vary]` would draw, or draw this key."""
+    return drawn_key(key) in given or key in drawn_keys(given)
+
+
+def plan_of(config: FitConfig, wcs: str | Path | None, needs_ranges: bool = True) -> Plan:
     """Check a model that has something to vary, and that uses every key that is set."""
-    with errors_about(config.source.label):
-        if not config.source.document["ranges"]:
-            raise InputError(
-                "there is nothing to vary. Add [ranges], with a line such as "
-                f'"noise.colour" = {RANGE_FORM}.'
-            )
+    if needs_ranges and not config.source.document["ranges"]:
+        raise InputError(
+            f"{config.source.label}: there is nothing to vary. Add [ranges], with a line such as "
+            f'"noise.colour" = {RANGE_FORM}.'
+        )
     plan, usage = checked_plan(config, wcs)
     with errors_about(config.source.label):
         usage.check()

@@ -6,7 +6,7 @@ Such experiments are made by drawing from the given runs, and each is put throug
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,9 @@ from scipy.special import ndtri
 
 from huechain.experiments.analysis.contrasts import Comparison
 from huechain.experiments.analysis.summaries import RunMeans
-from huechain.experiments.analysis.wording import heading, setting_text
 from huechain.experiments.errors import InputError
 from huechain.experiments.store.files import user_path
 from huechain.experiments.store.results import ResultsOrPath
-
-if TYPE_CHECKING:
-    from huechain.experiments.plots.panels import Drawn
 
 EXPERIMENTS = 4000
 """So many leave a share a standard error of at most 0.008."""
@@ -57,9 +53,9 @@ def power(
     table = pd.concat(blocks).sort_index(kind="stable").reset_index(drop=True)
     table = table[[*table.columns.drop("simulated_runs"), "simulated_runs"]]
     if out is not None and table["power"].notna().any():
-        from huechain.experiments.fitting.figures import save_figures
+        from huechain.experiments.fitting.figures import power_figures, save_figures
 
-        save_figures(_figures(table.dropna(subset="power"), comparison), user_path(out))
+        save_figures(power_figures(table.dropna(subset="power"), comparison), user_path(out))
         logging.getLogger("huechain").info("The figure is in %s", out)
     return table
 
@@ -129,45 +125,3 @@ def _experiments(means: RunMeans, size: int) -> Iterator[RunMeans]:
         # A run that is drawn twice counts as two.
         drawn = drawn.reset_index(names="draw").merge(table, on="run")
         yield RunMeans(drawn.assign(run=drawn["draw"]), [*means.keys, _EXPERIMENT], means.measures)
-
-
-def _figures(table: pd.DataFrame, comparison: Comparison) -> Iterator["Drawn"]:
-    """A panel for each measure, with power against the number of runs."""
-    from matplotlib.lines import Line2D
-
-    from huechain.experiments.plots.decisions import USUAL_AIM, draw_power
-    from huechain.experiments.plots.experiment import matching, title_of
-    from huechain.experiments.plots.legends import labelled_legend, level_names, levels_of, looks_of
-    from huechain.experiments.plots.panels import (
-        Drawn,
-        lay_out,
-        legend_on_top,
-        panels,
-        share_labels,
-        sheets,
-    )
-
-    layout = lay_out(table[[comparison.column, *comparison.others]], [(7, 7)])
-    ((hue, levels),) = layout.levels.items()
-    looks, base = looks_of(levels), f"“{setting_text(comparison.column, comparison.baseline)}”"
-    lines = [Line2D([], [], **look) for look in looks.values()]
-    cells = [(name, facet) for name in table["measure"].unique() for facet in layout.facets]
-    caption = (
-        "The chance that an experiment with so many chains in each condition finds a difference "
-        f"from {base}, in that its 95% interval excludes 0. Bars are 95% intervals of that chance, "
-        f"which rests on {table['simulated_runs'].min():,} or more runs a condition. The dotted "
-        f"line is at {USUAL_AIM}.{layout.note}"
-    )
-    for name, part in sheets("power", cells, 3, 1.7):
-        titles = [
-            "; ".join(filter(None, [heading(measure).partition(" (")[0], title_of(facet)]))
-            for measure, facet in part
-        ]
-        figure, axes = panels(titles, 3, "two", 1.7)
-        for ax, (measure, facet) in zip(axes, part, strict=True):
-            rows = matching(table, facet | {"measure": measure})
-            draw_power(ax, rows, hue, looks, levels_of(table["runs"]))
-            labelled_legend(ax, lines, level_names(levels, hue), f"{heading(hue)}, against {base}")
-        share_labels(figure)
-        legend_on_top(figure)
-        yield Drawn(name, figure, caption)

@@ -1,14 +1,13 @@
 """`rank`: fit rival models alike, and score each on what it was not fitted to."""
 
-import hashlib
-import json
 import math
 import re
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
@@ -18,20 +17,13 @@ from huechain.experiments.config.source import ConfigSource, Overrides
 from huechain.experiments.config.vary import Values
 from huechain.experiments.errors import InputError, RunError, counted, listing, warn
 from huechain.experiments.fitting import searches
-from huechain.experiments.fitting.fit import save_best
-from huechain.experiments.fitting.folder import describe, open_folder
+from huechain.experiments.fitting.folder import TrialFolder, describe, open_folder
 from huechain.experiments.fitting.folds import FoldScores, make_folds
-from huechain.experiments.fitting.objectives import (
-    Distance,
-    Objective,
-    objective_for,
-    trials_table,
-)
-from huechain.experiments.fitting.plan import Plan
+from huechain.experiments.fitting.objectives import Distance, Objective, objective_for
 from huechain.experiments.fitting.rivals import Rival, load_rivals, shared_targets
 from huechain.experiments.fitting.searches import NoWinnerError
 from huechain.experiments.fitting.targets import Target, leaks
-from huechain.experiments.fitting.trials import TrialRunner
+from huechain.experiments.fitting.trials import TrialRunner, seed_of
 from huechain.experiments.pools import Pool, choose_pool
 from huechain.experiments.runner.progress import Advance, progress_bar
 from huechain.experiments.runner.tasks import Work
@@ -81,23 +73,22 @@ def rank(
     if not 0 <= recover <= _MOST_DATA_SETS:
         raise InputError(f"recover must be from 0 to {_MOST_DATA_SETS:,}, not {recover}.")
     rivals = load_rivals(configs, overrides, wcs)
-    contest = _Contest(rivals, *shared_targets(rivals))
     name = rivals[0].plan.source.name
     path = Path("results", f"{name}-rank") if out is None else user_path(out)
+    contest = _Contest(rivals, *shared_targets(rivals), path / "fits")
     with (
         choose_pool(workers, scheduler, executor) as pool,
         open_folder(path, {"the method": "rank"}) as folder,
     ):
-        contest.claim_folders(path / "fits")
+        contest.claim_folders()
         with progress_bar(name, 0, contest.count_trials(recover), progress, "trials") as advance:
-            work = _Workers(pool, advance)
-            rows, fits = contest.hold(work, path / "fits", in_full=True)
-            scores, estimates = contest.table(rows), _estimates_table(fits)
+            rows = contest.hold(pool, advance, in_full=True)
+            scores, estimates = contest.table(rows), contest.estimates()
             folder.save_table("scores.csv", scores)
             folder.save_table("estimates.csv", estimates)
             for stale in ("confusion.csv", "figures/confusion.pdf", "figures/confusion.png"):
                 folder.save(stale, None)
-            confusion = _recover(contest, rows, recover, work, path) if recover else None
+            confusion = _recover(contest, rows, recover, pool, advance, path) if recover else None
         if confusion is not None:
             folder.save_table("confusion.csv", confusion.reset_index(allow_duplicates=True))
         if figures:
@@ -110,19 +101,65 @@ def rank(
     return Ranking(path, scores, estimates, confusion)
 
 
-class _Workers(NamedTuple):
-    pool: Pool
-    advance: Advance
+class _Fit:
+    """One rival's fit to one set. It has seeds of its own, and a folder of its own in `parent`."""
 
+    def __init__(self, rival: Rival, fold: str, fitted: Target, parent: Path) -> None:
+        plan = rival.plan.fitted_to(fitted.languages)
+        seed = Design(plan.document).seed
+        plan = plan.changed(seed=seed_of(seed, rival.name, fold, fitted.digest))
+        # All the models search from the same points, so that luck in the search parts them less.
+        self.plan = replace(plan, sampler_seed=seed_of(seed, fold))
+        self.objective = objective_for(self.plan, fitted)
+        self._path = parent / _folder_name(rival.name) / fold
+        self._values: Values = {}
+        self.estimates: list[dict[str, Any]] = []
+        """A row for each fitted number, once the search has found them all."""
 
-class _Fitted(NamedTuple):
-    """One rival, fitted to one set."""
+    def open(self) -> AbstractContextManager[TrialFolder]:
+        return open_folder(self._path, describe(self.plan, "fit", self.objective.target.content))
 
-    plan: Plan
-    path: Path
-    description: dict[str, Any]
-    values: Values
-    estimates: pd.DataFrame
+    def search(self, pool: Pool, advance: Advance, in_full: bool) -> None:
+        """Raises `NoWinnerError` if too many trials fail. `in_full` writes the trials out too."""
+        objective, rows = self.objective, []
+        if self.plan.ranges.each:
+            with self.open() as folder:
+                runner = TrialRunner(
+                    self.plan, folder, pool, objective.work, objective.scores, advance
+                )
+                try:
+                    self._values, estimates = searches.find_best(runner, objective.is_likelihood)
+                except NoWinnerError:
+                    if in_full:
+                        runner.report_failures()
+                    raise
+                if in_full:
+                    runner.report_failures()
+                    folder.save_table("trials.parquet", runner.table())
+            rows = estimates.to_dict("records")
+        if objective.nuisance_keys:
+            nuisance = objective.nuisance(self.runs(pool, objective.work))
+            self._values = self._values | nuisance
+            rows += [{"key": key, "best": value} for key, value in nuisance.items()]
+        self.estimates = rows
+
+    def runs(self, pool: Pool, work: Work, save: bool = False, **keys: int) -> list[Any]:
+        """What `work` gives for each run of the fitted model, on seeds that its fit did not use."""
+        with self.open() as folder:
+            runner = TrialRunner(self.plan.changed(**keys), folder, pool, work)
+            trial, outcomes = runner.run_and_keep("best", self._values)
+            if trial.failure:
+                raise NoWinnerError(trial.failure.error)
+            if save:
+                runner.save_best(trial)
+        return outcomes
+
+    def data_set(self, pool: Pool, like: Objective, *purpose: object) -> Target:
+        """A data set of the design of that objective's target, with the model as the people."""
+        design = Design(self.plan.document_at(self._values))
+        replicates = math.ceil(like.data_runs / len(design.points))
+        seed = seed_of(design.seed, *purpose)
+        return like.data_set(self.runs(pool, like.data_work, seed=seed, replicates=replicates))
 
 
 _Rows = dict[str, FoldScores | str]
@@ -132,7 +169,9 @@ _Rows = dict[str, FoldScores | str]
 class _Contest:
     """The rivals on one data set, real or simulated. Making one checks all that can be checked."""
 
-    def __init__(self, rivals: list[Rival], target: Target, held_out: Target | None) -> None:
+    def __init__(
+        self, rivals: list[Rival], target: Target, held_out: Target | None, path: Path
+    ) -> None:
         self.rivals, self.target, self.held_out = rivals, target, held_out
         self.folds = make_folds(target, held_out, self._count_folds())
         self.scoring = {
@@ -145,7 +184,7 @@ class _Contest:
         if any(rival.plan.ranges.each for rival in rivals):
             searches.require_optuna()
         self._fits = {
-            (rival.name, fold.name): _prepared(rival, fold.name, fold.fitted)
+            (rival.name, fold.name): _Fit(rival, fold.name, fold.fitted, path)
             for rival in rivals
             for fold in self.folds
         }
@@ -185,42 +224,44 @@ class _Contest:
         whole_fits = each - len(self.rivals) if recover else 0
         return each * len(self.folds) * contests + whole_fits
 
-    def claim_folders(self, path: Path) -> None:
+    def claim_folders(self) -> None:
         """A folder that holds another search is refused now, and not after hours of trials."""
-        for (name, fold), (plan, objective) in self._fits.items():
-            with open_folder(path / _folder_name(name) / fold, _described(plan, objective)):
+        for fit in self._fits.values():
+            with fit.open():
                 pass
 
-    def hold(
-        self, work: _Workers, path: Path, in_full: bool
-    ) -> tuple[_Rows, dict[tuple[str, str], _Fitted]]:
+    def hold(self, pool: Pool, advance: Advance, in_full: bool) -> _Rows:
         """Fit and score every rival in every fold. `in_full` writes each fit's tables too."""
         rows: _Rows = {}
-        fits = {}
         for rival in self.rivals:
             scoring, scorers = self.scoring[rival.name], []
             try:
                 for fold in self.folds:
-                    key, place = (
-                        (rival.name, fold.name),
-                        path / _folder_name(rival.name) / fold.name,
-                    )
-                    fits[key] = _fit(*self._fits[key], place, work, in_full)
-                    outcomes = _runs_of(fits[key], scoring.work, work, save=in_full)
-                    scorers.append(scoring.scorer(outcomes))
+                    fit = self._fits[rival.name, fold.name]
+                    fit.search(pool, advance, in_full)
+                    advance(1)
+                    scorers.append(scoring.scorer(fit.runs(pool, scoring.work, save=in_full)))
                 rows[rival.name] = FoldScores(self.folds, scorers, scoring.sizes)
             except NoWinnerError as error:
                 rows[rival.name] = f"failed: {error}"
-                work.advance(
-                    (len(self.folds) - len(scorers) - 1) * searches.count_trials(rival.plan)
-                )
-        return rows, fits
+                advance((len(self.folds) - len(scorers) - 1) * searches.count_trials(rival.plan))
+        return rows
+
+    def estimates(self) -> pd.DataFrame:
+        rows = [
+            {"model": name, "fold": fold} | row
+            for (name, fold), fit in self._fits.items()
+            for row in fit.estimates
+        ]
+        return pd.DataFrame(
+            rows, columns=["model", "fold", "key", "best", "at_edge", "constrained"]
+        )
 
     def table(self, rows: _Rows) -> pd.DataFrame:
         """The models from the best to the worst, then those with no score, then the controls."""
         scored = _scored(rows)
         if not scored:
-            reasons = "".join(f"\n  {name}: {self._note(name, row)}" for name, row in rows.items())
+            reasons = "".join(f"\n  {name}: {_note(row)}" for name, row in rows.items())
             raise RunError(f"no model has a score. Finished trials are stored.{reasons}")
         order = sorted(scored, key=lambda name: scored[name].score)
         best, table = scored[order[0]], []
@@ -229,7 +270,7 @@ class _Contest:
             for rival in self.rivals
         }
         for name in [*order, *(name for name in rows if name not in scored)]:
-            if note := self._note(name, rows[name]):
+            if note := _note(rows[name]):
                 warn(f"the model {name!r} {note}.")
             table.append([name, counts[name], *_numbers(rows[name], best), note])
         controls = [self._first.controls(fold.fitted) for fold in self.folds]
@@ -240,20 +281,11 @@ class _Contest:
         found = pd.DataFrame(table, columns=columns).astype(dict.fromkeys(_NUMBERS, float))
         return found.assign(low=found["low"].clip(lower=self._first.least_score))
 
-    def _note(self, name: str, row: FoldScores | str) -> str:
-        if isinstance(row, str):
-            return row
-        if math.isinf(row.score):
-            return "could never give some of the answers that it was scored on"
-        if math.isnan(row.score):
-            return "has no value of a measure in some fold"
-        return ""
-
     def _refuse_leaks(self) -> None:
         for rival in self.rivals:
             scored = self.scoring[rival.name].target
             for fold in self.folds:
-                plan, _ = self._fits[rival.name, fold.name]
+                plan = self._fits[rival.name, fold.name].plan
                 if leaked := leaks(plan, scored.part(fold.scored)):
                     raise InputError(
                         f"the model {rival.name!r} takes {listing(leaked)} from what it is scored "
@@ -269,83 +301,24 @@ def _scored(rows: _Rows) -> dict[str, FoldScores]:
     }
 
 
+def _note(row: FoldScores | str) -> str:
+    if isinstance(row, str):
+        return row
+    if math.isinf(row.score):
+        return "could never give some of the answers that it was scored on"
+    if math.isnan(row.score):
+        return "has no value of a measure in some fold"
+    return ""
+
+
 def _numbers(row: FoldScores | str, best: FoldScores) -> list[float]:
-    return (
-        [math.nan] * len(_NUMBERS) if isinstance(row, str) else [*row.estimate(), *row.minus(best)]
-    )
-
-
-def _estimates_table(fits: dict[tuple[str, str], _Fitted]) -> pd.DataFrame:
-    rows = [
-        {"model": name, "fold": fold} | row
-        for (name, fold), fitted in fits.items()
-        for row in fitted.estimates.to_dict("records")
-    ]
-    return pd.DataFrame(rows, columns=["model", "fold", "key", "best", "at_edge", "constrained"])
-
-
-def _prepared(rival: Rival, fold: str, fitted: Target) -> tuple[Plan, Objective]:
-    """Each model has its own seeds, in each fold and for each data set."""
-    plan = rival.plan.fitted_to(fitted.languages)
-    seed = Design(plan.document).seed
-    plan = plan.changed(seed=_seed(seed, rival.name, fold, fitted.digest))
-    # All the models search from the same points, so that luck in the search parts them less.
-    plan = replace(plan, sampler_seed=_seed(seed, fold))
-    return plan, objective_for(plan, fitted)
-
-
-def _described(plan: Plan, objective: Objective) -> dict[str, Any]:
-    return describe(plan, "fit", objective.target.content)
-
-
-def _fit(plan: Plan, objective: Objective, path: Path, work: _Workers, in_full: bool) -> _Fitted:
-    """Raises `NoWinnerError` if too many trials fail."""
-    fitted = _searched(plan, objective, path, work, in_full)
-    if not objective.nuisance_keys:
-        return fitted
-    quiet = work._replace(advance=lambda _: None)
-    nuisance = objective.nuisance(_runs_of(fitted, objective.work, quiet))
-    rows = [{"key": key, "best": value} for key, value in nuisance.items()]
-    estimates = pd.DataFrame([*fitted.estimates.to_dict("records"), *rows])
-    return fitted._replace(values=fitted.values | nuisance, estimates=estimates)
-
-
-def _searched(
-    plan: Plan, objective: Objective, path: Path, work: _Workers, in_full: bool
-) -> _Fitted:
-    description = _described(plan, objective)
-    if not plan.ranges.each:
-        return _Fitted(plan, path, description, {}, pd.DataFrame())
-    with open_folder(path, description) as folder:
-        runner = TrialRunner(plan, objective.work, objective.scores, folder, *work)
-        try:
-            best, estimates = searches.find_best(runner, objective.is_likelihood)
-        except NoWinnerError:
-            if in_full:
-                runner.report_failures()
-            raise
-        if in_full:
-            runner.report_failures()
-            folder.save_table("trials.parquet", trials_table(runner.trials, plan.ranges))
-    return _Fitted(plan, path, description, best, estimates)
-
-
-def _runs_of(
-    fitted: _Fitted, task: Work, work: _Workers, save: bool = False, **keys: int
-) -> list[Any]:
-    """What `task` gives for each run of a fitted model, on seeds that its fit did not use."""
-    with open_folder(fitted.path, fitted.description) as folder:
-        runner = TrialRunner(fitted.plan.changed(**keys), task, lambda _: {}, folder, *work)
-        trial, outcomes = runner.run_and_keep("best", fitted.values)
-        if trial.failure:
-            raise NoWinnerError(trial.failure.error)
-        if save:
-            save_best(folder, runner, trial)
-    return outcomes
+    if isinstance(row, str):
+        return [math.nan] * len(_NUMBERS)
+    return [*row.estimate(), *row.minus(best)]
 
 
 def _recover(
-    contest: _Contest, rows: _Rows, count: int, work: _Workers, path: Path
+    contest: _Contest, rows: _Rows, count: int, pool: Pool, advance: Advance, path: Path
 ) -> pd.DataFrame:
     """The confusion matrix. Models that tie share a data set. One with no winner is nobody's."""
     rivals = [rival for rival in contest.rivals if rival.name in _scored(rows)]
@@ -353,25 +326,24 @@ def _recover(
     wins = pd.DataFrame(0.0, index=pd.Index(names, name="made_by"), columns=names)
     undecided = []
     for rival in rivals:
-        plan, objective = _prepared(rival, "target", contest.target)
-        folder = _folder_name(rival.name)
+        maker = _Fit(rival, "target", contest.target, path / "fits")
         try:
-            maker = _fit(plan, objective, path / "fits" / folder / "target", work, in_full=True)
+            maker.search(pool, advance, in_full=True)
         except NoWinnerError as error:
             undecided += [str(error)] * count
             continue
         for number in range(1, count + 1):
             try:
-                target = _data_set(maker, objective, work, number, "target")
+                target = maker.data_set(pool, maker.objective, number, "target")
                 scoring = contest.scoring[rival.name]
-                held_out = contest.held_out and _data_set(maker, scoring, work, number, "held_out")
-                again = _Contest(rivals, target, held_out)
+                held_out = contest.held_out and maker.data_set(pool, scoring, number, "held_out")
+                # Another fit makes other data, which must not meet the trials of these.
+                place = Path("recovery", _folder_name(rival.name), f"{number}-{target.digest[:8]}")
+                again = _Contest(rivals, target, held_out, path / place)
             except (NoWinnerError, InputError) as error:
                 undecided.append(str(error))
                 continue
-            # Another fit makes other data, which must not meet the trials of these.
-            place = path / "recovery" / folder / f"{number}-{target.digest[:8]}"
-            if winners := _winners(again.hold(work, place, in_full=False)[0]):
+            if winners := _winners(again.hold(pool, advance, in_full=False)):
                 wins.loc[rival.name, winners] += 1 / len(winners) / count
             else:
                 undecided.append("none has a score")
@@ -385,21 +357,7 @@ def _winners(rows: _Rows) -> list[str]:
     return [name for name in scores if math.isclose(scores[name], min(scores.values()))]
 
 
-def _data_set(maker: _Fitted, objective: Objective, work: _Workers, *purpose: object) -> Target:
-    """A data set of the design of the objective's target, with the fitted model as the people."""
-    design = Design(maker.plan.document_at(maker.values))
-    replicates = math.ceil(objective.data_runs / len(design.points))
-    seed, quiet = _seed(design.seed, *purpose), work._replace(advance=lambda _: None)
-    return objective.data_set(
-        _runs_of(maker, objective.data_work, quiet, seed=seed, replicates=replicates)
-    )
-
-
-def _seed(*purpose: object) -> int:
-    return int.from_bytes(hashlib.sha256(json.dumps(purpose).encode()).digest()[:6])
-
-
 def _folder_name(model: str) -> str:
     """The model's name if any file system takes it. A hash keeps the others apart."""
     plain = re.sub(r"[^a-z0-9_-]+", "-", model.lower())[:40].strip("-")
-    return plain if plain == model else f"{plain}-{_seed(model) % 16**6:06x}"
+    return plain if plain == model else f"{plain}-{seed_of(model) % 16**6:06x}"

@@ -9,9 +9,16 @@ from huechain.experiments.config.design import Design
 from huechain.experiments.config.keys import flatten, overlap, shown, without
 from huechain.experiments.config.source import ConfigSource, Overrides
 from huechain.experiments.config.unused import refusal
-from huechain.experiments.config.vary import changed, drawn_key, drawn_keys, making_way
+from huechain.experiments.config.vary import changed, making_way
 from huechain.experiments.errors import InputError, errors_about
-from huechain.experiments.fitting.plan import FitConfig, Plan, checked_plan, read_fit_config
+from huechain.experiments.fitting.plan import (
+    FitConfig,
+    Plan,
+    checked_plan,
+    clashes_by_vary,
+    plan_of,
+    read_fit_config,
+)
 from huechain.experiments.fitting.targets import Target, load_targets, only_space
 from huechain.experiments.people.likelihood import same_colours
 from huechain.experiments.store.differences import alike
@@ -40,10 +47,7 @@ def load_rivals(
         if config.has_rivals:
             found = list(_conditions_of(config, wcs))
         else:
-            plan, usage = checked_plan(config, wcs)
-            with errors_about(config.source.label):
-                usage.check()
-            found = [Rival(config.source.name, plan)]
+            found = [Rival(config.source.name, plan_of(config, wcs, needs_ranges=False))]
         for rival in found:
             is_taken = any(rival.name == other.name for other in rivals)
             rivals.append(rival._replace(name=f"{rival.name} ({number})") if is_taken else rival)
@@ -66,9 +70,7 @@ def _conditions_of(config: FitConfig, wcs: str | Path | None) -> Iterator[Rival]
         ranges = {
             key: entry
             for key, entry in shared_ranges.items()
-            if not any(overlap(key, each) for each in changes)
-            and drawn_key(key) not in its_own
-            and key not in drawn_keys(its_own)
+            if not any(overlap(key, each) for each in changes) and not clashes_by_vary(key, its_own)
         }
         document = changed(making_way(shared, own_ranges[name]), changes)
         document["ranges"] = ranges | own_ranges[name]
@@ -80,7 +82,7 @@ def _conditions_of(config: FitConfig, wcs: str | Path | None) -> Iterator[Rival]
                 raise refusal(key, unused[key])
         yield Rival(name, _without(plan, list(unused)))
         for key in (*flatten(shared), *shared_ranges):
-            if key in its_own or drawn_key(key) in its_own or key in drawn_keys(its_own):
+            if key in its_own or clashes_by_vary(key, its_own):
                 unused[key] = "every condition sets its own"
         if unused_by_all is not None:
             unused = {key: why for key, why in unused_by_all.items() if key in unused}

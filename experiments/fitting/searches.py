@@ -54,8 +54,25 @@ class NoWinnerError(Exception):
 
 def find_best(runner: TrialRunner, is_likelihood: bool) -> tuple[Values, pd.DataFrame]:
     """The best values, and a table with a row for each that says how well the data fix it."""
-    winner, ends = _try_ends(runner, choose(runner, _search(runner)))
+    winner, ends = _try_ends(runner, _choose(runner, _search(runner)))
     return winner.values, _estimates_at(runner.plan.ranges, winner, ends, is_likelihood)
+
+
+def find_posterior(runner: TrialRunner, is_likelihood: bool) -> tuple[Values, pd.DataFrame]:
+    """The best values, and a table with each one's interval. The trials get their weights.
+
+    They are points of the prior, which is even over each range or over its logarithm.
+    """
+    ranges, settings = runner.plan.ranges, runner.plan.settings
+    positions = sobol_positions(settings.trials, len(ranges.each), _sampler_seed(runner))
+    trials = runner.run("search", [ranges.values_at(point) for point in positions])
+    winner = _choose(runner, trials)
+    weights = _weigh(trials, settings.keep, is_likelihood)
+    for trial, weight in zip(trials, weights, strict=True):
+        trial.weight = weight
+    estimates = _intervals(ranges, trials, weights)
+    estimates.insert(1, "best", list(winner.values.values()))
+    return winner.values, estimates
 
 
 def count_trials(plan: Plan, posterior: bool = False) -> int:
@@ -115,7 +132,7 @@ def _study(seed: int) -> Iterator["Study"]:
         optuna.logging.set_verbosity(verbosity)
 
 
-def choose(runner: TrialRunner, trials: list[Trial]) -> Winner:
+def _choose(runner: TrialRunner, trials: list[Trial]) -> Winner:
     """Hold a final of the best trials, and of the centre of the best tenth."""
     settings, ranges = runner.plan.settings, runner.plan.ranges
     ranked = sorted((trial for trial in trials if not trial.failure), key=lambda one: one.score)
@@ -181,12 +198,12 @@ def _estimates_at(
         rows.append(
             {"key": one.name, "best": best, "low": one.low, "high": one.high}
             | {"score_at_low": low.scores.get("score"), "score_at_high": high.scores.get("score")}
-            | {"at_edge": at_edge(one, best) or near_end_is_better, "constrained": constrained}
+            | {"at_edge": _at_edge(one, best) or near_end_is_better, "constrained": constrained}
         )
     return pd.DataFrame(rows)
 
 
-def at_edge(one: Range, value: float) -> bool:
+def _at_edge(one: Range, value: float) -> bool:
     return value in (one.low, one.high) or not EDGE < one.position_of(value) < 1 - EDGE
 
 
@@ -197,14 +214,7 @@ def sobol_positions(count: int, dimensions: int, seed: int) -> Floats:
         return np.asarray(qmc.Sobol(dimensions, seed=seed).random(count))
 
 
-def draw_from_prior(runner: TrialRunner) -> list[Trial]:
-    """Run `fit.trials` points of the prior, which is even over each range or over its logarithm."""
-    ranges, count = runner.plan.ranges, runner.plan.settings.trials
-    positions = sobol_positions(count, len(ranges.each), _sampler_seed(runner))
-    return runner.run("search", [ranges.values_at(point) for point in positions])
-
-
-def weigh(trials: list[Trial], keep: int, is_likelihood: bool) -> Floats:
+def _weigh(trials: list[Trial], keep: int, is_likelihood: bool) -> Floats:
     """Each trial's share of the posterior. A likelihood gives it exactly, and needs no cut-off."""
     scores = np.array([trial.score for trial in trials])
     if is_likelihood:
@@ -227,7 +237,7 @@ def effective_trials(weights: Floats) -> float:
     return float(1 / (weights**2).sum())
 
 
-def posterior_intervals(ranges: Ranges, trials: list[Trial], weights: Floats) -> pd.DataFrame:
+def _intervals(ranges: Ranges, trials: list[Trial], weights: Floats) -> pd.DataFrame:
     """For each number: the posterior's median, and its central 90% interval."""
     kept = weights > 0
     shares = [0.5, (1 - POSTERIOR_LEVEL) / 2, (1 + POSTERIOR_LEVEL) / 2]
@@ -239,7 +249,7 @@ def posterior_intervals(ranges: Ranges, trials: list[Trial], weights: Floats) ->
         )
         constrained = one.position_of(upper) - one.position_of(lower) < _NARROW
         # A range that cuts the posterior off leaves an interval that looks sound.
-        is_cut_off = at_edge(one, lower) or at_edge(one, upper)
+        is_cut_off = _at_edge(one, lower) or _at_edge(one, upper)
         rows.append(
             {"key": one.name, "median": median, "lower": lower, "upper": upper}
             | {"low": one.low, "high": one.high}

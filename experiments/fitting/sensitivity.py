@@ -19,12 +19,12 @@ from huechain.experiments.config.source import ConfigSource, Overrides
 from huechain.experiments.config.vary import Values
 from huechain.experiments.errors import InputError, errors_about, listing, warn
 from huechain.experiments.fitting.folder import describe, open_folder
-from huechain.experiments.fitting.objectives import MEASURED, measured, trials_table
+from huechain.experiments.fitting.objectives import measured
 from huechain.experiments.fitting.plan import MAX_TRIALS, load_plan
 from huechain.experiments.fitting.ranges import Ranges
 from huechain.experiments.fitting.searches import sobol_positions
 from huechain.experiments.fitting.targets import run_to_the_end
-from huechain.experiments.fitting.trials import Trial, TrialRunner
+from huechain.experiments.fitting.trials import MEASURED, Trial, TrialRunner
 from huechain.experiments.pools import choose_pool
 from huechain.experiments.runner.progress import progress_bar
 from huechain.experiments.store.files import user_path
@@ -72,8 +72,8 @@ def sensitivity(
     with errors_about(plan.source.label):
         plan.inputs.check_columns()
     n_stages = len(plan.ranges.each) + 3
-    if not FEWEST_SAMPLES <= samples <= MAX_TRIALS // n_stages:
-        most = MAX_TRIALS // n_stages
+    most = MAX_TRIALS // n_stages
+    if not FEWEST_SAMPLES <= samples <= most:
         raise InputError(f"samples must be from {FEWEST_SAMPLES} to {most:,}, not {samples}.")
     path = Path("results", f"{plan.source.name}-sensitivity") if out is None else user_path(out)
     with (
@@ -81,12 +81,12 @@ def sensitivity(
         open_folder(path, describe(plan, "sensitivity")) as folder,
     ):
         with progress_bar(plan.source.name, 0, samples * n_stages, progress, "trials") as advance:
-            runner = TrialRunner(plan, run_to_the_end, measured, folder, pool, advance)
+            runner = TrialRunner(plan, folder, pool, run_to_the_end, measured, advance)
             trials = runner.run_stages(_stages(plan.ranges, samples, runner.seed_for("sampler")))
         failed = np.reshape([bool(trial.failure) for trial in trials], (n_stages, samples))
         runner.report_failures(fatal=(~failed.any(axis=0)).sum() < FEWEST_SAMPLES)
         table = _indices_table(trials, plan.ranges, samples, runner.seed_for("bootstrap"))
-        found = Sensitivity(path, table, trials_table(runner.trials, plan.ranges))
+        found = Sensitivity(path, table, runner.table())
         folder.save_table("trials.parquet", found.trials)
         folder.save_table("indices.csv", table)
         if figures and len(table):

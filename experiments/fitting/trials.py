@@ -10,8 +10,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import pandas as pd
+
 from huechain.experiments.config.design import Design, Run
-from huechain.experiments.config.keys import Document, shown
+from huechain.experiments.config.keys import Document, shown, without
 from huechain.experiments.config.vary import Values
 from huechain.experiments.errors import RunError, counted, warn
 from huechain.experiments.fitting.folder import TrialFolder
@@ -24,6 +26,8 @@ from huechain.experiments.store.differences import a_few, alike
 Scores = dict[str, float]
 SCORE = "score"
 """The one of a trial's scores that a fit makes small."""
+MEASURED = "measure "
+"""Goes before a measure's name among a trial's scores, so that it can never be one of our own."""
 _FAILURES_SHOWN = 3
 _UNDER_WAY = object()
 
@@ -42,6 +46,8 @@ class Trial:
     seed: int
     scores: Scores = field(default_factory=dict)
     failure: Failure | None = None
+    weight: float | None = None
+    """Its share of a posterior."""
 
     @property
     def score(self) -> float:
@@ -53,17 +59,22 @@ class Trial:
         return f"{self.stage} trial {self.number} ({values}, seed {self.seed})"
 
 
+def seed_of(*purpose: object) -> int:
+    """A seed that no other purpose gives."""
+    return int.from_bytes(hashlib.sha256(json.dumps(purpose).encode()).digest()[:6])
+
+
 class TrialRunner:
     """Runs each trial once. `work` is done for every run, and `judge` scores a trial's runs."""
 
     def __init__(
         self,
         plan: Plan,
-        work: Work,
-        judge: Callable[[list[Any]], Scores],
         folder: TrialFolder,
         pool: Pool,
-        advance: Advance,
+        work: Work,
+        judge: Callable[[list[Any]], Scores] = lambda _: {},
+        advance: Advance = lambda _: None,
     ) -> None:
         self.plan, self._work, self._judge = plan, work, judge
         self._folder, self._pool, self._advance = folder, pool, advance
@@ -76,8 +87,7 @@ class TrialRunner:
 
     def seed_for(self, *purpose: object) -> int:
         """A seed that follows from the config's, and that nothing else uses."""
-        digest = hashlib.sha256(json.dumps([self._seed, *purpose]).encode()).digest()
-        return int.from_bytes(digest[:6])
+        return seed_of(self._seed, *purpose)
 
     def run(self, stage: str, points: Sequence[Values]) -> list[Trial]:
         """Score each point on a fresh seed. A trial that fails does not stop the rest."""
@@ -105,9 +115,38 @@ class TrialRunner:
         self._advance(1)
         return completed
 
-    def document_of(self, trial: Trial) -> Document:
-        """The config whose runs are that trial's."""
-        return self.plan.document_at(trial.values) | {"seed": trial.seed}
+    def table(self) -> pd.DataFrame:
+        """A row for each trial: its values, its scores, its measures, and the error if it failed.
+
+        A user's measure that has the name of one of the other columns gets `measure_` before it.
+        """
+        table = pd.DataFrame(
+            {"stage": trial.stage, "trial": trial.number, "seed": trial.seed}
+            | {one.column: trial.values[one.name] for one in self.plan.ranges.each}
+            | trial.scores
+            for trial in self.trials
+        )
+        errors = [trial.failure.error if trial.failure else None for trial in self.trials]
+        table["error"] = pd.array(errors, dtype="string")
+        if any(weights := [trial.weight for trial in self.trials]):
+            table["weight"] = weights
+        names = {each: each.removeprefix(MEASURED) for each in table if each.startswith(MEASURED)}
+        ours = {*table.columns.drop(list(names)), "weight"}
+        for column, name in names.items():
+            if name in ours:
+                while name in ours or name in names.values():
+                    name = f"measure_{name}"
+                names[column] = name
+        return table.rename(columns=names)
+
+    def save_best(self, trial: Trial) -> None:
+        """Write `best.toml`, whose runs are that trial's."""
+        document, values = self._document_of(trial), trial.values
+        for key in self.plan.unused_at(values):
+            document = without(document, key)
+        fitted = f"{counted(len(values), 'number')} fitted: {', '.join(values) or 'none'}"
+        comment = f"The best settings of `huechain fit`, with {fitted}."
+        self._folder.save_config("best.toml", self.plan, document, comment)
 
     def report_failures(self, fatal: bool = False) -> None:
         """Write `failures.txt`, and warn of the failed trials, or if `fatal` raise `RunError`."""
@@ -172,8 +211,12 @@ class TrialRunner:
                 if all(result is not _UNDER_WAY for result in results[trial].values()):
                     yield trial, self._score(trial, list(results.pop(trial).values()))
 
+    def _document_of(self, trial: Trial) -> Document:
+        """The config whose runs are that trial's."""
+        return self.plan.document_at(trial.values) | {"seed": trial.seed}
+
     def _runs_of(self, trial: Trial) -> Task:
-        design = Design(self.document_of(trial))
+        design = Design(self._document_of(trial))
         recipes = [
             Recipe.of(design, point, self._parcel, needs_checking=True)
             for point in range(len(design.points))

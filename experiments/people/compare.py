@@ -12,7 +12,7 @@ import pandas as pd
 from huechain.experiments.config.source import Overrides
 from huechain.experiments.errors import InputError, counted, listing, warn
 from huechain.experiments.people.answers import NamingSystem
-from huechain.experiments.people.likeness import Likeness, LikenessTarget
+from huechain.experiments.people.likeness import Likeness, likeness_of_sets
 from huechain.experiments.people.measurer import SystemMeasurer
 from huechain.experiments.people.scorecard import MEASURES, scorecard_gaps
 from huechain.experiments.people.sources import (
@@ -47,6 +47,7 @@ _OF_ONE_MEMBER = ("language", "run", "chain", "replicate", "speaker")
 """The columns that tell the members of a set apart. The others tell sets apart."""
 
 _INTERVALS = ["energy_low", "energy_high", "gap_low", "gap_high"]
+_NO_WORDS = "Nobody has a word in those generations. Choose others."
 
 _Set = tuple[dict[str, Any], list[NamedSystem]]
 
@@ -167,7 +168,7 @@ def _measures(found: Iterable[NamedSystem], rotations: bool) -> pd.DataFrame:
         rows.append((order, row | _own_name(measurer, language)))
         names.update(measurer.names)
     if not rows:
-        raise InputError("Nobody has a word in those generations. Choose others.")
+        raise InputError(_NO_WORDS)
     if unturned:
         warn(
             f"No rotation test for {listing(unturned)}: it needs chips with grid cells, in hue "
@@ -195,7 +196,7 @@ def _pairs(found: Iterable[NamedSystem]) -> pd.DataFrame:
             rows.append((order, label, measurer.pair(system.shares, but=language)))
             names.update(measurer.names)
     if not rows:
-        raise InputError("Nobody has a word in those generations. Choose others.")
+        raise InputError(_NO_WORDS)
     _, labels, blocks = zip(*sorted(rows, key=lambda each: each[0]), strict=True)
     owners = np.arange(len(blocks)).repeat([len(block["language"]) for block in blocks])
     table = pd.DataFrame(labels).take(owners).reset_index(drop=True)
@@ -225,7 +226,7 @@ def _sets(
         label = {key: value for key, value in named.origin.items() if tells_sets_apart(key)}
         sets.setdefault(repr(label), (label, []))[1].append(named)
     if not sets:
-        raise InputError("Nobody has a word in those generations. Choose others.")
+        raise InputError(_NO_WORDS)
     return list(sets.values())
 
 
@@ -244,10 +245,9 @@ def _likeness(systems: list[NamedSystem], wcs: str | Path | None) -> pd.DataFram
             f"The two sets share {counted(len(shared), 'language')}. None is compared with itself, "
             "but for a fair score choose sets apart, as in `wcs:odd --languages wcs:even`."
         )
-    target = LikenessTarget([language.shares for language in languages], measurer.need)
-    scores = target.score(
-        [named.system.on(measurer.shown).shares for named in systems], list(map(tuple, same))
-    )
+    ours = [named.system.on(measurer.shown).shares for named in systems]
+    theirs = [language.shares for language in languages]
+    scores = likeness_of_sets(ours, theirs, measurer.need, list(map(tuple, same)))
     sizes = {"n_systems": len(systems), "n_languages": len(languages)}
     return pd.DataFrame([sizes | scores._asdict()])
 

@@ -1,7 +1,6 @@
 """How like a set of languages a set of naming systems is, by the gNID between their members."""
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -72,44 +71,29 @@ class Within(NamedTuple):
         return np.asarray((self.totals.sum() - 2 * self.totals) / pairs)
 
 
-class LikenessTarget:
-    """A fixed set of languages and a need, ready to score many sets of systems.
+def likeness_of_sets(
+    systems: Sequence[Floats],
+    languages: Sequence[Floats],
+    need: Floats,
+    same: Collection[tuple[int, int]] = (),
+) -> Likeness:
+    """Each is q(term | colour), with a row for each colour. One with no word counts as one word.
 
-    A system or language is q(term | colour), with a row for each colour. The need sums to 1.
+    `same` pairs the place of a system with that of a language which is that very system. The two
+    are not compared.
     """
-
-    def __init__(self, languages: Sequence[Floats], need: Floats) -> None:
-        if not len(languages):
-            raise ValueError("likeness needs at least one language")
-        self._languages, self._need = languages, need
-
-    def score(self, systems: Sequence[Floats], same: Collection[tuple[int, int]] = ()) -> Likeness:
-        """Score a set of systems. One with no word counts as one that has a single word.
-
-        `same` pairs the place of a system with that of a language which is that very system. The
-        two are not compared.
-        """
-        between, within = self._gnids(systems)
-        for pair in same:
-            between[pair] = np.nan
-        return likeness(between, within, self._within)
-
-    def energy(self, systems: Sequence[Floats]) -> Energy:
-        return energy(*self._gnids(systems), self._within)
-
-    def _gnids(self, systems: Sequence[Floats]) -> tuple[Floats, Within]:
-        if not len(systems):
-            raise ValueError("likeness needs at least one system")
-        between = gnids_between(systems, self._languages, self._need)
-        return between, Within.of(gnids_within(systems, self._need))
-
-    @cached_property
-    def _within(self) -> Within:
-        return Within.of(gnids_within(self._languages, self._need))
+    between = gnids_between(systems, languages, need)
+    for pair in same:
+        between[pair] = np.nan
+    return likeness(between, gnids_within(systems, need), gnids_within(languages, need))
 
 
-def likeness(between: Floats, systems: Within, languages: Within) -> Likeness:
-    """The scores, from the gNID of each system (row) to each language. A NaN there is skipped."""
+def likeness(between: Floats, among_systems: Floats, among_languages: Floats) -> Likeness:
+    """The scores, from the gNID of each system (row) to each language. A NaN there is skipped.
+
+    The other two are each set's own square matrix, whose diagonal this overwrites.
+    """
+    systems, languages = Within.of(among_systems), Within.of(among_languages)
     to_each, from_each = np.nanmin(between, axis=1), np.nanmin(between, axis=0)
     to_languages, from_languages = float(to_each.mean()), float(from_each.mean())
     told_apart = np.nan

@@ -14,7 +14,7 @@ from huechain.experiments.config.schema import MAX_GENERATIONS
 from huechain.experiments.people.answers import NamingSystem
 from huechain.experiments.people.controls import gaussian_systems, nearest_optima
 from huechain.experiments.people.interviews import interview_control
-from huechain.experiments.people.likeness import LikenessTarget
+from huechain.experiments.people.likeness import likeness_of_sets
 from huechain.experiments.people.measurer import SystemMeasurer
 from huechain.experiments.people.runs import run_systems, spaces_of
 from huechain.experiments.people.scorecard import ROWS, scorecard_gaps
@@ -24,6 +24,7 @@ from huechain.experiments.readers.wcs import Survey, load_survey
 from huechain.experiments.store.results import Results
 from huechain.experiments.studies.study import Findings, Row, Study, StudyRunner, below, near
 from huechain.learners.arrays import Floats
+from huechain.learners.spaces.palette import Palette
 
 SEEDS = (1, 2, 3)
 """No fit used these."""
@@ -63,46 +64,69 @@ _Set = tuple[str, str, list[NamingSystem]]
 
 def run(runner: StudyRunner) -> Findings:
     wcs = load_survey(runner.wcs)
-    scorer = _Scorer(wcs)
+    even = list(survey_systems(wcs, wcs.choose("wcs:even")).values())
+    measurer = SystemMeasurer(wcs.palette, wcs.need, {}, foci=wcs.palette.find_foci("wcs"))
+    even_shares, even_cards = [each.shares for each in even], pd.DataFrame(map(measurer.card, even))
+
+    def six_apart(shares: list[Floats]) -> float:
+        return [measurer.system_type(each) for each in shares].count(SIX_APART) / len(shares)
+
+    def scores(systems: list[NamingSystem]) -> dict[str, float]:
+        """Against the even languages, by the functions that `compare` calls."""
+        shares = [system.shares for system in systems]
+        gaps = scorecard_gaps(pd.DataFrame(map(measurer.card, systems)), even_cards)["gap"]
+        return {
+            "n_systems": len(systems),
+            **likeness_of_sets(shares, even_shares, wcs.need)._asdict(),
+            **dict(zip(GAPS, gaps, strict=True)),
+            "largest_gap": gaps.abs().max(),
+            "six_apart": six_apart(shares),
+            "language_six_apart": six_apart(even_shares),
+        }
+
     each_seed = pd.DataFrame(
-        {"group": group, "systems": name} | scorer.score(systems)
-        for seed in SEEDS[: 1 if runner.quick else None]
-        for group, name, systems in all_sets(runner, wcs, seed)
+        {"group": group, "systems": name} | scores(systems)
+        for group, name, systems in all_sets(runner, wcs, SEEDS[: 1 if runner.quick else None])
     )
     data = each_seed.groupby(["group", "systems"], sort=False).mean().reset_index()
     return Findings(judge(data), data)
 
 
-def all_sets(runner: StudyRunner, wcs: Survey, seed: int) -> Iterator[_Set]:
-    """Every set, interviewed. None takes anything from the even languages but the six foci."""
-    for name, systems in _controls(wcs, seed).items():
-        yield "Controls", name, systems
-    for config in (FITTED, "fitted-foci"):
-        (systems,) = _evolved(runner, config, seed).values()
-        yield "Fitted models", config, systems
-    for name, systems in _evolved(runner, "contest-winners", seed).items():
-        yield "The contest", name, systems
-    for name, changes in INGREDIENTS.items():
-        (systems,) = _evolved(runner, FITTED, seed, changes).values()
-        yield "Ingredients", f"Without {name}", systems
-
-
-def _controls(wcs: Survey, seed: int) -> dict[str, list[NamingSystem]]:
+def all_sets(runner: StudyRunner, wcs: Survey, seeds: Sequence[int]) -> Iterator[_Set]:
+    """Every set, interviewed, for each seed. None takes from the even languages but six foci."""
     numbers = wcs.choose("wcs:odd")
     odd, need = list(survey_systems(wcs, numbers).values()), wcs.need_of(numbers)
-    optima = nearest_optima([language.shares for language in odd], wcs.palette, need)
-    made_up = {
-        "Information bottleneck optima": optima,
-        "Gaussian, by need": gaussian_systems(wcs.palette, need, len(odd), seed=seed, by_need=True),
-        "Gaussian, at random": gaussian_systems(wcs.palette, need, len(odd), seed=seed),
-    }
     real = {
         LANGUAGES: odd,
         THREE_COPIED: _most_typical(odd, need, 3),
         ONE_COPIED: _most_typical(odd, need, 1),
     }
-    seeds = itertools.count(seed * len(made_up) * len(odd))
-    return real | {
+    optima = nearest_optima([language.shares for language in odd], wcs.palette, need)
+    for seed in seeds:
+        for name, systems in (real | _made_up(optima, wcs.palette, need, seed)).items():
+            yield "Controls", name, systems
+        for config in (FITTED, "fitted-foci"):
+            (systems,) = _evolved(runner, config, seed).values()
+            yield "Fitted models", config, systems
+        for name, systems in _evolved(runner, "contest-winners", seed).items():
+            yield "The contest", name, systems
+        for name, changes in INGREDIENTS.items():
+            (systems,) = _evolved(runner, FITTED, seed, changes).values()
+            yield "Ingredients", f"Without {name}", systems
+
+
+def _made_up(
+    optima: list[Floats], palette: Palette, need: Floats, seed: int
+) -> dict[str, list[NamingSystem]]:
+    """The interviews of the controls that nobody speaks."""
+    size = len(optima)
+    made_up = {
+        "Information bottleneck optima": optima,
+        "Gaussian, by need": gaussian_systems(palette, need, size, seed=seed, by_need=True),
+        "Gaussian, at random": gaussian_systems(palette, need, size, seed=seed),
+    }
+    seeds = itertools.count(seed * len(made_up) * size)
+    return {
         name: [interview_control(system, next(seeds)) for system in systems]
         for name, systems in made_up.items()
     }
@@ -132,35 +156,6 @@ def _evolved(
         return sets
 
     return runner.run(config, interviews, overrides)
-
-
-class _Scorer:
-    """Scores sets against the even languages, as `compare` does."""
-
-    def __init__(self, wcs: Survey) -> None:
-        even = list(survey_systems(wcs, wcs.choose("wcs:even")).values())
-        self._target = LikenessTarget([language.shares for language in even], wcs.need)
-        foci = wcs.palette.find_foci("wcs")
-        self._measurer = SystemMeasurer(wcs.palette, wcs.need, {}, foci=foci)
-        self._cards, self._six_apart = self._cards_of(even), self._share_six_apart(even)
-
-    def score(self, systems: list[NamingSystem]) -> dict[str, float]:
-        gaps = scorecard_gaps(self._cards_of(systems), self._cards)["gap"]
-        return {
-            "n_systems": len(systems),
-            **self._target.score([system.shares for system in systems])._asdict(),
-            **dict(zip(GAPS, gaps, strict=True)),
-            "largest_gap": gaps.abs().max(),
-            "six_apart": self._share_six_apart(systems),
-            "language_six_apart": self._six_apart,
-        }
-
-    def _cards_of(self, systems: list[NamingSystem]) -> pd.DataFrame:
-        return pd.DataFrame(map(self._measurer.card, systems))
-
-    def _share_six_apart(self, systems: list[NamingSystem]) -> float:
-        types = [self._measurer.system_type(system.shares) for system in systems]
-        return types.count(SIX_APART) / len(types)
 
 
 def judge(data: pd.DataFrame) -> list[Row]:

@@ -10,10 +10,10 @@ import pytest
 from running import run
 
 from huechain.experiments import InputError, InputWarning, compare
-from huechain.experiments.analysis.distance import gnids_within
+from huechain.experiments.analysis.distance import gnids_between, gnids_within
 from huechain.experiments.analysis.efficiency import capacity_achieving_need
 from huechain.experiments.analysis.typology import system_type
-from huechain.experiments.people.likeness import LikenessTarget, Within
+from huechain.experiments.people.likeness import Within, energy, likeness_of_sets
 from huechain.experiments.people.likeness import likeness as scores_of
 
 FOCI = ["A0", "F0", "C1", "B3", "D5", "D8"]
@@ -62,7 +62,7 @@ def plain_likeness(systems, languages, need):
 
 
 def likeness(systems, languages, need):
-    return pd.Series(LikenessTarget(languages, need).score(systems)._asdict())
+    return pd.Series(likeness_of_sets(systems, languages, need)._asdict())
 
 
 def arrays(survey, *numbers):
@@ -77,7 +77,8 @@ def test_likeness_is_as_defined(survey, uneven_need):
 
 def test_the_jackknife_leaves_out_each_member_of_both_sets(survey):
     systems, languages = arrays(survey, 1, 7, 8), arrays(survey, 2, 3, 4, 5, 6)
-    found = LikenessTarget(languages, survey.need).energy(systems)
+    within = (Within.of(gnids_within(each, survey.need)) for each in (systems, languages))
+    found = energy(gnids_between(systems, languages, survey.need), *within)
 
     def without(members):
         return [members[:place] + members[place + 1 :] for place in range(len(members))]
@@ -279,7 +280,7 @@ def test_the_interval_of_energy_holds_0_for_halves_of_the_survey(real_survey):
     rng, found = np.random.default_rng(0), []
     for _ in range(500):
         one, other = np.split(rng.permutation(110), 2)
-        within = (Within.of(gnids[np.ix_(half, half)]) for half in (one, other))
+        within = (gnids[np.ix_(half, half)] for half in (one, other))
         found.append(scores_of(gnids[np.ix_(one, other)], *within))
     table = pd.DataFrame(found)
     holds = ((table["energy_low"] <= 0) & (table["energy_high"] >= 0)).mean()

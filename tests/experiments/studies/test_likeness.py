@@ -54,8 +54,8 @@ def test_no_set_depends_on_the_even_languages(quick, tmp_path):
     answers.loc[(answers["language"] % 2 == 0) & (answers["chip"] > 3), "term"] = "G"
     answers.to_csv(tmp_path / "term.txt", sep="\t", header=False, index=False)
     shutil.copy(quick.wcs / "cnum-vhcm-lab-new.txt", tmp_path)
-    before = likeness.all_sets(quick, survey, seed=1)
-    after = likeness.all_sets(replace(quick, wcs=tmp_path), load_survey(tmp_path), seed=1)
+    before = likeness.all_sets(quick, survey, seeds=[1])
+    after = likeness.all_sets(replace(quick, wcs=tmp_path), load_survey(tmp_path), seeds=[1])
     for (_, name, ours), (*_, theirs) in zip(before, after, strict=True):
         pairs = zip(ours, theirs, strict=True)
         assert all(np.array_equal(one.shares, other.shares) for one, other in pairs), name
