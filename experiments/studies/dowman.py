@@ -4,11 +4,12 @@
 `extensions` has three that he names: inferred reliability, exclusivity, and focal colours.
 """
 
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from huechain.experiments.plots.membership import membership_plot
 from huechain.experiments.plots.style import new_figure
@@ -20,12 +21,12 @@ from huechain.experiments.studies.study import (
     above,
     below,
     blueprint_of,
-    english_examples,
     near,
     trained,
 )
-from huechain.learners.arrays import Floats
+from huechain.learners.arrays import Floats, Ints
 from huechain.learners.bayes.learner import Bayes
+from huechain.learners.spaces.cielab import ENGLISH_STARTS
 from huechain.learners.spaces.hue_circle import HueCircle
 from huechain.simulation.world import english
 
@@ -37,11 +38,22 @@ REFERENCES = {
 REPORTED = {5: (0.88, 0.05), 20: (0.80, 0.03)}
 
 
+def _examples(rng: np.random.Generator, each: int, whole: bool) -> tuple[Ints, NDArray[Any]]:
+    """Examples of the six terms, red first, each moved by up to 5 of the 100 hues."""
+    ends = np.array(list(ENGLISH_STARTS.values()))
+    starts = np.roll(ends, 1)
+    terms = np.arange(len(starts)).repeat(each)
+    widths = ((ends - starts) % 100)[terms]
+    if whole:
+        return terms, (starts[terms] + rng.integers(widths) + rng.integers(-5, 6, len(terms))) % 100
+    return terms, (starts[terms] + rng.uniform(0, widths) + rng.uniform(-5, 5, len(terms))) % 100
+
+
 def _curves(each: int, draws: int) -> Floats:
     """Memberships by draw, term and hue."""
     rng = np.random.default_rng([0, each])
     blueprint = blueprint_of({"kind": "continuous"})
-    learners = (trained(blueprint, *english_examples(rng, each, whole=False)) for _ in range(draws))
+    learners = (trained(blueprint, *_examples(rng, each, whole=False)) for _ in range(draws))
     return np.array([learner.lexicon().membership for learner in learners])
 
 
@@ -60,19 +72,14 @@ def _english_rows(each: int, curves: Floats) -> list[Row]:
     one_peak, uncovered = REPORTED[each]
     single = np.mean([_has_one_peak(curve) for curve in curves.reshape(-1, 100)])
     return [
-        above(at + "median peak", reference["peak"], "reference", float(peak), 0.99),
-        below(at + "median floor", reference["floor"], "reference", float(floor), 0.2),
+        above(at + "median peak", reference["peak"], float(peak), 0.99),
+        below(at + "median floor", reference["floor"], float(floor), 0.2),
         *(
-            near(at + label, reference[key], "reference", cases.mean(), 0.05)
+            near(at + label, reference[key], cases.mean(), 0.05)
             for key, (label, cases) in shares.items()
         ),
-        Row(at + "share of curves with one peak", one_peak, "reference", float(single)),
-        Row(
-            at + "share of hues with no term above 0.5",
-            uncovered,
-            "reference",
-            (above_half == 0).mean(),
-        ),
+        Row(at + "share of curves with one peak", one_peak, float(single)),
+        Row(at + "share of hues with no term above 0.5", uncovered, (above_half == 0).mean()),
     ]
 
 
@@ -131,7 +138,7 @@ def _inferred(truth: float) -> float:
 
 def _overlap(exclusivity: float, draws: int) -> float:
     rng, blueprint = np.random.default_rng(0), blueprint_of({"exclusivity": exclusivity})
-    learners = (trained(blueprint, *english_examples(rng, 5, whole=True)) for _ in range(draws))
+    learners = (trained(blueprint, *_examples(rng, 5, whole=True)) for _ in range(draws))
     overlapped = [(learner.lexicon().membership > 0.5).sum(axis=0) > 1 for learner in learners]
     return float(100 * np.mean(overlapped))
 
@@ -169,7 +176,7 @@ def _run_extensions(runner: StudyRunner) -> Findings:
         ),
     ]
     rows = [
-        near(f"{setting} {value}: {measure}".lower(), reference, "reference", obtained, tolerance)
+        near(f"{setting} {value}: {measure}".lower(), reference, obtained, tolerance)
         for setting, value, measure, reference, obtained, tolerance in cases
     ]
     columns = ["setting", "value", "measure", "reference", "obtained", "tolerance"]

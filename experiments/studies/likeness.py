@@ -168,13 +168,13 @@ def judge(data: pd.DataFrame) -> list[Row]:
             quantity, expected, obtained = f"{name}: {score}", references.get(score), found[score]
             # The reference does not say which three languages it copied.
             if score == "energy" and expected is not None and name != THREE_COPIED:
-                rows.append(near(quantity, expected, "reference", obtained, WITHIN))
+                rows.append(near(quantity, expected, obtained, WITHIN))
             elif score == "energy" and name == FITTED:
-                rows.append(below(quantity, EARLIER_ENERGY, "reference", obtained, EARLIER_ENERGY))
+                rows.append(below(quantity, EARLIER_ENERGY, obtained, EARLIER_ENERGY))
             else:
-                rows.append(Row(quantity, expected, "reference", obtained))
+                rows.append(Row(quantity, expected, obtained))
     of_languages = data["language_six_apart"].iloc[0]
-    return [*rows, Row("The even languages: six_apart", None, "reference", of_languages)]
+    return [*rows, Row("The even languages: six_apart", None, of_languages)]
 
 
 def draw(data: pd.DataFrame) -> Figure:

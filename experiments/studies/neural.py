@@ -1,24 +1,10 @@
 """The neural agent under learning, communication and both, against its authors' own code."""
 
-import itertools
-from functools import partial
-
 from huechain.experiments.config.keys import Document
 from huechain.experiments.people.compare import compare
-from huechain.experiments.studies.study import (
-    Findings,
-    Reference,
-    Study,
-    StudyRunner,
-    as_conditions,
-    draw_conditions,
-    higher,
-    reference_rows,
-)
+from huechain.experiments.studies.references import Reference
+from huechain.experiments.studies.study import Findings, Study, StudyRunner
 
-MEASURES = ("complexity", "accuracy", "n_terms", "gnid")
-JUDGED = ("complexity", "gnid")
-REFERENCE_RUNS = 22
 CHAIN: Document = {
     "generations": 10,
     "space": {"kind": "chips", "need": "wcs"},
@@ -32,33 +18,29 @@ CHAIN: Document = {
 """Their chain under learning alone. With `GAMES` it is under both pressures."""
 GAMES: Document = {"communication": {"rounds": 1000, "games": 50}}
 _NO_LEARNING = {"population": {"scheme": "closed"}, "transmission": {"bottleneck": 0}}
-
-
-def _reference(keys: Document, *figures: tuple[float, float]) -> Reference:
-    return Reference(keys, dict(zip(MEASURES, figures, strict=True)))
-
-
-REFERENCES = {
-    "learning": _reference({}, (1.248, 0.398), (1.050, 0.363), (2.82, 0.80), (0.552, 0.154)),
-    "both": _reference(GAMES, (2.057, 0.192), (1.932, 0.188), (4.96, 0.65), (0.209, 0.041)),
-    "communication": _reference(
-        GAMES | _NO_LEARNING, (2.389, 0.129), (2.239, 0.131), (6.14, 0.56), (0.208, 0.031)
-    ),
-}
+REFERENCE = Reference(
+    runs=22,
+    measures=("complexity", "accuracy", "n_terms", "gnid"),
+    judged=("complexity", "gnid"),
+    rising=("complexity",),
+    conditions={
+        "learning": ({}, [(1.248, 0.398), (1.050, 0.363), (2.82, 0.80), (0.552, 0.154)]),
+        "both": (GAMES, [(2.057, 0.192), (1.932, 0.188), (4.96, 0.65), (0.209, 0.041)]),
+        "communication": (
+            GAMES | _NO_LEARNING,
+            [(2.389, 0.129), (2.239, 0.131), (6.14, 0.56), (0.208, 0.031)],
+        ),
+    },
+)
 
 
 def run(runner: StudyRunner) -> Findings:
     config = CHAIN | {
         "replicates": 12 if runner.quick else 100,
-        "conditions": as_conditions(REFERENCES),
+        "conditions": REFERENCE.as_conditions(),
     }
     compared = runner.run(config, lambda results: compare(results, exact=True, wcs=runner.wcs))
-    final = compared[["condition", "replicate", *MEASURES]]
-    rows = reference_rows(final, REFERENCES, REFERENCE_RUNS, JUDGED)
-    values = dict(iter(final.groupby("condition")["complexity"]))
-    for lower, upper in itertools.pairwise(REFERENCES):
-        rows.append(higher(f"complexity: {upper} above {lower}", values[lower], values[upper]))
-    return Findings(rows, final)
+    return REFERENCE.judge(compared)
 
 
 STUDY = Study(
@@ -68,5 +50,5 @@ STUDY = Study(
     "tolerance is 3.5 standard errors of the difference. This sets model beside model, so both "
     "sides are exact shares.",
     run=run,
-    draw=partial(draw_conditions, references=REFERENCES),
+    draw=REFERENCE.draw,
 )

@@ -115,9 +115,7 @@ def run(runner: StudyRunner) -> Findings:
         curve = _learning_curve(runner, even, model, ranked)
     for (system, examples), own in curve.groupby(["system", "examples"]):
         bits = np.average(own["bits"], weights=own["n_answers"])
-        rows.append(
-            Row(f"{SPEAKERS}, {system}: bits at {examples} examples", None, "reference", bits)
-        )
+        rows.append(Row(f"{SPEAKERS}, {system}: bits at {examples} examples", None, bits))
     data += [ranked.scores.assign(people=SPEAKERS), curve.assign(people=SPEAKERS)]
     return Findings(rows, pd.concat(data, ignore_index=True))
 
@@ -176,15 +174,15 @@ def _bits_rows(name: str, ranked: Ranked) -> Iterator[Row]:
     for model, bits in zip(ranked.scores["model"], ranked.scores["score"], strict=True):
         quantity, reference = f"{name}: bits, {model}", REFERENCES[name].get(model)
         if reference is None or name == SPEAKERS or model == GUESSING:
-            yield Row(quantity, reference, "reference", bits)
+            yield Row(quantity, reference, bits)
         else:
-            yield below(quantity, reference, "reference", bits, reference + ALLOWANCE)
+            yield below(quantity, reference, bits, reference + ALLOWANCE)
 
 
 def _value_rows(name: str, ranked: Ranked) -> Iterator[Row]:
     for model in RUN_AS_CHAINS:
         for key, value in pd.DataFrame(ranked.settings[model]).median(numeric_only=True).items():
-            yield Row(f"{name}, {model}: {key}, median of the folds", None, "reference", value)
+            yield Row(f"{name}, {model}: {key}, median of the folds", None, value)
 
 
 def _gain_rows(name: str, lab: Results, ranked: Ranked) -> Iterator[Row]:
@@ -194,7 +192,7 @@ def _gain_rows(name: str, lab: Results, ranked: Ranked) -> Iterator[Row]:
         for model in ("bayes", SCORE, CONSISTENT)
     )
     bits = np.average(consistent["bits"], weights=consistent["n_answers"])
-    yield Row(f"{name}: bits, {CONSISTENT}, over {ORDERS} orders", None, "reference", bits)
+    yield Row(f"{name}: bits, {CONSISTENT}, over {ORDERS} orders", None, bits)
     # Consistency was chosen on the odd-numbered chains, so the even ones are its test.
     even = [chain for chain in plain.index if int(chain) % 2 == 0]
     for what, without, with_it in (
@@ -205,8 +203,8 @@ def _gain_rows(name: str, lab: Results, ranked: Ranked) -> Iterator[Row]:
         saved = (without["bits"] - with_it["bits"]).to_numpy() * sizes
         gain = saved.sum() / sizes.sum()
         low, _ = jackknife_interval(gain, (saved.sum() - saved) / (sizes.sum() - sizes))
-        yield Row(f"{name}: bits saved by {what}", None, "reference", gain)
-        low_end = above(f"{name}: bits saved by {what}, low end", None, "reference", low, 0)
+        yield Row(f"{name}: bits saved by {what}", None, gain)
+        low_end = above(f"{name}: bits saved by {what}, low end", None, low, 0)
         # Only the speaker's score has a reference to be judged by.
         yield low_end if without is plain else low_end._replace(tolerance=None, holds=None)
 
@@ -251,15 +249,15 @@ def _course_rows(name: str, course: pd.DataFrame) -> Iterator[Row]:
     for model, own in course.groupby("model", sort=False):
         for measure, (published, reference) in SLOPES.items():
             about = f"{name}, chains of {model}"
-            yield Row(f"{about}: mean {measure}", None, "reference", own[measure].mean())
+            yield Row(f"{about}: mean {measure}", None, own[measure].mean())
             if name != CARR:
                 continue
             quantity = f"{about}: slope of {measure}"
             slope = np.polyfit(own["generation"], own[measure].astype(float), 1)[0]
             if model == PEOPLE:
-                yield near(quantity, reference, "reference", slope, 0.001)
+                yield near(quantity, reference, slope, 0.001)
             else:
-                yield Row(quantity, published, "published", slope)
+                yield Row(quantity, published, slope).published()
 
 
 def _learning_curve(

@@ -6,12 +6,16 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy.stats import chisquare
 
+from huechain.experiments.config.inputs import Inputs
+from huechain.experiments.config.keys import Document
+from huechain.experiments.config.setup import Setup
 from huechain.experiments.plots.style import new_figure
 from huechain.experiments.studies.study import (
     Findings,
@@ -22,15 +26,22 @@ from huechain.experiments.studies.study import (
     below,
     near,
     near_mean,
-    world_from,
 )
 from huechain.learners.base import Blueprint, Learner, Lexicon
 from huechain.simulation.model import ColourModel
-from huechain.simulation.world import Founder, Written
+from huechain.simulation.world import Founder, Start, World, Written
 
 HUES, GENERATIONS, CHAINS, EARLY = 20, 100, 500, 5
 BOTTLENECKS, DECISIONS = (2, 10), {"sample": "samplers", "map": "MAP"}
 ALPHA, RELIABILITY, PLAIN_CHAINS = 0.001, 0.8, 2000
+
+
+def _world_from(config: Document, start: Start) -> World:
+    """The world of a config with one group and no schedule, but with other founders."""
+    world = Setup(config, Inputs()).world
+    (phase,) = world.phases.values()
+    groups = (replace(phase.groups[0], start=start),)
+    return replace(world, phases={0: replace(phase, groups=groups)})
 
 
 def _widths(decision: str, bottleneck: int, chains: int) -> pd.DataFrame:
@@ -42,7 +53,7 @@ def _widths(decision: str, bottleneck: int, chains: int) -> pd.DataFrame:
         "transmission": {"bottleneck": bottleneck, "production": "hypothesis", "invention": 0},
         "noise": {"colour": 0.2},
     }
-    world = world_from(config, Written(Lexicon(np.array([0]), np.eye(1, HUES))))
+    world = _world_from(config, Written(Lexicon(np.array([0]), np.eye(1, HUES))))
     rows = []
     for chain in range(chains):
         model = ColourModel(world, seed=bottleneck * CHAINS + chain)
@@ -98,19 +109,17 @@ def _run_prior(runner: StudyRunner) -> Findings:
         p = chisquare(np.bincount(widths, minlength=HUES + 1)[1:]).pvalue
         label = f"{DECISIONS[decision]}, bottleneck {bottleneck}: p of uniform widths"
         if decision == "sample":
-            rows.append(above(label, None, "published", p, ALPHA))
+            rows.append(above(label, None, p, ALPHA).published())
         else:
-            rows.append(below(label, None, "reference", p, ALPHA))
+            rows.append(below(label, None, p, ALPHA))
     early = data.query(f"decision == 'sample' and generation == {EARLY}").groupby("bottleneck")[
         "width"
     ]
     means = early.mean()
     lag = (means[2] - means[10]) / np.hypot(*early.sem())
     at = f"mean width at generation {EARLY}"
-    rows += [
-        Row(f"samplers, bottleneck {b}: {at}", None, "reference", means[b]) for b in BOTTLENECKS
-    ]
-    rows.append(above("samplers: standard errors by which 10 lags 2", None, "reference", lag, 3))
+    rows += [Row(f"samplers, bottleneck {b}: {at}", None, means[b]) for b in BOTTLENECKS]
+    rows.append(above("samplers: standard errors by which 10 lags 2", None, lag, 3))
     return Findings([*rows, *_against_plain_map(data)], data)
 
 
@@ -174,7 +183,7 @@ def _share(teachers: str | int, bottleneck: int, replicate: int) -> float:
         "transmission": {"bottleneck": bottleneck, "production": "hypothesis", "invention": 0},
         "noise": {"colour": 0.1},
     }
-    model = ColourModel(world_from(config, _MostlyFavoured()), bottleneck * REPLICATES + replicate)
+    model = ColourModel(_world_from(config, _MostlyFavoured()), bottleneck * REPLICATES + replicate)
     shares = []
     for generation in range(1, 101):
         model.step()
@@ -190,15 +199,15 @@ def _run_teachers(runner: StudyRunner) -> Findings:
     data = data.assign(teachers=data["teachers"].astype(str), share=runner.map(_share, runs))
     shares = data.groupby(["teachers", "bottleneck"])["share"].mean()
     rows = [
-        near(f"many teachers, b = {b}: share", PUBLISHED[b], "published", shares["all", b], 0.03)
+        near(f"many teachers, b = {b}: share", PUBLISHED[b], shares["all", b], 0.03).published()
         for b in bottlenecks
     ]
     for b in bottlenecks:
         label = f"one teacher, b = {b}: share"
         if b in STILL_MOVING:
-            rows.append(Row(label, STILL_MOVING[b], "reference", shares["1", b]))
+            rows.append(Row(label, STILL_MOVING[b], shares["1", b]))
         else:
-            rows.append(near(label, FAVOURED_PRIOR, "published", shares["1", b], 0.03))
+            rows.append(near(label, FAVOURED_PRIOR, shares["1", b], 0.03).published())
     return Findings(rows, data)
 
 

@@ -7,25 +7,18 @@
 
 import itertools
 import tomllib
-from functools import partial
+from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from huechain.experiments.analysis.wording import heading
 from huechain.experiments.config.keys import Document, assigned
 from huechain.experiments.config.source import show_experiment
-from huechain.experiments.plots.style import new_figure
-from huechain.experiments.studies.study import (
-    Findings,
-    Reference,
-    Study,
-    StudyRunner,
-    as_conditions,
-    draw_conditions,
-    higher,
-    near_mean,
-    reference_rows,
-)
+from huechain.experiments.plots.style import COLOURS, new_figure
+from huechain.experiments.studies.study import Findings, Row, Study, StudyRunner, higher, near_mean
 
 BOTTLENECKS = (10, 20, 40, 80, 160)
 AT_THE_ENDS = {10: (4.06, 100), 160: (19.2, 30)}
@@ -82,39 +75,88 @@ BOTTLENECK = Study(
 )
 
 
-SPEAKER_MEASURES = ("kept", "agreement", "n_terms", "complexity", "success")
-SPEAKER_RUNS = 40
+class Reference(NamedTuple):
+    """What a separate implementation gave in some conditions, with so many `runs` of each."""
+
+    runs: int
+    measures: Sequence[str]
+    judged: Sequence[str]
+    conditions: dict[str, tuple[Document, list[tuple[float, float]]]]
+    """By name: a condition's keys, and its mean and deviation of each of `measures`."""
+    rising: Sequence[str] = ()
+    """The measures that must rise from each condition to the next."""
+
+    def as_conditions(self) -> list[Document]:
+        """The `conditions` of a config."""
+        return [{"name": name, **keys} for name, (keys, _) in self.conditions.items()]
+
+    def judge(self, final: pd.DataFrame) -> Findings:
+        """Hold our runs to it. `final` has a row for each."""
+        ours, rows = dict(iter(final.groupby("condition"))), []
+        for name, (_, figures) in self.conditions.items():
+            for measure, (mean, deviation) in zip(self.measures, figures, strict=True):
+                label, values = f"{name}: {measure}", ours[name][measure]
+                if measure in self.judged:
+                    rows.append(near_mean(label, values, mean, deviation, self.runs))
+                else:
+                    rows.append(Row(label, mean, values.mean()))
+        for measure in self.rising:
+            for lower, upper in itertools.pairwise(self.conditions):
+                label = f"{measure}: {upper} above {lower}"
+                rows.append(higher(label, ours[lower][measure], ours[upper][measure]))
+        return Findings(rows, final[["condition", "replicate", *self.measures]])
+
+    def draw(self, final: pd.DataFrame) -> Figure:
+        """A panel for each measure, with our means and deviations beside the reference's."""
+        figure, (axes,) = new_figure(1, len(self.measures), width="two", height=2.2)
+        names, places = list(self.conditions), np.arange(len(self.conditions))
+        for column, (ax, measure) in enumerate(zip(axes, self.measures, strict=True)):
+            ours = final.groupby("condition")[measure].agg(["mean", "std"]).loc[names]
+            means, deviations = np.array([each[column] for _, each in self.conditions.values()]).T
+            above, below = places - 0.12, places + 0.12
+            ax.errorbar(
+                ours["mean"], above, xerr=ours["std"], fmt="o", color=COLOURS[0], label="huechain"
+            )
+            ax.errorbar(means, below, xerr=deviations, fmt="x", color="black", label="reference")
+            ax.set_yticks(places, names if ax is axes[0] else [])
+            ax.set(xlabel=heading(measure).replace(" (", "\n("), ylim=(len(names) - 0.5, -0.5))
+        entries = axes[0].get_legend_handles_labels()
+        figure.legend(*entries, loc="outside upper center", ncols=2, title="Mean ± sd over runs")
+        return figure
 
 
-def _speaker(keys: dict[str, float], *figures: tuple[float, float]) -> Reference:
-    return Reference({"transmission": keys}, dict(zip(SPEAKER_MEASURES, figures, strict=True)))
-
-
-SPEAKERS = {
-    "the default speaker": _speaker(
-        {}, (0.229, 0.135), (0.516, 0.066), (9.28, 0.96), (2.170, 0.129), (0.284, 0.021)
-    ),
-    "informativeness 1": _speaker(
-        {"informativeness": 1},
-        *((0.737, 0.064), (0.856, 0.027), (5.20, 0.41), (2.084, 0.080), (0.371, 0.012)),
-    ),
-    "the same, bottleneck 200": _speaker(
-        {"informativeness": 1, "bottleneck": 200},
-        *((0.632, 0.041), (0.949, 0.009), (8.00, 0.68), (2.919, 0.107), (0.664, 0.029)),
-    ),
-    "frequency 1": _speaker({"frequency": 1}, (0.244, 0.020), (1, 0), (1, 0), (0, 0), (0.125, 0)),
-}
+SPEAKERS = Reference(
+    runs=40,
+    measures=("kept", "agreement", "n_terms", "complexity", "success"),
+    judged=("kept", "agreement", "n_terms"),
+    conditions={
+        "the default speaker": (
+            {"transmission": {}},
+            [(0.229, 0.135), (0.516, 0.066), (9.28, 0.96), (2.170, 0.129), (0.284, 0.021)],
+        ),
+        "informativeness 1": (
+            {"transmission": {"informativeness": 1}},
+            [(0.737, 0.064), (0.856, 0.027), (5.20, 0.41), (2.084, 0.080), (0.371, 0.012)],
+        ),
+        "the same, bottleneck 200": (
+            {"transmission": {"informativeness": 1, "bottleneck": 200}},
+            [(0.632, 0.041), (0.949, 0.009), (8.00, 0.68), (2.919, 0.107), (0.664, 0.029)],
+        ),
+        "frequency 1": (
+            {"transmission": {"frequency": 1}},
+            [(0.244, 0.020), (1, 0), (1, 0), (0, 0), (0.125, 0)],
+        ),
+    },
+)
 
 
 def _run_stability(runner: StudyRunner) -> Findings:
     config = {
         "replicates": 40 if runner.quick else 400,
         "record": {"measures": ["kept", "success"]},
-        "conditions": as_conditions(SPEAKERS),
+        "conditions": SPEAKERS.as_conditions(),
     }
-    final = runner.last_generations(config)[["condition", "replicate", *SPEAKER_MEASURES]]
-    judged = ("kept", "agreement", "n_terms")
-    return Findings(reference_rows(final, SPEAKERS, SPEAKER_RUNS, judged), final)
+    return SPEAKERS.judge(runner.last_generations(config))
 
 
 STABILITY = Study(
@@ -122,30 +164,27 @@ STABILITY = Study(
     note="The defaults, from English, after 50 generations. The tolerance is 3.5 standard errors "
     "of the difference.",
     run=_run_stability,
-    draw=partial(draw_conditions, references=SPEAKERS),
+    draw=SPEAKERS.draw,
 )
 
 
-PRESSURE_MEASURES = ("complexity", "success", "n_terms", "agreement")
-JUDGED = ("complexity", "success")
-PRESSURE_RUNS = 100
-
-
-def _pressure(keys: dict[str, object], *figures: tuple[float, float]) -> Reference:
-    return Reference(keys, dict(zip(PRESSURE_MEASURES, figures, strict=True)))
-
-
-PRESSURES = {
-    "learning": _pressure({}, (1.468, 0.135), (0.202, 0.013), (6.02, 0.84), (0.487, 0.074)),
-    "both": _pressure(
-        {"communication": {"rounds": 3, "games": 20}},
-        *((1.889, 0.149), (0.316, 0.031), (7.96, 0.83), (0.497, 0.058)),
-    ),
-    "communication": _pressure(
-        {"communication": {"rounds": 1, "games": 20}, "population": {"scheme": "closed"}},
-        *((2.304, 0.228), (0.468, 0.062), (10.11, 1.10), (0.535, 0.076)),
-    ),
-}
+PRESSURES = Reference(
+    runs=100,
+    measures=("complexity", "success", "n_terms", "agreement"),
+    judged=("complexity", "success"),
+    rising=("complexity", "success"),
+    conditions={
+        "learning": ({}, [(1.468, 0.135), (0.202, 0.013), (6.02, 0.84), (0.487, 0.074)]),
+        "both": (
+            {"communication": {"rounds": 3, "games": 20}},
+            [(1.889, 0.149), (0.316, 0.031), (7.96, 0.83), (0.497, 0.058)],
+        ),
+        "communication": (
+            {"communication": {"rounds": 1, "games": 20}, "population": {"scheme": "closed"}},
+            [(2.304, 0.228), (0.468, 0.062), (10.11, 1.10), (0.535, 0.076)],
+        ),
+    },
+)
 
 
 def _run_communication(runner: StudyRunner) -> Findings:
@@ -156,15 +195,9 @@ def _run_communication(runner: StudyRunner) -> Findings:
         "start": {"system": "random"},
         "transmission": {"bottleneck": 20, "invention": 0},
         "record": {"measures": ["success"]},
-        "conditions": as_conditions(PRESSURES),
+        "conditions": PRESSURES.as_conditions(),
     }
-    final = runner.last_generations(config)[["condition", "replicate", *PRESSURE_MEASURES]]
-    rows = reference_rows(final, PRESSURES, PRESSURE_RUNS, JUDGED)
-    for measure in JUDGED:
-        values = dict(iter(final.groupby("condition")[measure]))
-        for lower, upper in itertools.pairwise(PRESSURES):
-            rows.append(higher(f"{measure}: {upper} above {lower}", values[lower], values[upper]))
-    return Findings(rows, final)
+    return PRESSURES.judge(runner.last_generations(config))
 
 
 COMMUNICATION = Study(
@@ -173,5 +206,5 @@ COMMUNICATION = Study(
     note="The figures are references from a plain NumPy implementation, not theirs. The tolerance "
     "is 3.5 standard errors of the difference.",
     run=_run_communication,
-    draw=partial(draw_conditions, references=PRESSURES),
+    draw=PRESSURES.draw,
 )

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 import pandas as pd
 
 from huechain.experiments.errors import InputError, listing
+from huechain.experiments.plots.style import paper_style, save_figure
 from huechain.experiments.readers.downloads import DataMissingError
 from huechain.experiments.store.files import user_path
 from huechain.experiments.studies.study import Study, StudyRunner
@@ -19,13 +20,13 @@ STUDIES = {
     "typology": "typology:STUDY",
     "extensions": "dowman:EXTENSIONS",
     "xu-tenenbaum": "xu_tenenbaum:STUDY",
-    "survey": "survey:STUDY",
+    "survey": "survey:SURVEY",
     "stability": "references:STABILITY",
     "communication": "references:COMMUNICATION",
     "neural": "neural:STUDY",
     "likeness": "likeness:STUDY",
-    "scorecard": "scorecard:STUDY",
-    "foci": "foci:STUDY",
+    "scorecard": "survey:SCORECARD",
+    "foci": "survey:FOCI",
     "people": "people:STUDY",
 }
 """Where each study is in this package."""
@@ -75,10 +76,9 @@ def replicate(
 
 def write_study(name: str, study: Study, runner: StudyRunner, folder: Path) -> pd.DataFrame:
     """Run one study, write its table, its figure and that figure's data, and give the table."""
-    from huechain.experiments.plots.style import paper_style, save_figure
-
     findings = study.run(runner)
     table = pd.DataFrame(findings.rows).astype({"holds": "boolean", "reference": float})
+    table.insert(2, "source", table.pop("source"))
     table.insert(0, "study", name)
     holds = table["holds"].map({True: "true", False: "false"})
     table.assign(holds=holds).to_csv(folder / f"{name}.csv", index=False)

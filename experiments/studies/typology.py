@@ -59,15 +59,15 @@ def run(runner: StudyRunner) -> Findings:
             group["transmission_bottleneck"].corr(group["n_basic"], method="spearman"),
         )
         rows[name] = [
-            Row(f"{name}: {quantity}", reference, "reference", value)
+            Row(f"{name}: {quantity}", reference, value)
             for quantity, reference, value in zip(
                 QUANTITIES, REFERENCES[name], obtained, strict=True
             )
         ]
     salient, control = rows["salient"], rows["control"]
     lead = salient[0].obtained - control[0].obtained
-    salient[:2] = above(*salient[0][:4], 0.78), below(*salient[1][:4], 0.15)
-    control.append(above("attested share, salient less control", 0.36, "reference", lead, 0.20))
+    salient[:2] = above(*salient[0][:3], 0.78), below(*salient[1][:3], 0.15)
+    control.append(above("attested share, salient less control", 0.36, lead, 0.20))
     counts = counts[list(rows)].reindex(
         [*wals.index, *DERIVED, *counts.index.difference([*wals.index, *DERIVED])]
     )

@@ -68,17 +68,15 @@ def run(runner: StudyRunner) -> Findings:
     models = {name: _percent_chosen(learner) for name, (learner, _) in MODELS.items()}
     table = pd.DataFrame({**PEOPLE, **models}, CELLS)
     rows = [
-        near(f"{name}, {examples} examples: % {level}", percent, "reference", obtained, 1)
+        near(f"{name}, {examples} examples: % {level}", percent, obtained, 1)
         for name, (_, reference) in MODELS.items()
         if reference
         for (examples, level), percent, obtained in zip(CELLS, reference, table[name], strict=True)
     ]
     for (model, people), (published, reference) in FITS.items():
         r = table[model].corr(table[people])
-        rows.append(
-            near(f"{model} against {people}: r squared", reference, "reference", r**2, 0.02)
-        )
-        rows.append(Row(f"{model} against {people}: r", published, "published", r))
+        rows.append(near(f"{model} against {people}: r squared", reference, r**2, 0.02))
+        rows.append(Row(f"{model} against {people}: r", published, r).published())
     return Findings(
         rows, table.melt(var_name="who", value_name="percent", ignore_index=False).reset_index()
     )

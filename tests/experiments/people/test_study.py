@@ -7,11 +7,11 @@ from huechain.experiments.people.compare import compare
 from huechain.experiments.readers.wcs import SurveyMissingError
 from huechain.experiments.studies.replicate import find_study, write_study
 from huechain.experiments.studies.study import StudyRunner
-from huechain.experiments.studies.survey import STUDY
+from huechain.experiments.studies.survey import SURVEY
 
 
 def test_it_shows_all_four_kinds_and_an_invented_survey_fails(made_up_survey, tmp_path):
-    table = write_study("survey", STUDY, StudyRunner(1, made_up_survey, quick=True), tmp_path)
+    table = write_study("survey", SURVEY, StudyRunner(1, made_up_survey, quick=True), tmp_path)
     data = pd.read_csv(tmp_path / "survey-data.csv")
     assert data.groupby("systems", sort=False).size().tolist() == [8, 3, 3, 30]
     assert table["holds"].notna().tolist() == [True] * 2 + [False] * 16
@@ -23,12 +23,12 @@ def test_it_shows_all_four_kinds_and_an_invented_survey_fails(made_up_survey, tm
 
 def test_it_asks_for_the_survey():
     with pytest.raises(SurveyMissingError):
-        STUDY.run(StudyRunner(1, quick=True))
+        SURVEY.run(StudyRunner(1, quick=True))
 
 
 @pytest.mark.slow
 def test_the_real_languages_hold(shared_data):
-    rows = STUDY.run(StudyRunner(1, shared_data / "wcs", quick=True)).rows
+    rows = SURVEY.run(StudyRunner(1, shared_data / "wcs", quick=True)).rows
     assert [row.holds for row in rows if row.holds is not None] == [True, True]
 
 

@@ -11,7 +11,7 @@ from huechain.experiments import build_model, learn, methods_paragraph, simulate
 from huechain.experiments.config.experiment import load_experiment
 from huechain.experiments.studies import neural
 from huechain.experiments.studies.replicate import write_study
-from huechain.experiments.studies.study import StudyRunner, as_conditions
+from huechain.experiments.studies.study import StudyRunner
 
 BOTH_LEARNERS = small_chain(
     replicates=2,
@@ -103,7 +103,7 @@ def test_the_shipped_experiment_has_the_studys_settings(made_up_survey):
         resolved = [experiment.setup(point).resolved() for point in experiment.design.points]
         return [{k: v for k, v in each.items() if not k.startswith("record.")} for each in resolved]
 
-    study = neural.CHAIN | {"conditions": as_conditions(neural.REFERENCES)}
+    study = neural.CHAIN | {"conditions": neural.REFERENCE.as_conditions()}
     assert settings("neural") == settings(study)
 
 
