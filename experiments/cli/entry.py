@@ -4,14 +4,37 @@ import atexit
 import gc
 import os
 import sys
+from collections.abc import Callable
 
 import typer
 
-from huechain.experiments.cli import figures, fitting, running, survey, tables
+from huechain.experiments.cli import figures, fitting, running, tables
 from huechain.experiments.cli.terminal import route_messages, tell
 from huechain.experiments.errors import InputError, RunError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "run": running.run,
+    "list": running.list_,
+    "show": running.show,
+    "replicate": running.replicate,
+    "learn": running.learn,
+    "serve": figures.serve,
+    "plot": figures.plot,
+    "report": figures.report,
+    "methods": figures.methods,
+    "summary": tables.summary,
+    "contrast": tables.contrast,
+    "power": tables.power,
+    "export": tables.export,
+    "compare": tables.compare,
+    "fetch-wcs": tables.fetch_wcs,
+    "fit": fitting.fit,
+    "rank": fitting.rank,
+    "sensitivity": fitting.sensitivity,
+    "import": fitting.import_chains,
+    "likelihood": fitting.likelihood,
+}
 
 app = typer.Typer(
     help="Iterated-learning experiments on colour terms.",
@@ -20,10 +43,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for family in (running, figures, tables, survey, fitting):
-    for name, command in family.COMMANDS.items():
-        # Given as `short_help`, the first line wraps in the list of commands, and is not cut off.
-        app.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
+for name, command in _COMMANDS.items():
+    # Given as `short_help`, the first line wraps in the list of commands, and is not cut off.
+    app.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
 
 
 def main() -> None:

@@ -99,6 +99,3 @@ def serve(
 ) -> None:
     """Serve a live page, on which to try settings and to teach one learner."""
     experiments.serve(config, port=port, browser=browser, wcs=wcs)
-
-
-COMMANDS = {"serve": serve, "plot": plot, "report": report, "methods": methods}

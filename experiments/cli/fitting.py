@@ -1,6 +1,5 @@
 """The commands that fit a model, and that take in a lab's chains."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ import typer
 from huechain import experiments
 from huechain.experiments.cli.options import (
     Columns,
+    Figures,
     Overrides,
     Survey,
     Workers,
@@ -22,7 +22,6 @@ Config = Annotated[str, typer.Argument(help="A TOML file with [ranges], or a shi
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Send the trials to this Dask scheduler.")
 ]
-Figures = Annotated[bool, typer.Option(help="Draw the figures at the end.")]
 
 
 def fit(
@@ -217,12 +216,3 @@ def likelihood(
             learning_curve_plot(table, ax=ax)
             style.save_figure(drawn, figure.with_suffix(""), [figure.suffix[1:]])
         tell(f"Wrote {figure}.")
-
-
-COMMANDS: dict[str, Callable[..., None]] = {
-    "fit": fit,
-    "rank": rank,
-    "sensitivity": sensitivity,
-    "import": import_chains,
-    "likelihood": likelihood,
-}

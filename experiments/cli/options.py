@@ -22,12 +22,11 @@ Survey = Annotated[
         metavar="DIR", help="A local copy of the World Color Survey; or set HUECHAIN_WCS."
     ),
 ]
+Figures = Annotated[bool, typer.Option(help="Draw the figures at the end.")]
 RunPlugins = Annotated[
     bool,
     typer.Option("--run-plugins", help="Also draw the figures that run a plug-in learner's code."),
 ]
-
-
 Columns = Annotated[
     list[str] | None,
     typer.Option(

@@ -9,6 +9,7 @@ import typer
 from huechain import experiments
 from huechain.experiments.cli.options import (
     Columns,
+    Figures,
     Overrides,
     Survey,
     Workers,
@@ -29,7 +30,7 @@ def run(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Send the runs to this Dask scheduler.")
     ] = None,
-    figures: Annotated[bool, typer.Option(help="Draw the figures at the end.")] = True,
+    figures: Figures = True,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only check the config, and estimate time and disk.")
     ] = False,
@@ -113,6 +114,3 @@ def learn(
     print_table(
         experiments.learn(examples, overrides=overrides or (), plot=plot, wcs=wcs, columns=headings)
     )
-
-
-COMMANDS = {"run": run, "list": list_, "show": show, "replicate": replicate, "learn": learn}

@@ -1,4 +1,4 @@
-"""The commands that lead from a results folder to tables."""
+"""The commands that lead from a results folder to tables, and that set it beside the survey."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from huechain.experiments.cli.options import FolderArgument
+from huechain import experiments
+from huechain.experiments.cli.options import (
+    Columns,
+    FolderArgument,
+    Overrides,
+    Survey,
+    column_headings,
+)
 from huechain.experiments.cli.terminal import print_table, tell, write_out
 from huechain.experiments.errors import InputError
 
@@ -50,10 +57,8 @@ def summary(
     style: Format = TableFormat.csv,
 ) -> None:
     """Print each condition's means, with 95% intervals over its runs."""
-    from huechain.experiments.analysis.summaries import summarise
-
     results = folders if len(folders) > 1 else _source(folders[0])
-    _print(summarise(results, burn_in=burn_in, by=by, wide=wide), style)
+    _print(experiments.summarise(results, burn_in=burn_in, by=by, wide=wide), style)
 
 
 def contrast(
@@ -64,9 +69,7 @@ def contrast(
     style: Format = TableFormat.csv,
 ) -> None:
     """Print the differences between conditions, with 95% intervals over the runs."""
-    from huechain.experiments.analysis import contrasts
-
-    _print(contrasts.contrast(_source(folder), by, baseline=baseline, burn_in=burn_in), style)
+    _print(experiments.contrast(_source(folder), by, baseline=baseline, burn_in=burn_in), style)
 
 
 def power(
@@ -84,14 +87,12 @@ def power(
     style: Format = TableFormat.csv,
 ) -> None:
     """Print the chance that `contrast` finds each difference, with so many chains."""
-    from huechain.experiments.fitting import power
-
     try:
         sizes = [int(size) for size in runs.split(",")]
     except ValueError:
         raise InputError(f"--runs takes whole numbers, as in 5,10,20, not {runs!r}.") from None
     out = out or (folder.parent if folder.is_file() else folder) / "power"
-    table = power.power(
+    table = experiments.power(
         _source(folder), by, sizes, baseline=baseline, burn_in=burn_in, out=out if figures else None
     )
     _print(table, style)
@@ -111,10 +112,8 @@ def _source(path: Path) -> "Path | pd.DataFrame":
 
 
 def _print(table: "pd.DataFrame", style: TableFormat) -> None:
-    from huechain.experiments.analysis.latex import latex_table
-
     if style is TableFormat.latex:
-        write_out(latex_table(table))
+        write_out(experiments.latex_table(table))
     else:
         print_table(table)
 
@@ -124,10 +123,84 @@ def export(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: DIR/csv.")] = None,
 ) -> None:
     """Write the tables as CSV, for R and spreadsheets."""
-    from huechain.experiments.store.export import export_results
-
-    paths = export_results(folder, out)
+    paths = experiments.export_results(folder, out)
     tell(f"Wrote {len(paths)} tables in {paths[0].parent}")
 
 
-COMMANDS = {"summary": summary, "contrast": contrast, "power": power, "export": export}
+def compare(
+    source: Annotated[
+        str,
+        typer.Argument(
+            help="A results folder, a naming table, `wcs`, or a part such as `wcs:odd`."
+        ),
+    ],
+    overrides: Overrides = None,
+    generations: Annotated[
+        list[str] | None,
+        typer.Option(metavar="N,N", help="Default: a run's last, or all of a table's."),
+    ] = None,
+    speakers: Annotated[
+        int | None, typer.Option(metavar="N", help="Adults to interview in each run. Default: 25.")
+    ] = None,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Take a run's own shares, in place of interviews.")
+    ] = False,
+    pairs: Annotated[
+        bool, typer.Option("--pairs", help="A row for each system and language.")
+    ] = False,
+    rotations: Annotated[bool, typer.Option("--rotations", help="Add the rotation test.")] = False,
+    wcs: Survey = None,
+    overall: Annotated[
+        bool, typer.Option("--overall", help="Score each condition's systems as a set.")
+    ] = False,
+    scorecard: Annotated[
+        bool, typer.Option("--scorecard", help="Set each measure beside the languages'.")
+    ] = False,
+    pool: Annotated[bool, typer.Option("--pool", help="Make one set of all conditions.")] = False,
+    types: Annotated[
+        bool,
+        typer.Option("--types", help="Count each type, beside the survey's. Needs space.foci."),
+    ] = False,
+    languages: Annotated[
+        str | None,
+        typer.Option(metavar="SET", help="Against these only: wcs:odd, wcs:even or wcs:1,5,9."),
+    ] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN", help="Keep its values apart, as in --by speaker. Repeatable."
+        ),
+    ] = None,
+    columns: Columns = None,
+) -> None:
+    """Measure systems against the World Color Survey."""
+    chosen = [part for text in generations or () for part in text.replace(",", " ").split()]
+    if not all(part.isdecimal() for part in chosen):
+        raise InputError("--generations takes whole numbers, as in --generations 0,10,20.")
+    print_table(
+        experiments.compare(
+            source,
+            overrides=overrides or (),
+            wcs=wcs,
+            generations=[int(part) for part in chosen] or None,
+            speakers=speakers,
+            exact=exact,
+            pairs=pairs,
+            rotations=rotations,
+            overall=overall,
+            scorecard=scorecard,
+            types=types,
+            pool=pool,
+            languages=languages,
+            columns=column_headings(columns),
+            by=[name.strip() for text in by or () for name in text.split(",")],
+        )
+    )
+
+
+def fetch_wcs() -> None:
+    """Download the World Color Survey into your cache."""
+    from huechain.experiments.readers.wcs_files import CITATION
+
+    tell(f"The survey is in {experiments.fetch_wcs()}")
+    write_out(f"{CITATION}\n")
