@@ -222,17 +222,17 @@ class MeasureGap(OfSystems):
         setup = plan.setups_at(plan.middle)[0]
         ours = setup.model(seed=0).measures()
         # Two simulations are measured alike as they are. People's answers give fewer measures.
-        self._recorded = [name for name in target.members[0].recorded if name in ours]
+        recorded = [name for name in target.members[0].recorded if name in ours]
         # A user's own measure may have the name of one of the scorecard's, and another meaning.
         of_answers = [name for name in _OF_ANSWERS if name not in MEASURES.keys() & ours.keys()]
-        known = list(dict.fromkeys([*self._recorded, *of_answers]))
+        known = list(dict.fromkeys([*recorded, *of_answers]))
         if unknown := [name for name in measures if name not in known]:
             raise InputError(
                 f"{listing(unknown)} is not a measure that both the model and {target.label} "
                 f"have. Choose among {listing(known, 20)}."
             )
         self._measures = measures
-        self._of_answers = [name for name in measures if name not in self._recorded]
+        self._of_answers = [name for name in measures if name not in recorded]
         super().__init__(target, twice="change" in self._of_answers)
         self._table = self._measured(target.members)
         if constant := list(np.compress(~(_deviations(self._table) > 1e-9), measures)):

@@ -38,25 +38,15 @@ def _of_runs(results: Results, speakers: int) -> pd.DataFrame:
             "`naming`, from version 0.2.0 on."
         )
     spaces = spaces_of(results)
-    cells = {run: space.palette.cells for run, space in spaces.items() if space.palette}
-    rows = [
-        (
-            f"{run}@{generation}",
-            speaker,
-            term,
-            spaces[run].labels[peak],
-            _cell(cells.get(run), peak),
-            run,
-        )
-        for run, generation, adults in stored_adults(results, spaces)
-        for speaker, own in enumerate(adults.rows_of_each(speakers), start=1)
-        for term, peak in zip(adults.term[own], adults.best_example[own], strict=True)
-        if term is not None
-    ]
+    rows = []
+    for run, generation, adults in stored_adults(results, spaces):
+        space, system = spaces[run], f"{run}@{generation}"
+        # Only chips on the Munsell grid have a cell.
+        cells = space.palette.cells if space.palette else None
+        for speaker, own in enumerate(adults.rows_of_each(speakers), start=1):
+            for term, peak in zip(adults.term[own], adults.best_example[own], strict=True):
+                if term is not None:
+                    cell = cells[peak] if cells else None
+                    rows.append((system, speaker, term, space.labels[peak], cell, run))
     table = pd.DataFrame(rows, columns=["system", "speaker", "term", "colour", "cell", "run"])
     return table.merge(origins_of(results), on="run")
-
-
-def _cell(cells: list[str] | None, place: int) -> str | None:
-    """Only chips on the Munsell grid have one."""
-    return cells[place] if cells else None

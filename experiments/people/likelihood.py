@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from huechain.experiments.config.design import Design
 from huechain.experiments.config.experiment import Experiment, load_experiment
 from huechain.experiments.config.keys import Document, flatten, overlap
 from huechain.experiments.config.setup import Setup
@@ -91,7 +90,8 @@ def likelihood(
     sets = [_People(*load_participants(folder), {})] if folder else []
     experiment = load_experiment(_own_config(folder) if config is None else config, overrides, wcs)
     design = experiment.design
-    check_keys(flatten(design.base), varied_keys(design))
+    of_conditions = [key for changes in design.conditions.values() for key in changes]
+    check_keys(flatten(design.base), [*design.sweep, *of_conditions])
     if not folder:
         sets = list(_survey_sets(str(results), experiment, examples, speakers, turned))
     kept = [] if total else _kept_columns(sets[0].who, [by] if isinstance(by, str) else by, folder)
@@ -184,11 +184,6 @@ def _rows(
     return rows[[*first, *rows.columns.drop(list(first))]]
 
 
-def varied_keys(design: Design) -> list[str]:
-    """The keys that a sweep or the conditions set."""
-    return [*design.sweep, *(key for changes in design.conditions.values() for key in changes)]
-
-
 def require_same_colours(results: Results, space: Space) -> None:
     """Refuse a folder whose runs name other colours than those of a model's `space`."""
     runs = results.runs
@@ -243,13 +238,12 @@ def _warn_of_doubts(
         )
 
 
-def check_keys(fixed: Document, varied: Iterable[str]) -> None:
+def check_keys(fixed: Document, varied: Sequence[str]) -> None:
     """What a participant was shown is known, so the keys that decide it play no part."""
 
     def unread(keys: Iterable[str], sections: Sequence[str] = _UNREAD) -> list[str]:
         return [key for key in dict.fromkeys(keys) if any(overlap(key, each) for each in sections)]
 
-    varied = list(varied)
     is_set = [key for key, value in fixed.items() if value or key != "space.need_variation"]
     if drawn := unread([*is_set, *varied], ["vary", "space.need_variation"]):
         raise InputError(

@@ -32,7 +32,7 @@ from huechain.experiments.readers.answers import usual_name
 from huechain.experiments.readers.naming import TableSystem, read_naming_systems
 from huechain.experiments.readers.text import TextFile
 from huechain.experiments.readers.wcs import Survey
-from huechain.experiments.store.results import Results, load_results
+from huechain.experiments.store.results import Results, opened
 from huechain.learners.arrays import Floats, Ints
 from huechain.learners.spaces.palette import PERCEPTION_KEYS, Palette
 
@@ -130,10 +130,8 @@ def named_systems(source: SystemSource, selection: Selection) -> Iterator[NamedS
             raise refusal(key, "systems are measured in plain CIELAB")
     if selection.exact and selection.speakers is not None:
         raise InputError("--exact takes no interviews. Leave out either it or --speakers.")
-    if isinstance(source, Results):
-        return _Runs(source, selection).systems()
     if is_results(source):
-        return _Runs(load_results(str(source)), selection).systems()
+        return _Runs(opened(source), selection).systems()
     if given.get("space.need") == OWN_NEED:
         raise InputError("Only runs have a need of their own. Choose another space.need.")
     if is_survey(source):
