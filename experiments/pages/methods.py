@@ -1,33 +1,35 @@
 """A methods paragraph that is true of every condition and group of the stored runs.
 
-`clauses.py` words one set of settings. This joins what it says of each into sentences.
+`methods_clauses.py` words one set of settings, and `clauses.py` joins what is said of each.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PureWindowsPath
-from typing import NamedTuple
 
 from huechain.experiments.analysis.intervals import INTERVAL_METHOD
 from huechain.experiments.analysis.latex import escaped
-from huechain.experiments.config.design import Design, Point, canonical
-from huechain.experiments.config.keys import Document, overlap
-from huechain.experiments.config.vary import drawn_key
+from huechain.experiments.config.design import Point, canonical
+from huechain.experiments.config.keys import Document, dotted, overlap
+from huechain.experiments.config.schema import RunSettings
+from huechain.experiments.config.setup import stored_values
+from huechain.experiments.config.vary import drawn_key, read_vary
 from huechain.experiments.errors import counted, listing
-from huechain.experiments.pages.clauses import Clause, Counted, RunWording, Value, in_full
+from huechain.experiments.pages.clauses import (
+    NOTHING,
+    Clause,
+    all_of,
+    one_of,
+    over_conditions,
+    over_time,
+)
 from huechain.experiments.pages.drawn import timeline_with_ranges
+from huechain.experiments.pages.methods_clauses import MethodsWording
+from huechain.experiments.plots.experiment import Condition, StoredExperiment
 from huechain.experiments.readers.published import source_of
 from huechain.experiments.store.results import Results, ResultsOrPath, opened
 from huechain.experiments.store.systems import shown_colours
-
-_MOST_VALUES = 20
-
-
-class _Said(NamedTuple):
-    """What there is to say on one topic at one point of the design."""
-
-    point: Point
-    clause: Clause
+from huechain.learners.spaces.space import Space
 
 
 def methods_paragraph(results: ResultsOrPath, *, latex: bool = False) -> str:
@@ -54,46 +56,63 @@ def paragraph_and_works(results: Results) -> tuple[str, list[str]]:
 
 
 def sentences_and_works(
-    results: Results, run_wording: type[RunWording] = RunWording
+    results: Results, wording: type[MethodsWording] = MethodsWording
 ) -> tuple[dict[str, list[str]], list[str]]:
     """Whole sentences by topic, from `design` to `intervals`, and the works that they cite."""
-    design, stored = Design(results.config), set(results.runs["run"])
-    runs: dict[Point, list[str]] = defaultdict(list)
-    for run in design.runs():
-        if run.id in stored:
-            runs[design.points[run.point]].append(run.id)
-    provenance = results.provenance
+    experiment, plugins = StoredExperiment(results), results.provenance["components"]
     shown = defaultdict(list)
     for (chain, _), colours in shown_colours(results).items():
         shown[chain].append(colours)
 
-    topics: dict[str, list[_Said]] = defaultdict(list)
-    values = []
-    for point, ids in runs.items():
-        timeline = results.timeline(ids[0])
-        if timeline[0].vary:
-            timeline = timeline_with_ranges(design.settings_at(point), provenance["components"])
-        wording = run_wording(timeline, results.space(ids[0]), provenance["components"])
+    said, values = {}, {}
+    for condition in experiment.conditions:
+        point, timeline = condition.point, condition.timeline
+        if condition.settings.vary:
+            timeline = timeline_with_ranges(experiment.design.settings_at(point), plugins)
+        stages = {
+            generation: wording(then, timeline[0], condition.space, plugins)
+            for generation, then in timeline.items()
+            if generation <= timeline[0].generations
+        }
         if results.imported:
-            clauses = wording.on_people([colours for chain in ids for colours in shown[chain]])
+            said[point] = stages[0].on_people(
+                [each for run in condition.runs for each in shown[run]]
+            )
         else:
-            clauses = wording.on_agents()
-            values.append(wording.values())
-        for topic, clause in clauses.items():
-            topics[topic].append(_Said(point, clause))
+            said[point] = _over_the_run(stages, timeline[0].generations)
+            values[point] = _values(timeline[0], condition.space, plugins)
 
-    sentences = {"design": list(_design(results, [len(ids) for ids in runs.values()]))}
+    sentences = {"design": list(_design(results, experiment.conditions))}
     if len(values) > 1:
-        sentences["design"].append(f"conditions differed in {_differences(list(runs), values)}")
-    sentences |= {topic: list(_sentences(said, list(runs))) for topic, said in topics.items()}
+        sentences["design"].append(f"conditions differed in {_differences(values)}")
+    for topic in _topics(said.values()):
+        by_point = {point: own.get(topic, NOTHING) for point, own in said.items()}
+        sentences[topic] = list(over_conditions(by_point))
     for own in sentences.values():
-        own[:] = [_finished(sentence, provenance["inputs"]) for sentence in own]
-    if any(len(ids) > 1 for ids in runs.values()):
+        own[:] = [_finished(sentence, results.provenance["inputs"]) for sentence in own]
+    if any(len(each.runs) > 1 for each in experiment.conditions):
         sentences["intervals"] = [INTERVAL_METHOD]
-    works = {work for said in topics.values() for each in said for work in each.clause.works}
+    works = {work for own in said.values() for each in own.values() for work in each.works}
     if source := source_of(results.imported):
         works.add(source.citation)
     return sentences, sorted(works)
+
+
+def _topics(said: Iterable[Mapping[str, Clause]]) -> list[str]:
+    """Each topic once, in the order in which they first come up."""
+    return list(dict.fromkeys(topic for own in said for topic in own))
+
+
+def _over_the_run(stages: Mapping[int, MethodsWording], generations: int) -> dict[str, Clause]:
+    """Where a schedule changes a topic's clause, each form of it says when it held."""
+    by_stage = {generation: stage.on_agents() for generation, stage in stages.items()}
+    clauses = {}
+    for topic in _topics(by_stage.values()):
+        forms = {generation: said.get(topic, NOTHING) for generation, said in by_stage.items()}
+        if stages[0].needs_speech(topic):
+            forms[0] = forms.pop(1, forms[0] if generations else NOTHING)
+        clauses[topic] = over_time(forms)
+    return clauses
 
 
 def _finished(sentence: str, files: Iterable[str]) -> str:
@@ -104,15 +123,15 @@ def _finished(sentence: str, files: Iterable[str]) -> str:
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
-def _design(results: Results, replicates: list[int]) -> Iterator[str]:
-    source = source_of(results.imported)
+def _design(results: Results, conditions: Sequence[Condition]) -> Iterator[str]:
+    source, replicates = source_of(results.imported), [len(each.runs) for each in conditions]
     made = f"we made {counted(sum(replicates), 'run')} of iterated learning"
     if results.imported:
         made = f"we read {counted(sum(replicates), 'chain')} of naming from a table"
     if source:
         made = f"we took {counted(sum(replicates), 'chain')} of people from {source.authors}"
     if len(replicates) > 1:
-        each = _alternatives(map(str, sorted(replicates)))
+        each = one_of(map(str, sorted(replicates)))
         made += f", {each} in each of {len(replicates):,} conditions"
     yield made
     if source:
@@ -126,76 +145,27 @@ def _design(results: Results, replicates: list[int]) -> Iterator[str]:
         yield f"we used huechain {versions} and the seed {results.config['seed']}"
 
 
-def _differences(points: Sequence[Point], values: Sequence[Document]) -> str:
+def _values(settings: RunSettings, space: Space, plugins: Mapping[str, Document]) -> Document:
+    """Every setting by its dotted key. A group's or kind's go by its name and by its place."""
+    values = stored_values(settings, space, plugins)[0]
+    for tables in ("groups", "kinds"):
+        for place, table in enumerate(getattr(settings.population, tables)):
+            named, placed = (f"population.{tables}.{each}." for each in (table.name, place))
+            for key in [key for key in values if key.startswith(named)]:
+                values.setdefault(key.replace(named, placed), values[key])
+    for place, entry in enumerate(settings.schedule):
+        values |= dotted(entry, f"schedule.{place}.")
+    return values | {one.key: str(one) for one in read_vary(settings.vary)}
+
+
+def _differences(values: Mapping[Point, Document]) -> str:
     """Of the keys that the design sets, those whose values are not the same in all the runs."""
     differing = []
-    keys = (drawn_key(key) or key for point in points for key in point.changes | point.swept)
+    keys = (drawn_key(key) or key for point in values for key in point.changes | point.swept)
     for key in dict.fromkeys(keys):
-        held = [{name: v for name, v in each.items() if overlap(name, key)} for each in values]
+        held = [
+            {name: v for name, v in own.items() if overlap(name, key)} for own in values.values()
+        ]
         if len({canonical(each) for each in held if each}) > 1:
             differing.append(key)
-    return listing(differing, most=len(differing)) or "name only"
-
-
-def _sentences(said: Sequence[_Said], points: Sequence[Point]) -> Iterator[str]:
-    """One topic's sentences. Each that is not true of all the named conditions says of which."""
-    if all(each.clause.goes_without_saying for each in said):
-        return
-    conditions = dict.fromkeys(point.condition for point in points)
-    names_by_text: dict[str, list[str | None]] = defaultdict(list)
-    for name in conditions:
-        own = [each for each in said if each.point.condition == name]
-        for text in _over_the_sweep(own, [point for point in points if point.condition == name]):
-            names_by_text[text].append(name)
-    for text, names in names_by_text.items():
-        if len(names) == len(conditions):
-            yield text
-        else:
-            noun = "condition" if len(names) == 1 else "conditions"
-            quoted = listing((f"“{name}”" for name in names), most=len(names))
-            yield f"in the {noun} {quoted}, {text}"
-
-
-def _over_the_sweep(said: Sequence[_Said], points: Sequence[Point]) -> Iterator[str]:
-    """Clauses that differ only in their values are merged. Others say where they hold."""
-    by_wording: dict[tuple[str | None, ...], list[_Said]] = defaultdict(list)
-    for each in said:
-        wording = tuple(None if isinstance(part, Value) else part for part in each.clause.parts)
-        by_wording[wording].append(each)
-    for wording, alike in by_wording.items():
-        if wording:
-            columns = zip(*(each.clause.parts for each in alike), strict=True)
-            some = [each.point for each in alike]
-            where = f"where {', or where '.join(_limits(some, points))}, "
-            yield (where if len(some) < len(points) else "") + "".join(map(_merged, columns))
-
-
-def _limits(some: Sequence[Point], every: Sequence[Point]) -> list[str]:
-    """The swept values that set `some` apart, as one or more limits that hold of just those."""
-    limits = {}
-    for key in every[0].swept:
-        own = dict.fromkeys(in_full(point.swept[key]) for point in some)
-        if len(own) < len({in_full(point.swept[key]) for point in every}):
-            limits[key] = own
-    within = sum(all(in_full(p.swept[key]) in own for key, own in limits.items()) for p in every)
-    if within == len(some):
-        return [listing(f"{key} was {_alternatives(own)}" for key, own in limits.items())]
-    # No single limit fits, so the points are parted by the first key in which they differ.
-    key = next(key for key in every[0].swept if len({in_full(p.swept[key]) for p in some}) > 1)
-    parts = defaultdict(list)
-    for point in some:
-        parts[in_full(point.swept[key])].append(point)
-    return [limit for part in parts.values() for limit in _limits(part, every)]
-
-
-def _merged(parts: Sequence[str]) -> str:
-    """One place in a clause, over a sweep. After `1 or 5`, a noun is plural."""
-    return max(parts, key=len) if isinstance(parts[0], Counted) else _alternatives(parts)
-
-
-def _alternatives(values: Iterable[str]) -> str:
-    """The distinct values, as `a, b or c`."""
-    *others, last = dict.fromkeys(values)
-    if len(others) >= _MOST_VALUES:
-        others, last = others[: _MOST_VALUES - 1], f"one of {len(others) - _MOST_VALUES + 2:,} more"
-    return f"{', '.join(others)} or {last}" if others else last
+    return all_of(differing) or "name only"

@@ -11,7 +11,8 @@ from typing import Literal, NamedTuple
 
 from huechain.experiments.analysis.catalogue import definition
 from huechain.experiments.analysis.latex import escaped
-from huechain.experiments.errors import InputError, listing
+from huechain.experiments.errors import InputError
+from huechain.experiments.pages.clauses import all_of
 from huechain.experiments.pages.methods import bibliography, sentences_and_works
 from huechain.experiments.pages.odd_clauses import OddWording
 from huechain.experiments.readers.text import SURVEY
@@ -92,7 +93,9 @@ _OUTLINE: dict[str, list[Block | str]] = {
     "4.9 Stochasticity": [
         "Each run had a seed of its own, derived from the experiment's, which fixed all its draws.",
         Block(
-            "chance.* transmission.chance.* communication.chance.* other_draws",
+            "chance.vary chance.need chance.network chance.start chance.kinds chance.introductions "
+            "transmission.chance.teaching transmission.chance.errors transmission.chance.invention "
+            "communication.chance.games other_draws",
             "bullets",
             "Chance decided:",
         ),
@@ -229,5 +232,5 @@ def _files(results: Results) -> list[str]:
     names = [name for name in results.provenance["inputs"] if not name.startswith(SURVEY)]
     if not names:
         return []
-    files = listing((PureWindowsPath(name).name for name in names), most=len(names))
+    files = all_of(PureWindowsPath(name).name for name in names)
     return [f"Before the runs, we read {files}.", "[AUTHOR: give the source of each file.]"]

@@ -6,7 +6,6 @@ may not be true of a plug-in, a gap for the author takes its place.
 
 import re
 from collections.abc import Iterator
-from pkgutil import resolve_name
 from typing import Any
 
 from huechain.experiments.config.components import (
@@ -17,66 +16,56 @@ from huechain.experiments.config.components import (
     SPACE,
     Role,
     choose_learner,
-    description_of,
     learner_traits,
     stored_learner,
 )
 from huechain.experiments.config.keys import Document
 from huechain.experiments.config.population import kinds_in, speaks_as_written
-from huechain.experiments.config.schema import RunSettings
 from huechain.experiments.config.setup import changes_by_generation
-from huechain.experiments.errors import listing
 from huechain.experiments.pages.clauses import (
     NOTHING,
     Clause,
-    RunWording,
-    StageWording,
     Value,
     after,
+    all_of,
     apart,
     clause,
     in_full,
 )
+from huechain.experiments.pages.methods_clauses import MethodsWording
 from huechain.learners.base import LearnerSettings
 from huechain.learners.component import keys_of
 from huechain.learners.registry import BUILT_IN
 from huechain.learners.spaces.cielab import ENGLISH_STARTS
 from huechain.simulation.networks import shape_of
-from huechain.simulation.production import EachWord
 from huechain.simulation.settings import GroupSettings
 
 _AS_WRITTEN = "the founders spoke as given, whatever the rule for speaking, and learned nothing"
 
-Texts = dict[str, Any]
-"""By topic, a template or a clause. Anything false stands for a topic that does not apply."""
+Texts = dict[str, str | Clause]
+"""By topic, a template or a clause. A topic that does not apply is empty, or is left out."""
 
 
-class OddWording(RunWording):
-    """The clauses for one run, with the topics that ODD adds."""
-
-    def _stage(self, settings: RunSettings) -> StageWording:
-        return _OddStage(settings, self._first, self._space, self._plugins)
-
-
-class _OddStage(StageWording):
+class OddWording(MethodsWording):
     """A topic of speech is named as the keys of speech are, so that generation 0 is left out."""
 
-    def on_every_kind(self) -> dict[str, Clause]:
-        said = super().on_every_kind()
-        self._in_use = {
-            topic for topic, own in said.items() if own.parts and not own.goes_without_saying
-        }
-        texts = self._processes() | self._concepts() | self._chance() | self._submodels()
-        if not self._settings.generations:
-            texts = {topic: topic.startswith("chance.") and text for topic, text in texts.items()}
-        texts |= self._at_the_start()
-        return said | {
-            topic: text if isinstance(text, Clause) else self.fill(text) if text else NOTHING
-            for topic, text in texts.items()
-        }
+    def on_agents(self) -> dict[str, Clause]:
+        said = super().on_agents()
+        self._in_use = {topic for topic, own in said.items() if not own.goes_without_saying}
+        texts = self._at_the_start() | self._chance()
+        if self._settings.generations:
+            texts |= (
+                self._processes() | self._concepts() | self._teaching() | self._learning_rules()
+            )
+            if self._settings.communication.rounds:
+                texts |= self._games()
+        for topic, text in texts.items():
+            if text:
+                said[topic] = self._fill(text) if isinstance(text, str) else text
+        return said
 
     def _at_the_start(self) -> Texts:
-        settings, population = self._settings, self._settings.population
+        population = self._settings.population
         own = {
             "its place": True,
             "its group": population.groups,
@@ -89,10 +78,15 @@ class _OddStage(StageWording):
             group.name: clause(_AS_WRITTEN) if speaks_as_written(group) else NOTHING
             for group in self._groups
         }
-        every = settings.record.every
-        kept: list[object] = ["every generation"]
-        if every > 1:
-            kept = ["the last generation, and each whose number was a multiple of ", every]
+        kept = clause("every generation")
+        if (every := self._settings.record.every) > 1:
+            kept = clause("the last generation, and each whose number was a multiple of ", every)
+        collectives = "there were no collectives"
+        if population.groups:
+            collectives = (
+                "the groups of section 2 were imposed, and had no state or behaviour beyond those "
+                "of their agents"
+            )
         return {
             "state": f"an agent's state was {state}, and whatever else sections 3 and 7 say that "
             "it kept",
@@ -105,191 +99,178 @@ class _OddStage(StageWording):
             "start.as_written": apart("group", as_written),
             "network.details": self._network_shape("details"),
             "schedule.keys": self._schedule(),
-            "observation": clause("we kept the measures of ", *kept),
-            "collectives": "the groups of section 2 were imposed, and had no state or "
-            "behaviour beyond those of their agents"
-            if population.groups
-            else "there were no collectives",
+            "observation": clause("we kept the measures of ", kept),
+            "collectives": collectives,
         }
 
     def _start_details(self, group: GroupSettings) -> Clause:
-        starts = listing((f"{at} for {term}" for term, at in ENGLISH_STARTS.items()), most=6)
+        starts = all_of(f"{at} for {term}" for term, at in ENGLISH_STARTS.items())
         text = {
             "english": f"each term was an arc, and in hundredths of the circle these began "
             f"at {starts}",
             "random": "the founders all had the same word for a colour, and used every word",
             "none": "each founder had one example of its word, at a colour drawn uniformly",
         }.get(group.start.system)
-        return self.fill(text) if text else NOTHING
+        return self._fill(text) if text else NOTHING
+
+    def _chance(self) -> Texts:
+        """What chance decided, apart from teaching and games."""
+        settings, texts = self._settings, Texts()
+        if settings.vary:
+            texts["chance.vary"] = "the settings that each run drew (section 5)"
+        if settings.space.need_variation:
+            texts["chance.need"] = "each run's own need"
+        if self._network_shape("is_random"):
+            texts["chance.network"] = "the links of the network"
+        if any(group.start.system in ("random", "none") for group in self._groups):
+            texts["chance.start"] = "the founders' language"
+        if settings.population.kinds:
+            texts["chance.kinds"] = "the kind of each agent"
+        if "introductions" in self._in_use:
+            texts["chance.introductions"] = "which adults heard an introduced word"
+        return texts
 
     def _processes(self) -> Texts:
-        schedule = self._changes()
-        resized = any(key.endswith(".size") for keys in schedule.values() for key in keys)
-        return {
-            "schedule.step": schedule
-            and "any change that was scheduled for the generation took effect"
-            + (
-                "; on a change of size, the agents were spread evenly over the new places: any "
-                "that were left over died, and each further place got a new agent"
-                if resized
-                else ""
-            ),
+        """What happened in each generation, whether or not anyone was taught or played."""
+        settings = self._settings
+        texts: Texts = {
             "scheme.details": self._details(SCHEME),
-            "frozen.details": "frozen" in self._in_use and "a frozen group only spoke",
-            "communication.order": self._plays
-            and "all the games of a round used what the players knew at its start, and the players "
-            "were told of them at its end, in the order of play",
+            "transmission.production.details": self._details(PRODUCTION),
+            "other_draws": "whatever else sections 3 and 7 leave to a draw, such as a choice "
+            "between words",
         }
+        if schedule := self._changes():
+            step = "any change that was scheduled for the generation took effect"
+            if any(key.endswith(".size") for keys in schedule.values() for key in keys):
+                step += (
+                    "; on a change of size, the agents were spread evenly over the new places: any "
+                    "that were left over died, and each further place got a new agent"
+                )
+            texts["schedule.step"] = step
+        if "frozen" in self._in_use:
+            texts["frozen.details"] = "a frozen group only spoke"
+        if "transmission.informativeness" in self._in_use:
+            texts["transmission.size"] = (
+                "a word's size was its mean membership over the speaker's topics"
+            )
+        in_teaching = self.teaches and settings.transmission.invention
+        in_games = settings.communication.rounds and settings.communication.invention
+        if (in_teaching or in_games) and not settings.transmission.fixed_terms:
+            texts["transmission.chance.invention"] = "when a word was invented"
+        return texts
 
     def _concepts(self) -> Texts:
-        has_own_scheme = self._is_plugin(SCHEME)
         words = "the set of words, " if self._settings.transmission.fixed_terms else ""
-        has_plugins = any(map(self._is_plugin, (SCHEME, PRODUCTION, GAME))) or any(
-            _learner_name(table) not in BUILT_IN for table in self._learners().values()
-        )
-        return {
-            "transmission.principle": self._teaches
-            and "a new agent had to infer the meanings of words from a limited sample of speech, "
-            "as in iterated learning",
-            "communication.principle": self._plays
-            and "agents adapted their words to one another by playing language games",
+        texts: Texts = {
             "emergence": f"the need, the founders' language, {words}and the rules of speaking and "
             "learning were imposed; which colours each word came to name, and how far the agents "
             "agreed, emerged",
             "transmission.decision": "an agent decided which word to say",
-            "communication.decision": self._plays
-            and "in a game, the hearer also decided how to respond, as section 7.5 says",
-            "transmission.objective": gap("say how a speaker judged its words")
-            if self._is_plugin(PRODUCTION)
-            else "a speaker judged a word by its {score} for the colour",
-            "communication.objective": gap("say whether anything that agents did was rewarded")
-            if has_own_scheme
-            else "success in a game changed only what the players learned, and never who was "
-            "replaced"
-            if self._plays
-            else "no agent corrected or rewarded another",
-            "prediction": gap("say whether any plug-in predicted future conditions")
-            if has_plugins
-            else "agents did not predict future conditions",
-            "sensing": gap("say what agents sensed of one another")
-            if has_own_scheme
-            else "an agent sensed words and colours, subject to any noise of section 7.3, and "
-            "nothing of another agent's state",
+            "transmission.objective": "a speaker judged a word by its {score} for the colour",
+            "communication.objective": "no agent corrected or rewarded another",
+            "prediction": "agents did not predict future conditions",
+            "sensing": "an agent sensed words and colours, subject to any noise of section 7.3, "
+            "and nothing of another agent's state",
             "interaction": "agents interacted directly, one speaker with one hearer",
-            "transmission.teachers": self._teachers(),
-            "communication.partners": self._plays
-            and "network" in self._in_use
-            and f"{self._within}a partner in a game was a neighbour, drawn uniformly",
         }
+        if self._settings.communication.rounds:
+            texts["communication.objective"] = (
+                "success in a game changed only what the players learned, and never who was "
+                "replaced"
+            )
+        plugins = [role for role in (SCHEME, PRODUCTION, GAME) if not self._built_in(role)]
+        if PRODUCTION in plugins:
+            texts["transmission.objective"] = _gap("say how a speaker judged its words")
+        if SCHEME in plugins:
+            texts["communication.objective"] = _gap(
+                "say whether anything that agents did was rewarded"
+            )
+            texts["sensing"] = _gap("say what agents sensed of one another")
+        learners = {table.get("kind", DEFAULT_KIND) for table in self._learners().values()}
+        if plugins or learners - set(BUILT_IN):
+            texts["prediction"] = _gap("say whether any plug-in predicted future conditions")
+        return texts
 
-    def _chance(self) -> Texts:
-        settings, noise = self._settings, self._settings.noise
-        starts = {group.start.system for group in self._groups}
-        errs = noise.word or noise.colour or noise.jitter
-        invents = not settings.transmission.fixed_terms and (
-            (self._teaches and settings.transmission.invention)
-            or (self._plays and settings.communication.invention)
+    def _teaching(self) -> Texts:
+        noise, texts = self._settings.noise, Texts()
+        # A scheme that teaches in another way says what the bottleneck means to it.
+        if "transmission.bottleneck" not in self._reworded:
+            texts["transmission.teaching"] = self._turns()
+            if any(table.get("salient_hues") for table in self._learners().values()):
+                texts["salience"] = (
+                    "wherever a colour was drawn by need, the need was first multiplied by the "
+                    "hearer's salience; for a learner with salient_hues, that was 1 for those "
+                    "colours and background_salience for the others"
+                )
+        if not self.teaches:
+            return texts
+        texts["transmission.principle"] = (
+            "a new agent had to infer the meanings of words from a limited sample of speech, as in "
+            "iterated learning"
         )
-        return {
-            "chance.vary": settings.vary and "the settings that each run drew (section 5)",
-            "chance.need": settings.space.need_variation and "each run's own need",
-            "chance.network": self._network_shape("is_random") and "the links of the network",
-            "chance.start": starts & {"random", "none"} and "the founders' language",
-            "chance.kinds": settings.population.kinds and "the kind of each agent",
-            "transmission.chance.teaching": self._teaches and "the sample that a learner heard",
-            "transmission.chance.errors": self._teaches
-            and errs
-            and "the errors of speakers or hearers",
-            "transmission.chance.invention": invents and "when a word was invented",
-            "communication.chance.games": self._plays and "the partners and topics of games",
-            "chance.introductions": "introductions" in self._in_use
-            and "which adults heard an introduced word",
-            "other_draws": "whatever else sections 3 and 7 leave to a draw, such as a choice "
-            "between words",
+        texts["transmission.teachers"] = self._teachers()
+        texts["transmission.chance.teaching"] = "the sample that a learner heard"
+        if noise.word or noise.colour or noise.jitter:
+            texts["transmission.chance.errors"] = "the errors of speakers or hearers"
+        if noise.colour:
+            texts["noise.colour.details"] = "that random colour was drawn by need"
+        return texts
+
+    def _games(self) -> Texts:
+        texts: Texts = {
+            "communication.order": "all the games of a round used what the players knew at its "
+            "start, and the players were told of them at its end, in the order of play",
+            "communication.principle": "agents adapted their words to one another by playing "
+            "language games",
+            "communication.decision": "in a game, the hearer also decided how to respond, as "
+            "section 7.5 says",
+            "communication.chance.games": "the partners and topics of games",
+            "communication.topic": "the topic of a game was drawn by need, and was named and "
+            "perceived without noise",
         }
-
-    def _submodels(self) -> Texts:
-        in_the_usual_way = self._teaches_in_the_usual_way
-        tables = self._learners()
-        own_guesses = all(
-            "takes_rewards" in learner_traits(table, self._plugins) for table in tables.values()
-        )
-        is_salient = any(table.get("salient_hues") for table in tables.values())
-        return {
-            "salience": is_salient
-            and in_the_usual_way
-            and "wherever a colour was drawn by need, the need was first multiplied by the "
-            "hearer's salience; for a learner with salient_hues, that was 1 for those colours and "
-            "background_salience for the others",
-            "transmission.production.details": self._details(PRODUCTION),
-            "transmission.size": "transmission.informativeness" in self._in_use
-            and "a word's size was its mean membership over the speaker's topics",
-            "transmission.teaching": in_the_usual_way and self._turns(),
-            "noise.colour.details": self._teaches
-            and self._settings.noise.colour
-            and "that random colour was drawn by need",
-            "communication.topic": self._plays
-            and "the topic of a game was drawn by need, and was named and perceived without noise",
-            "communication.game.details": self._plays and not own_guesses and self._details(GAME),
-            "communication.dead_end": "communication.least_distance" in self._in_use
-            and "if no colour was far enough from those already on show, all but the topic were "
-            "drawn again",
-            **self._learner_details(tables),
-        }
-
-    @property
-    def _plays(self) -> bool:
-        return bool(self._settings.communication.rounds)
-
-    @property
-    def _teaches(self) -> bool:
-        keys = self._settings.transmission
-        return bool(keys.examples_per_term or keys.bottleneck)
-
-    @property
-    def _teaches_in_the_usual_way(self) -> bool:
-        """A scheme that teaches in another way says what the bottleneck means to it."""
-        return "transmission.bottleneck" not in self._reworded
+        if "network" in self._in_use:
+            texts["communication.partners"] = (
+                f"{self._within}a partner in a game was a neighbour, drawn uniformly"
+            )
+        traits = [learner_traits(table, self._plugins) for table in self._learners().values()]
+        if not all("takes_rewards" in own for own in traits):
+            texts["communication.game.details"] = self._details(GAME)
+        if "communication.least_distance" in self._in_use:
+            texts["communication.dead_end"] = (
+                "if no colour was far enough from those already on show, all but the topic were "
+                "drawn again"
+            )
+        return texts
 
     @property
     def _within(self) -> str:
         return "within a group, " if len(self._groups) > 1 else ""
 
-    def _is_plugin(self, role: Role) -> bool:
-        return self._built_in(role) is None
-
-    def _built_in(self, role: Role) -> Any:
-        """The class in force, or `None` for a plug-in, whose code is never run here."""
-        if role is PRODUCTION and self._settings.transmission.examples_per_term:
-            return EachWord
-        path = role.built_in.get(role.name_in(self._settings))
-        return path and resolve_name(path)
-
     def _details(self, role: Role) -> Clause | str:
-        if kind := self._built_in(role):
-            return str(description_of(kind).get("details", ""))
         said, own = self._described(role)
+        if self._built_in(role):
+            return str(said.get("details", ""))
         name = f"the {role.noun} {role.name_in(self._settings)}"
         check = f"check that the rest of this description is true of {name}"
         if "details" in said:
-            return clause(*self.fill(said["details"], own).parts, ". ", *gap(check).parts)
-        return gap(f"describe how it works, and {check}")
+            return clause(self._fill(said["details"], own), ". ", _gap(check))
+        return _gap(f"describe how it works, and {check}")
 
     def _network_shape(self, fact: str) -> Any:
         """Two agents are each other's neighbours, whatever the shape."""
         size = max(group.size for group in self._learning)
         return size > 2 and getattr(shape_of(self._settings.population, size), fact)
 
-    def _teachers(self) -> str | None:
+    def _teachers(self) -> str:
         scheme = self._built_in(SCHEME)
-        if not (self._teaches and scheme):
-            return None
+        if not scheme:
+            return ""
         sources = ["the neighbours of its place"] if "network" in self._in_use else []
         sources += ["the last holder of its place"] if scheme.hears_own_place else []
         return f"{self._within}a learner could be taught by {' and by '.join(sources)}"
 
     def _turns(self) -> str:
-        if not self._teaches:
+        if not self.teaches:
             return "nobody was taught, so the rates that follow had no effect on the run"
         rule = self._built_in(PRODUCTION)
         turn = "each turn to speak went to one of the learner's teachers, drawn uniformly"
@@ -312,8 +293,7 @@ class _OddStage(StageWording):
             for key in keys:
                 when.setdefault(key, []).append(generation)
         changes = [
-            f"{key} at generation{'s' * (len(own) > 1)} {listing(own, most=len(own))}"
-            for key, own in when.items()
+            f"{key} at generation{'s' * (len(own) > 1)} {all_of(own)}" for key, own in when.items()
         ]
         if changes:
             return clause("a fixed schedule changed " + ", and ".join(changes))
@@ -332,8 +312,9 @@ class _OddStage(StageWording):
                     tables[who] = group.learner | kind.learner
         return tables
 
-    def _learner_details(self, tables: dict[str, Document]) -> Texts:
+    def _learning_rules(self) -> Texts:
         """A topic for each way of learning, and for each key that it reads."""
+        tables = self._learners()
         who_has: dict[tuple[str, Clause], list[str]] = {}
         for who, table in tables.items():
             for statement in self._how_it_learns(table):
@@ -341,7 +322,7 @@ class _OddStage(StageWording):
         texts: Texts = {}
         for (topic, text), some in who_has.items():
             if len(some) < len(tables):
-                text = after(f"in {listing(some, most=len(some))}, ", text)
+                text = after(f"in {all_of(some)}, ", text)
             texts[f"{topic}.{some[0]}"] = text
         return texts
 
@@ -362,12 +343,11 @@ class _OddStage(StageWording):
                 if key not in told and values[key] != defaults[key]
             }
         if not details:
-            yield "learner.details", gap(f"describe how the learner {name} works")
+            yield "learner.details", _gap(f"describe how the learner {name} works")
             return
         words = {key: f"“{key}”" for key in _keys_in(details) if key in values}
-        is_built_in = self._settings.space.kind in SPACE.built_in
-        hypotheses = self._space.meanings if is_built_in else "[AUTHOR: describe them.]"
-        text = "".join(self.fill(details, words | {"meanings": hypotheses}).parts)
+        hypotheses = self._space.meanings if self._built_in(SPACE) else "[AUTHOR: describe them.]"
+        text = "".join(self._fill(details, words | {"meanings": hypotheses}).parts)
         yield "learner.details", clause(text)
         for key in [*words, *meanings]:
             meaning = f". {meanings[key]}".removesuffix(".") if key in meanings else ""
@@ -379,10 +359,6 @@ def _keys_in(template: str) -> list[str]:
     return re.findall(r"\{(\w+)\}", template)
 
 
-def gap(task: str) -> Clause:
+def _gap(task: str) -> Clause:
     """Marks what only the author can write."""
     return clause(f"[AUTHOR: {task}.]")
-
-
-def _learner_name(table: Document) -> str:
-    return str(table.get("kind", DEFAULT_KIND))

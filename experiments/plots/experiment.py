@@ -15,7 +15,7 @@ import pandas as pd
 
 from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.analysis.wording import heading, setting_text
-from huechain.experiments.config.design import Design
+from huechain.experiments.config.design import Design, Point
 from huechain.experiments.config.keys import Document
 from huechain.experiments.config.population import groups_of, kinds_in
 from huechain.experiments.config.schema import RunSettings
@@ -40,6 +40,7 @@ GROUP_MEASURES = ("agreement_between", "n_terms", "agreement", "complexity")
 class Condition(NamedTuple):
     """One set of settings. `values` are those of the columns that differ between conditions."""
 
+    point: Point
     values: Setting
     runs: list[str]
     timeline: dict[int, RunSettings]
@@ -82,7 +83,8 @@ class StoredExperiment:
         self._measurers: dict[bytes, SystemMeasurer] = {}
         self.skipped: list[str] = []
         """A sentence on each thing that has been left out."""
-        design, stored = Design(results.config), set(results.runs["run"])
+        self.design = design = Design(results.config)
+        stored = set(results.runs["run"])
         runs: dict[int, list[str]] = {}
         for run in design.runs():
             if run.id in stored:
@@ -90,6 +92,7 @@ class StoredExperiment:
         self.keys = [axis for axis in results.axes if len(set(design.columns[axis])) > 1]
         self.conditions = [
             Condition(
+                design.points[point],
                 {key: design.columns[key][point] for key in self.keys},
                 ids,
                 results.timeline(ids[0]),
