@@ -64,7 +64,7 @@ def sentences_and_works(
     for (chain, _), colours in shown_colours(results).items():
         shown[chain].append(colours)
 
-    said, values = {}, {}
+    said, values, teaches = {}, {}, []
     for condition in experiment.conditions:
         point, timeline = condition.point, condition.timeline
         if condition.settings.vary:
@@ -80,9 +80,10 @@ def sentences_and_works(
             )
         else:
             said[point] = _over_the_run(stages, timeline[0].generations)
+            teaches.append(_teaches(stages, timeline[0].generations))
             values[point] = _values(timeline[0], condition.space, plugins)
 
-    sentences = {"design": list(_design(results, experiment.conditions))}
+    sentences = {"design": list(_design(results, experiment.conditions, all(teaches)))}
     if len(values) > 1:
         sentences["design"].append(f"conditions differed in {_differences(values)}")
     for topic in _topics(said.values()):
@@ -115,6 +116,12 @@ def _over_the_run(stages: Mapping[int, MethodsWording], generations: int) -> dic
     return clauses
 
 
+def _teaches(stages: Mapping[int, MethodsWording], generations: int) -> bool:
+    """Whether anyone is taught. The first settings count only if they last into generation 1."""
+    first = 0 if generations and 1 not in stages else 1
+    return any(stage.teaches for generation, stage in stages.items() if generation >= first)
+
+
 def _finished(sentence: str, files: Iterable[str]) -> str:
     """With its capital and its stop, and without the folders of the author's machine."""
     for name in sorted(files, key=len, reverse=True):
@@ -123,9 +130,10 @@ def _finished(sentence: str, files: Iterable[str]) -> str:
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
-def _design(results: Results, conditions: Sequence[Condition]) -> Iterator[str]:
+def _design(results: Results, conditions: Sequence[Condition], all_teach: bool) -> Iterator[str]:
     source, replicates = source_of(results.imported), [len(each.runs) for each in conditions]
-    made = f"we made {counted(sum(replicates), 'run')} of iterated learning"
+    model = "iterated learning" if all_teach else "an agent-based model"
+    made = f"we made {counted(sum(replicates), 'run')} of {model}"
     if results.imported:
         made = f"we read {counted(sum(replicates), 'chain')} of naming from a table"
     if source:

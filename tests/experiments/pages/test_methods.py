@@ -1,5 +1,6 @@
 """The methods paragraph is true of each condition and group."""
 
+import re
 import shutil
 import subprocess
 
@@ -127,6 +128,22 @@ def test_what_no_generation_heard_is_not_stated():
     assert "40" not in text
     for part in ("remembered", "learned", "probability"):
         assert part not in methods(generations=0)
+
+
+@pytest.mark.parametrize(
+    ("keys", "model"),
+    [
+        ({}, "iterated learning"),
+        ({"transmission.bottleneck": 0}, "an agent-based model"),
+        ({"generations": 0}, "an agent-based model"),
+        ({"sweep": {"transmission.bottleneck": [0, 5]}}, "an agent-based model"),
+        ({"schedule": [{"generation": 1, "transmission.bottleneck": 0}]}, "an agent-based model"),
+        ({"schedule": [{"generation": 2, "transmission.bottleneck": 0}]}, "iterated learning"),
+    ],
+)
+def test_runs_are_of_iterated_learning_only_if_each_condition_teaches(keys, model):
+    games = {"generations": 2, "space.hues": 8, "communication": {"rounds": 1, "invention": 0.1}}
+    assert re.match(f"We made . runs? of {model}[.,]", methods(**games | keys))
 
 
 def test_conditions_differ_only_in_keys_whose_values_differ():

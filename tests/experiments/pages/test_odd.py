@@ -178,8 +178,9 @@ def test_the_bayesian_learner_is_described_under_its_own_settings():
 
 def test_with_no_teaching_it_is_not_called_iterated_learning():
     games = {"population.scheme": "closed", "communication": {"rounds": 1, "invention": 0.1}}
-    said = odd(games | {"transmission.bottleneck": 0})
-    assert "iterated" not in said["4.1"]
+    results = simulate(SMALL | games | {"transmission.bottleneck": 0})
+    said = sections(results)
+    assert "iterated" not in odd_description(results)
     assert "Nobody was taught" in said["7.3"]
     assert "taught" not in said["4.8"]
 
