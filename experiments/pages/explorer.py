@@ -16,12 +16,8 @@ from huechain.experiments.plots.experiment import (
     Condition,
     RunMaps,
     StoredExperiment,
-    language_maps,
     language_name,
-    run_maps,
     sample,
-    speakers_of,
-    with_maps,
 )
 from huechain.experiments.plots.modal_maps import ModalMaps
 from huechain.experiments.readers.wcs import Survey
@@ -40,7 +36,7 @@ class Explorer(NamedTuple):
 
 def explorer_data(experiment: StoredExperiment, most_bytes: int) -> Explorer:
     """Every condition's first run, then its second, and so on until there is no more room."""
-    mapped = with_maps(experiment)
+    mapped = experiment.with_maps()
     if not mapped:
         return Explorer([], {}, "There is no run to explore: the table “naming” was not kept.")
     conditions = sample(mapped, _MOST_CONDITIONS)
@@ -51,8 +47,8 @@ def explorer_data(experiment: StoredExperiment, most_bytes: int) -> Explorer:
     size = 0
     for place, run in turns[:_MOST_RUNS]:
         condition = conditions[place]
-        speakers = speakers_of(experiment, condition)
-        found = list(run_maps(experiment, condition, run, speakers, _MOST_GENERATIONS))
+        speakers = experiment.speakers(condition)
+        found = list(experiment.maps(condition, run, speakers, _MOST_GENERATIONS))
         held = _run(experiment, found)
         entry = entries.get(place) or _condition(condition, found[0])
         size += len(json.dumps([held, None if place in entries else entry], separators=(",", ":")))
@@ -167,5 +163,5 @@ def _add_nearest_languages(
 
 
 def _language(survey: Survey, number: int) -> Document:
-    maps = language_maps(survey, number)
+    maps = ModalMaps.of_language(survey, number)
     return {"name": language_name(survey, number), "terms": maps.terms, "frame": _frames(maps)[0]}

@@ -1,7 +1,7 @@
+from .decisions import learning_curve_plot as learning_curve_plot
 from .decisions import power_plot as power_plot
 from .decisions import ranking_plot as ranking_plot
 from .folder import plot_results as plot_results
-from .learning_curve import learning_curve_plot as learning_curve_plot
 from .legends import share_legend as share_legend
 from .maps import lineage_plot as lineage_plot
 from .maps import mode_map as mode_map

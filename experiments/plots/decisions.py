@@ -1,4 +1,4 @@
-"""Plots that help to choose: a model, by its ranking, and an experiment's size, by its power."""
+"""Plots that help to choose a model (ranking, learning curve) or a number of chains (power)."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -6,17 +6,19 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from huechain.experiments.analysis.wording import CONTROL
 from huechain.experiments.errors import InputError
-from huechain.experiments.plots.legends import Looks, add_legend, levels_of, looks_of, rows_at
+from huechain.experiments.plots.legends import Hue, Looks, levels_of, require_columns
 from huechain.experiments.plots.lettering import label_axes, literal, shortened
-from huechain.experiments.plots.measures import column_of, draw_intervals, require_columns
+from huechain.experiments.plots.measures import draw_intervals, measure_plot
 from huechain.experiments.plots.style import COLOURS, axes_or_current
 
 USUAL_AIM = 0.8
 _RANKED_BY = {"score": "Score (lower is better)", "difference": "Difference from the best model"}
+_OF_PEOPLE = ("examples", "language", "speaker")
+_AFTER_THE_KEYS = ("n_participants", "n_shown")
 
 
 def ranking_plot(
@@ -34,7 +36,7 @@ def ranking_plot(
     if x not in _RANKED_BY:
         raise InputError(f'a ranking is drawn by "score" or "difference", not by {x!r}.')
     scores = scores.rename(columns={"low": "score_low", "high": "score_high"})
-    require_columns(scores, ["model", "note", "score", x, f"{x}_low", f"{x}_high"])
+    require_columns(scores, "model", "note", "score", x, f"{x}_low", f"{x}_high")
     ax, scores = axes_or_current(ax), scores.reset_index(drop=True)
     is_control, has_score = scores["note"] == CONTROL, np.isfinite(scores["score"])
     if x == "difference":
@@ -60,6 +62,35 @@ def draw_estimates(
     ax.plot(rows[column], y, marker, color=colour, label=label)
 
 
+def learning_curve_plot(rows: pd.DataFrame, *, legend: bool = True, ax: Axes | None = None) -> Axes:
+    """The table of `likelihood` on survey speakers: `bits` against the number of `examples`.
+
+    There is a line for each model and `system`, and one for guessing. Each language counts once,
+    and bars are 95% intervals over the languages, if the rows tell them apart.
+    """
+    require_columns(rows, "examples", "n_answers", "bits", "guess_bits")
+    if not np.isfinite(rows["bits"]).all():
+        raise InputError("some answers are impossible under a model, so it has no learning curve.")
+    first_number = next(name for name in rows if name in _AFTER_THE_KEYS)
+    keys = [name for name in rows.loc[:, :first_number].columns[:-1] if name not in _OF_PEOPLE]
+    names = rows[keys].map(str).agg(", ".join, axis=1) if keys else "Learner"
+    models = rows.assign(line=names, run=rows.get("language", 0))
+    lines = pd.concat([models, models.assign(line="Guessing", bits=rows["guess_bits"])])
+    lines["bits"] *= lines["n_answers"]
+    sums = lines.groupby(["line", "examples", "run"], sort=False)[["bits", "n_answers"]].sum()
+    means = (sums["bits"] / sums["n_answers"]).reset_index(name="bits")
+    means["line"] = pd.Categorical(means["line"], means["line"].unique())
+    ax = measure_plot(means, x="examples", y="bits", hue="line", legend=legend, ax=ax)
+    if shown := ax.get_legend():
+        shown.set_title("")
+    ticks = sorted(rows["examples"].unique())
+    ax.set_xscale("log")
+    ax.set_xticks(ticks, map(str, ticks))
+    ax.xaxis.set_minor_locator(NullLocator())
+    label_axes(ax, "Examples heard", "Bits for an answer")
+    return ax
+
+
 def power_plot(
     powers: pd.DataFrame, *, hue: str | None = None, legend: bool = True, ax: Axes | None = None
 ) -> Axes:
@@ -68,18 +99,18 @@ def power_plot(
     Choose the rows of one measure, or set `hue="measure"`. Bands are the 95% intervals of that
     chance, and the dotted line is at the usual aim of 0.8.
     """
-    hue = hue and column_of(powers, hue)
-    key = ["runs", *([hue] if hue else [])]
-    require_columns(powers, [*key, "power", "power_low", "power_high"])
-    if powers.duplicated(key).any():
+    lines = Hue.of(powers, hue)
+    require_columns(powers, "runs", "power", "power_low", "power_high")
+    if powers.duplicated(["runs", *lines.columns]).any():
         raise InputError(
             "these rows hold several measures or comparisons. Choose one, or tell them apart by "
             "`hue`."
         )
-    looks = looks_of(levels_of(powers[hue]) if hue else [None])
-    ax = draw_power(axes_or_current(ax), powers, hue, looks, levels_of(powers["runs"]))
+    ax = draw_power(
+        axes_or_current(ax), powers, lines.column, lines.looks, levels_of(powers["runs"])
+    )
     if legend:
-        add_legend(ax, hue, looks)
+        lines.add_legend(ax)
     return ax
 
 
@@ -88,10 +119,10 @@ def draw_power(
 ) -> Axes:
     """Draw rows of `power`. `sizes` are the numbers of chains, on which panels must agree."""
     rows = powers.assign(mean=powers["power"], low=powers["power_low"], high=powers["power_high"])
-    draw_intervals(ax, rows, "runs", "power", hue, looks, sizes)
+    lines = Hue(hue, looks)
+    draw_intervals(ax, rows, "runs", "power", lines, sizes)
     # One bar can hide another, so each has a band too.
-    for level, look in looks.items():
-        own = rows_at(rows, hue, level).sort_values("runs")
+    for look, own in lines.split(rows.sort_values("runs")):
         ax.fill_between("runs", "low", "high", data=own, fc=look["color"], alpha=0.15)
     ax.axhline(USUAL_AIM, color="grey", linestyle="dotted", linewidth=0.8)
     ax.set_ylim(-0.03, 1.03)

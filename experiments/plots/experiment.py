@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
-from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.analysis.wording import heading, setting_text
 from huechain.experiments.config.design import Design, Point
 from huechain.experiments.config.keys import Document
@@ -23,7 +22,7 @@ from huechain.experiments.errors import counted, listing
 from huechain.experiments.plots.modal_maps import ModalMaps
 from huechain.experiments.readers.wcs import Survey, SurveyMissingError, load_survey
 from huechain.experiments.store.results import Results
-from huechain.learners.arrays import Floats, Ints
+from huechain.learners.arrays import Ints
 from huechain.learners.spaces.space import Space
 
 if TYPE_CHECKING:
@@ -71,8 +70,24 @@ class Condition(NamedTuple):
         last, every = self.settings.generations, self.settings.record.every
         return [*range(0, last, every * max(1, math.ceil(last / every / most))), last]
 
-    def keeps(self, table: str) -> bool:
-        return table in self.settings.record.tables
+
+class RunMaps(NamedTuple):
+    """One run's modal maps: those of one group, or with no `group`, of everyone."""
+
+    condition: Condition
+    run: str
+    group: str | None
+    maps: ModalMaps
+    has_prototypes: bool
+    """If not, a term's most central colour stands for its prototype."""
+
+    @property
+    def title(self) -> str:
+        parts = [self.condition.title] if self.condition.title else []
+        if self.group is not None:
+            noun = self.condition.settings.population.noun_of(self.group)
+            parts.append(f"{noun.capitalize()}: {self.group}")
+        return "; ".join(parts)
 
 
 class StoredExperiment:
@@ -109,7 +124,7 @@ class StoredExperiment:
 
     def holds(self, condition: Condition, table: str) -> bool:
         """Whether a table was kept for a condition's runs."""
-        return table in self.results.tables and condition.keeps(table)
+        return table in self.results.tables and table in condition.settings.record.tables
 
     def keeping(self, table: str) -> list[Condition]:
         """The conditions for which a table was kept."""
@@ -135,6 +150,39 @@ class StoredExperiment:
             [chunk[chunk["generation"] == chunk["last_generation"]] for chunk in chunks],
             ignore_index=True,
         )
+
+    def with_maps(self) -> list[Condition]:
+        """The conditions whose naming was kept."""
+        return [each for each in self.conditions if self.speakers(each)]
+
+    def speakers(self, condition: Condition) -> list[str | None]:
+        """Whose naming was kept: each group's and kind's, and then, as None, everyone's."""
+        speakers: list[str | None] = []
+        if self.holds(condition, "group_naming"):
+            speakers += condition.settings.population.parts
+        if self.holds(condition, "naming"):
+            speakers.append(None)
+        return speakers
+
+    def maps(
+        self, condition: Condition, run: str, speakers: Sequence[str | None], most: int
+    ) -> Iterator[RunMaps]:
+        """The maps of each of some of a run's `speakers`, at about `most` generations."""
+        results, key = self.results, ["generation", "term"]
+        columns, generations = [*key, "colour", "share"], self.generations(condition, run, most)
+        if any(group is not None for group in speakers):
+            by_group = results.read("group_naming", runs=[run], columns=[*columns, "group"])
+        for group in speakers:
+            terms = None
+            if group is not None:
+                # The prototypes in `terms` are everyone's, and a group may mean another colour.
+                naming = by_group[by_group["group"] == group]
+            else:
+                naming = results.read("naming", runs=[run], columns=columns)
+                if self.holds(condition, "terms"):
+                    terms = results.read("terms", runs=[run], columns=[*key, "prototype"])
+            maps = ModalMaps.of(naming, condition.space, generations, terms)
+            yield RunMaps(condition, run, group, maps, terms is not None)
 
     def skip(self, sentence: str, cause: Exception | None = None) -> None:
         """Say that something is left out. A report omits the `cause`, which may name a path."""
@@ -221,68 +269,6 @@ def thinned(settings: Sequence[Setting], most: int) -> list[int]:
     return kept or evenly(range(len(settings)), most)
 
 
-class RunMaps(NamedTuple):
-    """One run's modal maps: those of one group, or with no `group`, of everyone."""
-
-    condition: Condition
-    run: str
-    group: str | None
-    maps: ModalMaps
-    naming: pd.DataFrame
-    """The rows that they were made from."""
-    has_prototypes: bool
-    """If not, a term's most central colour stands for its prototype."""
-
-    @property
-    def title(self) -> str:
-        parts = [self.condition.title] if self.condition.title else []
-        if self.group is not None:
-            noun = self.condition.settings.population.noun_of(self.group)
-            parts.append(f"{noun.capitalize()}: {self.group}")
-        return "; ".join(parts)
-
-
-def with_maps(experiment: StoredExperiment) -> list[Condition]:
-    """The conditions whose naming was kept."""
-    return [each for each in experiment.conditions if speakers_of(experiment, each)]
-
-
-def speakers_of(experiment: StoredExperiment, condition: Condition) -> list[str | None]:
-    """Whose naming was kept: each group's and kind's, and then, as None, everyone's together."""
-    speakers: list[str | None] = []
-    if experiment.holds(condition, "group_naming"):
-        speakers += condition.settings.population.parts
-    if experiment.holds(condition, "naming"):
-        speakers.append(None)
-    return speakers
-
-
-def run_maps(
-    experiment: StoredExperiment,
-    condition: Condition,
-    run: str,
-    speakers: Sequence[str | None],
-    most: int,
-) -> Iterator[RunMaps]:
-    """The maps of each of some `speakers_of` a run, at about `most` generations."""
-    results, key = experiment.results, ["generation", "term"]
-    columns = [*key, "colour", "share"]
-    space, generations = condition.space, experiment.generations(condition, run, most)
-    if any(group is not None for group in speakers):
-        by_group = results.read("group_naming", runs=[run], columns=[*columns, "group"])
-    for group in speakers:
-        terms = None
-        if group is not None:
-            # The prototypes in `terms` are everyone's, and a group may mean another colour.
-            naming = by_group[by_group["group"] == group]
-        else:
-            naming = results.read("naming", runs=[run], columns=columns)
-            if experiment.holds(condition, "terms"):
-                terms = results.read("terms", runs=[run], columns=[*key, "prototype"])
-        maps = ModalMaps.of(naming, space, generations, terms)
-        yield RunMaps(condition, run, group, maps, naming, terms is not None)
-
-
 def measure_names(measures: Iterable[str]) -> str:
     """Such as `“Number of terms” and “Complexity (bits)”`, as on the axes."""
     return listing((f"“{heading(name)}”" for name in dict.fromkeys(measures)), most=100)
@@ -303,26 +289,33 @@ def sample_note(shown: int, total: int, what: str) -> str:
     return f" Shown are {shown} of the {total:,} {what}, evenly spaced."
 
 
-def pooled_series(conditions: list[Condition]) -> tuple[dict[str, str], str]:
-    """Each run's series, and a note. A tally pools a long range of numbers, as WALS does."""
-    values = pd.DataFrame([each.values for each in conditions])
-    # Salience is what sets a control apart, so it is never pooled.
-    pooled = [
-        key
-        for key in values.select_dtypes("number")
-        if values[key].nunique() > _FEW_VALUES and "salien" not in key
-    ]
-    runs: dict[str, list[str]] = {}
-    for condition in conditions:
-        title = title_of(
-            {key: value for key, value in condition.values.items() if key not in pooled}
-        )
-        runs.setdefault(title or "Evolved", []).extend(condition.runs)
-    shown = evenly(list(runs), _MOST_SERIES)
-    note = sample_note(len(shown), len(runs), "conditions")
-    if pooled:
-        note = f" Runs are pooled over {listing(f'“{heading(key)}”' for key in pooled)}.{note}"
-    return {run: title for title in shown for run in runs[title]}, note
+class PooledSeries:
+    """Runs in a few series, with a `note`. A tally pools a long range of numbers, as WALS does."""
+
+    def __init__(self, conditions: Sequence[Condition]) -> None:
+        values = pd.DataFrame([each.values for each in conditions])
+        # Salience is what sets a control apart, so it is never pooled.
+        pooled = [
+            key
+            for key in values.select_dtypes("number")
+            if values[key].nunique() > _FEW_VALUES and "salien" not in key
+        ]
+        runs: dict[str, list[str]] = {}
+        for each in conditions:
+            title = title_of(
+                {key: value for key, value in each.values.items() if key not in pooled}
+            )
+            runs.setdefault(title or "Evolved", []).extend(each.runs)
+        self.runs = {title: runs[title] for title in evenly(list(runs), _MOST_SERIES)}
+        self._titles = {run: title for title, own in self.runs.items() for run in own}
+        self.note = sample_note(len(self.runs), len(runs), "conditions")
+        if pooled:
+            keys = listing(f"“{heading(key)}”" for key in pooled)
+            self.note = f" Runs are pooled over {keys}.{self.note}"
+
+    def rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows of the runs that are in a series, with its title as the column `series`."""
+        return table.assign(series=table["run"].map(self._titles)).dropna(subset="series")
 
 
 def language_name(survey: Survey, number: int) -> str:
@@ -330,15 +323,3 @@ def language_name(survey: Survey, number: int) -> str:
     if number in survey.names:
         return f"{survey.names[number]} (survey language {number})"
     return f"Survey language {number}"
-
-
-def language_maps(survey: Survey, number: int) -> ModalMaps:
-    """A survey language's modal map, as generation 0."""
-    language, every_chip = survey.languages[number], np.arange(survey.palette.size)
-    return system_maps(survey.palette, every_chip, language.to_numpy(), list(language.columns))
-
-
-def system_maps(space: Space, shown: Ints, system: Floats, terms: Sequence[str]) -> ModalMaps:
-    """The map of a system that has a row for each colour `shown`. Other colours stay blank."""
-    modal = {"colour": np.take(space.labels, shown), "term": np.take(terms, modal_map(system))}
-    return ModalMaps.of(pd.DataFrame(modal).assign(generation=0, share=1.0), space, [0])

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from huechain.experiments.errors import InputError
 from huechain.experiments.plots.experiment import StoredExperiment
 from huechain.experiments.plots.rendering import helpers, only_figures_collected, rendered
-from huechain.experiments.pools import Pool, count_workers
+from huechain.experiments.pools import count_workers
 from huechain.experiments.readers.wcs import Survey, SurveyMissingError
 from huechain.experiments.store.files import sha256_of, user_path, writing
 from huechain.experiments.store.results import Results, opened
@@ -45,42 +45,32 @@ def plot_results(
     in the folder. It is then left out, unless `run_plugins` is set.
     """
     with helpers(count_workers(workers)) as pool:
-        return _draw(opened(results), out, formats, width, wcs, run_plugins, pool)
+        # The helpers load Matplotlib while this process does.
+        from huechain.experiments.plots.gallery import gallery
+        from huechain.experiments.plots.lettering import warn_of_glyphs
+        from huechain.experiments.plots.style import check_formats, check_width, paper_style
 
-
-def _draw(
-    results: Results,
-    out: str | Path | None,
-    formats: Sequence[str],
-    width: "Width",
-    wcs: str | Path | None,
-    run_plugins: bool,
-    pool: Pool | None,
-) -> list[Path]:
-    from huechain.experiments.plots.gallery import gallery
-    from huechain.experiments.plots.lettering import warn_of_glyphs
-    from huechain.experiments.plots.style import check_formats, check_width, paper_style
-
-    check_formats(formats)
-    check_width(width)
-    path = destination(results, out, "figures")
-    experiment = StoredExperiment(results, wcs)
-    names, paths, lacking = [], [], set()
-    with writing(path):
-        folder = _FigureFolder(path, _state(results, width))
-    with paper_style(), only_figures_collected():
-        for figure in rendered(gallery(experiment, width, run_plugins), formats, pool):
-            names.append(figure.name)
-            lacking |= figure.lacking
-            with writing(path):
-                paths += folder.put(figure.name, figure.caption, figure.contents)
-    # A PNG shows a box for a letter that no font has, so a report must draw its own.
-    if "png" in formats and not lacking:
-        sources = _sources(experiment, run_plugins)
+        results = opened(results)
+        check_formats(formats)
+        check_width(width)
+        path = destination(results, out, "figures")
+        experiment = StoredExperiment(results, wcs)
+        names, paths, lacking = [], [], set()
         with writing(path):
-            folder.finish(_WholeSet(sources=sources, names=names, skipped=experiment.skipped))
-    warn_of_glyphs(lacking, formats)
-    return paths
+            folder = _FigureFolder(path, _state(results, width))
+        with paper_style(), only_figures_collected():
+            for figure in rendered(gallery(experiment, width, run_plugins), formats, pool):
+                names.append(figure.name)
+                lacking |= figure.lacking
+                with writing(path):
+                    paths += folder.put(figure.name, figure.caption, figure.contents)
+        # A PNG shows a box for a letter that no font has, so a report must draw its own.
+        if "png" in formats and not lacking:
+            sources = _sources(experiment, run_plugins)
+            with writing(path):
+                folder.finish(_WholeSet(sources=sources, names=names, skipped=experiment.skipped))
+        warn_of_glyphs(lacking, formats)
+        return paths
 
 
 def destination(results: Results, out: str | Path | None, name: str) -> Path:

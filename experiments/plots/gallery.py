@@ -14,9 +14,7 @@ from huechain.experiments.plots.measure_figures import (
     measure_figures,
 )
 from huechain.experiments.plots.panels import Drawn
-from huechain.experiments.plots.style import (
-    Width,
-)
+from huechain.experiments.plots.style import Width
 from huechain.experiments.plots.survey_figures import survey_figures
 from huechain.experiments.plots.typology_figures import typology_figures
 from huechain.experiments.readers.published import source_of

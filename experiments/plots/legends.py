@@ -1,9 +1,9 @@
-"""How the values of a column are told apart, and the legends that name them."""
+"""The columns that a plot draws, how their values are told apart, and the legends for them."""
 
 import math
 from collections.abc import Iterable, Sequence
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,23 @@ _MARKERS = "os^DvPX<>ph*"
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2)))
 _GAPS = 3
 """The width of the gaps in and around an entry, in font sizes."""
+
+
+def column_of(data: pd.DataFrame, name: str) -> str:
+    """The column that a name means: itself, or that of a dotted key such as `noise.colour`."""
+    if name in data:
+        return name
+    if (column := name.replace(".", "_")) in data:
+        return column
+    raise InputError(f"the data have no column {name!r}, only {', '.join(map(str, data))}.")
+
+
+def require_columns(data: pd.DataFrame, *names: str) -> None:
+    """Refuse data that lack one of these columns, or have no rows."""
+    for name in names:
+        column_of(data, name)
+    if data.empty:
+        raise InputError("there are no rows to draw.")
 
 
 def is_numeric(values: Sequence[Any]) -> bool:
@@ -57,16 +74,44 @@ def looks_of(levels: Sequence[Any]) -> Looks:
     }
 
 
-def rows_at(data: pd.DataFrame, column: str | None, level: Any) -> pd.DataFrame:
-    """The rows of one level. With no column, all the rows are one series."""
-    return data if column is None else data[data[column] == level]
+class Hue(NamedTuple):
+    """What a plot's `hue` tells apart. With no `column`, all the rows are one series."""
 
+    column: str | None
+    looks: Looks
 
-def add_legend(ax: Axes, column: str | None, looks: Looks) -> None:
-    """Name the levels of a column, if there is one."""
-    if column is not None:
-        handles: list[Artist] = [Line2D([], [], **look) for look in looks.values()]
-        labelled_legend(ax, handles, level_names(list(looks), column), heading(column))
+    @classmethod
+    def of(cls, data: pd.DataFrame, name: str | None, alone: str | None = None) -> "Hue":
+        """The levels of the column that a user named, or else one level that is called `alone`."""
+        if not name:
+            return cls(None, looks_of([alone]))
+        column = column_of(data, name)
+        return cls(column, looks_of(levels_of(data[column])))
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.column] if self.column else []
+
+    @property
+    def title(self) -> str:
+        return heading(self.column) if self.column else ""
+
+    @property
+    def names(self) -> list[str]:
+        return level_names(list(self.looks), self.column)
+
+    def split(self, data: pd.DataFrame) -> list[tuple[Look, pd.DataFrame]]:
+        """Each level's look, and its rows."""
+        return [
+            (look, data[data[self.column] == level] if self.column else data)
+            for level, look in self.looks.items()
+        ]
+
+    def add_legend(self, ax: Axes) -> None:
+        """Name the levels of the column, if there is one."""
+        if self.column:
+            lines = [Line2D([], [], **look) for look in self.looks.values()]
+            labelled_legend(ax, lines, self.names, self.title)
 
 
 def labelled_legend(

@@ -22,19 +22,14 @@ from huechain.experiments.plots.experiment import (
     matching,
     measure_names,
     run_count,
-    run_maps,
     sample,
     sample_note,
-    speakers_of,
     title_of,
-    with_maps,
 )
 from huechain.experiments.plots.legends import (
-    add_legend,
     is_numeric,
     labelled_legend,
     level_names,
-    looks_of,
     share_legend,
 )
 from huechain.experiments.plots.lettering import callout_points, points, with_unit, wrapped
@@ -64,6 +59,9 @@ from huechain.experiments.plots.style import INCHES, Width, blank_figure
 from huechain.experiments.store.results import ReplayError
 from huechain.learners.spaces.space import Space
 
+if TYPE_CHECKING:
+    from huechain.simulation.model import ColourModel
+
 _MOST_LINEAGES, _MOST_MAPPED, _MOST_GENERATIONS = 12, 6, 200
 _DATA_TO_LABELS = 1.6
 """How much taller a lineage is than the labels above and below it."""
@@ -74,7 +72,7 @@ _ROW_INCHES, _MEANS_INCHES = 1.55, 2.2
 
 def map_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
     """Mode maps for the conditions whose space is a grid, and lineages for the others."""
-    conditions = with_maps(experiment)
+    conditions = experiment.with_maps()
     if others := [each for each in conditions if not has_grid(each.space)]:
         yield from _lineages(*_first_runs(experiment, others, _MOST_LINEAGES), width)
     if gridded := [each for each in conditions if has_grid(each.space)]:
@@ -88,14 +86,14 @@ def _first_runs(
 
     def speakers(condition: Condition) -> list[str | None]:
         # Groups are drawn apart, since their common modal map would hide one of them.
-        kept = speakers_of(experiment, condition)
+        kept = experiment.speakers(condition)
         return [group for group in kept if group is not None] or [None]
 
     shown = sample(conditions, max(1, most // max(len(speakers(each)) for each in conditions)))
     found = [
         maps
         for each in shown
-        for maps in run_maps(experiment, each, each.runs[0], speakers(each), _MOST_GENERATIONS)
+        for maps in experiment.maps(each, each.runs[0], speakers(each), _MOST_GENERATIONS)
     ]
     note = _paint_note(found) + sample_note(len(shown), len(conditions), "conditions")
     if len(found) > most:
@@ -195,7 +193,7 @@ def inheritance_figures(experiment: StoredExperiment, width: Width) -> Iterator[
     )
     layout = layout._replace(facets=layout.facets[:1])
     runs = [
-        next(run_maps(experiment, each, each.runs[0], [None], _MOST_GENERATIONS))
+        next(experiment.maps(each, each.runs[0], [None], _MOST_GENERATIONS))
         for each in conditions
         if layout.shows(each.values)
     ]
@@ -267,15 +265,13 @@ def _draw_means(part: SubFigure, experiment: StoredExperiment, layout: Layout, m
     extra = [name for name in experiment.results.measures if name not in ALWAYS]
     asked_for = [name for name in extra if final[name].notna().any()]
     measures = list(dict.fromkeys(["kept", *asked_for, *ALWAYS]))[:most]
-    x, *others = layout.levels
-    hue = others[0] if others else None
-    means = mean_intervals(final, list(layout.levels), measures)
-    looks = looks_of(layout.levels[hue] if hue else [None])
+    x = next(iter(layout.levels))
+    means, hue = mean_intervals(final, list(layout.levels), measures), layout.hue(x)
     axes = part.subplots(1, most)
     for ax, measure in zip(axes, measures, strict=True):
         rows = matching(means, {"measure": measure})
-        draw_intervals(ax, rows, x, measure, hue, looks, layout.levels[x])
-        add_legend(ax, hue, looks)
+        draw_intervals(ax, rows, x, measure, hue, layout.levels[x])
+        hue.add_legend(ax)
         part.supxlabel(" ".join(ax.get_xlabel().split()))
         ax.set(xlabel="", ylabel="", title=with_unit(heading(measure), points(ax)[0]))
     axes[0].set_ylabel("Mean at the end")
@@ -285,10 +281,6 @@ def _draw_means(part: SubFigure, experiment: StoredExperiment, layout: Layout, m
         f" Below are {measure_names(measures)} in the last generation. Each value is a mean over "
         f"{run_count(means['runs'])}.{bars}"
     )
-
-
-if TYPE_CHECKING:
-    from huechain.simulation.model import ColourModel
 
 
 def membership_figures(
@@ -310,33 +302,28 @@ def membership_figures(
         kinds.setdefault(condition.space.kind, []).append(condition)
     for kind, conditions in kinds.items():
         condition = conditions[(len(conditions) - 1) // 2]
-        model = _replay(experiment, condition)
-        if model is not None and model.adults():
+        try:
+            model = results.replay(condition.runs[0])
+        except ReplayError as error:
+            experiment.skip(
+                "The figure of one agent's terms is left out, since its run cannot be replayed.",
+                error,
+            )
+            continue
+        if model.adults():
             name = "membership" if len(kinds) == 1 else f"membership_{file_name(kind)}"
             yield _first_adult(name, model, condition, width)
-
-
-def _replay(experiment: StoredExperiment, condition: Condition) -> "ColourModel | None":
-    """The condition's first run at its last generation, if it can be had again."""
-    try:
-        return experiment.results.replay(condition.runs[0])
-    except ReplayError as error:
-        experiment.skip(
-            "The figure of one agent's terms is left out, since its run cannot be replayed.", error
-        )
-        return None
 
 
 def _first_adult(name: str, model: "ColourModel", condition: Condition, width: Width) -> Drawn:
     space, adult = model.world.space, model.adults()[0]
     curves = adult.membership()
-    title = f"Generation: {model.generation}"
-    if adult.kind:
-        title = f"Kind: {adult.kind}; {title}"
-    if adult.group:
-        title = f"Group: {adult.group}; {title}"
-    if condition.title:
-        title = f"{condition.title}; {title}"
+    titles = [
+        condition.title,
+        adult.group and f"Group: {adult.group}",
+        adult.kind and f"Kind: {adult.kind}",
+        f"Generation: {model.generation}",
+    ]
     caption = (
         f"The membership of each {space.noun} in the terms of one adult, in the last generation "
         f"of 1 run, {condition.runs[0]}."
@@ -348,5 +335,5 @@ def _first_adult(name: str, model: "ColourModel", condition: Condition, width: W
             f" Each {space.noun} is as strong as its membership. Contours are at 0.5 (dashed) and "
             "0.9, and a dot marks the peak."
         )
-    figure = membership_figure(curves, space, width, title)
+    figure = membership_figure(curves, space, width, "; ".join(filter(None, titles)))
     return Drawn(name, figure, caption)

@@ -1,8 +1,7 @@
 """A folder's figures of measures: over generations, and at the end against swept or drawn keys."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -11,13 +10,12 @@ from huechain.experiments.analysis.intervals import mean_intervals
 from huechain.experiments.analysis.wording import heading
 from huechain.experiments.plots.experiment import (
     GROUP_MEASURES,
-    Condition,
     StoredExperiment,
     matching,
     measure_names,
     run_count,
 )
-from huechain.experiments.plots.legends import add_legend, is_numeric, looks_of
+from huechain.experiments.plots.legends import is_numeric
 from huechain.experiments.plots.measures import (
     draw_heat,
     draw_intervals,
@@ -40,7 +38,7 @@ from huechain.experiments.plots.panels import (
 )
 from huechain.experiments.plots.style import INCHES, Width
 
-LINES = (6, 12)
+_LINES = (6, 12)
 _AXIS = (200, 16)
 _AGAINST_DRAWS = ("n_terms", "agreement", "complexity")
 _MOST_GENERATIONS, _MOST_REPLICATES = 300, 1000
@@ -49,31 +47,26 @@ _MOST_GENERATIONS, _MOST_REPLICATES = 300, 1000
 def measure_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
     """Every measure that was recorded: the whole population's, and then each group's."""
     part = experiment.part_noun
-    for table, name, whose in (
-        ("generations", "measures", ""),
-        ("groups", "groups", f" of each {part}"),
+    for table, name, whose, keys in (
+        ("generations", "measures", "", experiment.keys),
+        ("groups", "groups", f" of each {part}", [*experiment.keys, part]),
     ):
-        if not (conditions := experiment.keeping(table)):
+        if not experiment.keeping(table):
             continue
         final = experiment.final(table).rename(columns={"group": part})
-        keys = [*experiment.keys, part] if table == "groups" else experiment.keys
         known = dict.fromkeys([*experiment.results.measures, *GROUP_MEASURES])
         measures = [name for name in known if name in final]
-        layout = lay_out(final[keys], [LINES])
-        intervals, note = _over_generations(experiment, table, conditions, layout, keys, measures)
+        layout = lay_out(final[keys], [_LINES])
+        intervals, note = _over_generations(experiment, table, layout, keys, measures)
         when = f"{whose} in each generation"
         yield from line_figures(name, intervals, "generation", layout, width, when, note)
         if experiment.keys:
-            when = f"{whose} in the last generation"
-            yield from _at_the_end(
-                f"final_{name}",
-                when,
-                final,
-                keys,
-                measures,
-                width,
-                with_heat_maps=table != "groups",
-            )
+            layout = lay_out(final[keys], [_AXIS, _LINES])
+            intervals = mean_intervals(layout.rows(final), keys, measures)
+            x, when = next(iter(layout.levels)), f"{whose} in the last generation"
+            yield from line_figures(f"final_{name}", intervals, x, layout, width, when)
+        if table == "generations" and len(keys) > 1:
+            yield from _heat_maps(final, keys, measures, width)
 
 
 def drawn_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]:
@@ -90,14 +83,13 @@ def drawn_figures(experiment: StoredExperiment, width: Width) -> Iterator[Drawn]
         rows = final.dropna(subset=x)
         if rows.empty:
             continue
-        layout = lay_out(rows[experiment.keys], [LINES])
-        hue, levels = next(iter(layout.levels.items()), (None, [None]))
-        looks, rows = looks_of(levels), layout.rows(rows)
+        layout = lay_out(rows[experiment.keys], [_LINES])
+        hue, rows = layout.hue(), layout.rows(rows)
         across = 3 if width == "two" else 1
         for page in pages(f"drawn_{file_name(x)}", measures, layout.facets, width, 1.9, across):
             for ax, measure, facet in page.panels:
-                draw_scatter(ax, matching(rows, facet), x, measure, hue, looks)
-                add_legend(ax, hue, looks)
+                draw_scatter(ax, matching(rows, facet), x, measure, hue)
+                hue.add_legend(ax)
             _name_x_once_a_column(page)
             legend_on_top(page.figure)
             caption = (
@@ -115,14 +107,12 @@ def lifetime_figures(experiment: StoredExperiment, width: Width) -> Iterator[Dra
     conditions = [each for each in experiment.keeping("lifetimes") if each.settings.generations]
     if not conditions:
         return
-    layout = lay_out(pd.DataFrame([each.values for each in conditions]), [LINES])
-    hue, levels = next(iter(layout.levels.items()), (None, [None]))
-    tallies: dict[tuple[Any, ...], list[pd.DataFrame]] = {}
-    for chunk in experiment.chunks("lifetimes"):
-        terms = layout.rows(chunk[chunk["ever_modal"]])
-        for values, rows in terms.groupby(experiment.keys) if experiment.keys else [((), terms)]:
-            tallies.setdefault(values, []).append(tally_ages(rows, rows["last_generation"]))
-    if not any(tally["died"].any() for parts in tallies.values() for tally in parts):
+    layout = lay_out(pd.DataFrame([each.values for each in conditions]), [_LINES])
+    tallies = pd.concat(
+        tally_ages(layout.rows(chunk[chunk["ever_modal"]]), by=experiment.keys)
+        for chunk in experiment.chunks("lifetimes")
+    )
+    if not tallies["died"].any():
         return
     runs = run_count(len(each.runs) for each in conditions if layout.shows(each.values))
     caption = (
@@ -130,17 +120,12 @@ def lifetime_figures(experiment: StoredExperiment, width: Width) -> Iterator[Dra
         f"the modal map. Each curve pools {runs}. Terms that outlive their run count until it ends "
         f"(the Kaplan-Meier estimate).{layout.note}"
     )
-    across = 3 if width == "two" else 1
+    hue, across = layout.hue(), 3 if width == "two" else 1
     for page in pages("lifetimes", ["lifetime"], layout.facets, width, 2.2, across):
         for ax, _, facet in page.panels:
-            keys = {
-                level: tuple(facet.get(key, level) for key in experiment.keys) for level in levels
-            }
-            found = {
-                level: pd.concat(tallies[key]) for level, key in keys.items() if key in tallies
-            }
-            draw_survival(ax, found, looks_of(levels), only_modal=True)
-            add_legend(ax, hue, looks_of(levels))
+            found = [(look, own) for look, own in hue.split(matching(tallies, facet)) if len(own)]
+            draw_survival(ax, found, only_modal=True)
+            hue.add_legend(ax)
         legend_on_top(page.figure)
         yield Drawn(page.name, page.figure, caption)
 
@@ -158,8 +143,7 @@ def line_figures(
 
     In the caption, `when` follows the names of the measures, and `note` comes last.
     """
-    hue = next((key for key in layout.levels if key != x), None)
-    looks, along = looks_of(layout.levels[hue] if hue else [None]), layout.levels.get(x, [])
+    hue, along = layout.hue(x), layout.levels.get(x, [])
     height, across = 1.7, 4 if width == "two" else 2
     if along and not is_numeric(along):
         height += callout_inches(along)
@@ -169,8 +153,8 @@ def line_figures(
         counts: list[int] = []
         for ax, measure, facet in page.panels:
             rows = matching(intervals, facet | {"measure": measure})
-            draw_intervals(ax, rows, x, measure, hue, looks, along)
-            add_legend(ax, hue, looks)
+            draw_intervals(ax, rows, x, measure, hue, along)
+            hue.add_legend(ax)
             counts += list(rows["runs"])
             if first.setdefault(measure, ax) is not ax:
                 ax.sharey(first[measure])
@@ -210,16 +194,11 @@ def _means_caption(page: Page, when: str, counts: Iterable[int]) -> str:
 
 
 def _over_generations(
-    experiment: StoredExperiment,
-    table: str,
-    conditions: Sequence[Condition],
-    layout: Layout,
-    keys: Sequence[str],
-    measures: Sequence[str],
+    experiment: StoredExperiment, table: str, layout: Layout, keys: list[str], measures: list[str]
 ) -> tuple[pd.DataFrame, str]:
     """The `mean_intervals` of each generation, and a note. One condition is read at a time."""
     parts, notes = [], set()
-    for condition in filter(lambda each: layout.shows(each.values), conditions):
+    for condition in filter(lambda each: layout.shows(each.values), experiment.keeping(table)):
         rows = experiment.results.read(table, runs=condition.runs[:_MOST_REPLICATES])
         rows = rows.rename(columns={"group": experiment.part_noun})
         kept = layout.rows(rows[rows["generation"].isin(condition.generations(_MOST_GENERATIONS))])
@@ -234,21 +213,10 @@ def _over_generations(
     return pd.concat(parts), "".join(sorted(notes))
 
 
-def _at_the_end(
-    name: str,
-    when: str,
-    final: pd.DataFrame,
-    keys: list[str],
-    measures: list[str],
-    width: Width,
-    with_heat_maps: bool,
+def _heat_maps(
+    final: pd.DataFrame, keys: list[str], measures: list[str], width: Width
 ) -> Iterator[Drawn]:
-    """The last generation against one key, and as heat maps if there are more."""
-    layout = lay_out(final[keys], [_AXIS, LINES])
-    intervals = mean_intervals(layout.rows(final), keys, measures)
-    yield from line_figures(name, intervals, next(iter(layout.levels)), layout, width, when)
-    if len(keys) < 2 or not with_heat_maps:
-        return
+    """The last generation against two keys at once."""
     layout = lay_out(final[keys], [(500, 16)] * 2)
     means = mean_intervals(layout.rows(final), keys, measures)
     height = 1.7 + callout_inches(next(iter(layout.levels.values())))
@@ -259,8 +227,8 @@ def _at_the_end(
             rows = matching(means, {"measure": measure})
             draw_heat(ax, matching(rows, facet), layout.levels, heading(measure), rows["mean"])
             counts += list(matching(rows, facet)["runs"])
-        caption = f"{_means_caption(page, when, counts)} A blank cell has no value.{layout.note}"
-        yield Drawn(page.name, page.figure, caption)
+        caption = _means_caption(page, " in the last generation", counts)
+        yield Drawn(page.name, page.figure, f"{caption} A blank cell has no value.{layout.note}")
 
 
 def _defined(means: pd.DataFrame) -> list[str]:

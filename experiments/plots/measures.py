@@ -1,6 +1,6 @@
 """Plots of measures: means with intervals, single runs, heat maps, and how long terms live."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -13,16 +13,16 @@ from huechain.experiments.analysis.intervals import mean_intervals, run_columns
 from huechain.experiments.analysis.wording import heading, value_text
 from huechain.experiments.errors import InputError
 from huechain.experiments.plots.legends import (
-    Looks,
-    add_legend,
+    Hue,
+    column_of,
     is_numeric,
     level_names,
     levels_of,
-    looks_of,
-    rows_at,
+    require_columns,
 )
 from huechain.experiments.plots.lettering import label_axes, points, text_width, with_unit
-from huechain.experiments.plots.style import axes_or_current, whole_numbers
+from huechain.experiments.plots.style import Look, axes_or_current, whole_numbers
+from huechain.learners.arrays import Floats
 
 _MARKERS_A_LINE = 5
 _MOST_BINS, _FEWEST_RUNS_A_BIN = 5, 5
@@ -43,15 +43,14 @@ def measure_plot(
     Bands and bars are 95% intervals over the runs, which the column `run` tells apart, and there
     is none where all runs agree. Where a run has several rows at one `x`, they are averaged first.
     """
-    x, y, hue = column_of(data, x), column_of(data, y), hue and column_of(data, hue)
-    by = list(dict.fromkeys([x] if hue is None else [x, hue]))
-    require_columns(data, ["run", y, *by])
+    x, y, lines = column_of(data, x), column_of(data, y), Hue.of(data, hue)
+    by = list(dict.fromkeys([x, *lines.columns]))
+    require_columns(data, "run")
     if y in by:
         raise InputError(f"`y` is {y!r}, and so is `x` or `hue`. Choose another column.")
-    looks = looks_of([None] if hue is None else levels_of(data[hue]))
-    ax = draw_intervals(axes_or_current(ax), mean_intervals(data, by, [y]), x, y, hue, looks)
+    ax = draw_intervals(axes_or_current(ax), mean_intervals(data, by, [y]), x, y, lines)
     if legend:
-        add_legend(ax, hue, looks)
+        lines.add_legend(ax)
     return ax
 
 
@@ -69,25 +68,21 @@ def scatter_plot(
     A run's rows are averaged first. The line joins the means of up to five bins of `x`, which hold
     about equally many runs, and its bars are 95% intervals.
     """
-    x, y, hue = column_of(data, x), column_of(data, y), hue and column_of(data, hue)
-    require_columns(data, ["run", x, y, *filter(None, [hue])])
-    if len({x, y, hue}) < 3:
+    x, y, lines = column_of(data, x), column_of(data, y), Hue.of(data, hue)
+    require_columns(data, "run")
+    if len({x, y, lines.column}) < 3:
         raise InputError("`x`, `y` and `hue` must be different columns.")
     if not pd.api.types.is_numeric_dtype(data[x]):
         raise InputError(f"`x` must hold numbers, and {x!r} does not. Use `measure_plot`.")
-    looks = looks_of([None] if hue is None else levels_of(data[hue]))
-    ax = draw_scatter(axes_or_current(ax), data, x, y, hue, looks)
+    ax = draw_scatter(axes_or_current(ax), data, x, y, lines)
     if legend:
-        add_legend(ax, hue, looks)
+        lines.add_legend(ax)
     return ax
 
 
-def draw_scatter(
-    ax: Axes, data: pd.DataFrame, x: str, y: str, hue: str | None, looks: Looks
-) -> Axes:
+def draw_scatter(ax: Axes, data: pd.DataFrame, x: str, y: str, hue: Hue) -> Axes:
     """Draw the dots and the binned means of `scatter_plot`."""
-    for level, look in looks.items():
-        rows = rows_at(data, hue, level)
+    for look, rows in hue.split(data):
         by_run = rows[[x, y]].astype(float).groupby([rows[each] for each in run_columns(rows)])
         runs = by_run.mean().dropna().reset_index()
         dots = {"color": look["color"], "marker": look["marker"], "rasterized": len(runs) > 500}
@@ -105,53 +100,22 @@ def draw_scatter(
     return ax
 
 
-def column_of(data: pd.DataFrame, name: str) -> str:
-    """The column that a name means: itself, or that of a dotted key such as `noise.colour`."""
-    column = name.replace(".", "_")
-    return column if name not in data and column in data else name
-
-
-def require_columns(data: pd.DataFrame, columns: Sequence[str]) -> None:
-    """Refuse data that lack one of these columns, or have no rows."""
-    if missing := [column for column in columns if column not in data]:
-        raise InputError(
-            f"the data have no column {missing[0]!r}, only {', '.join(map(str, data))}."
-        )
-    if data.empty:
-        raise InputError("there are no rows to draw.")
-
-
 def draw_intervals(
-    ax: Axes,
-    intervals: pd.DataFrame,
-    x: str,
-    y: str,
-    hue: str | None,
-    looks: Looks,
-    levels: Sequence[Any] = (),
+    ax: Axes, intervals: pd.DataFrame, x: str, y: str, hue: Hue, levels: Sequence[Any] = ()
 ) -> Axes:
     """Draw rows of `mean_intervals`. `levels` are those of `x`, where panels must agree on them."""
     levels = levels or levels_of(intervals[x])
-    numeric = is_numeric(levels)
-    for turn, (level, look) in enumerate(looks.items()):
-        rows = rows_at(intervals, hue, level).dropna(subset=x)
+    numeric, lines = is_numeric(levels), hue.split(intervals.dropna(subset=x))
+    for turn, (look, rows) in enumerate(lines):
         if numeric:
             rows = rows.sort_values(x)
             at = rows[x].to_numpy(float)
         else:
-            dodge = (turn - (len(looks) - 1) / 2) * 0.6 / len(looks)
+            dodge = (turn - (len(lines) - 1) / 2) * 0.6 / len(lines)
             at = pd.Index(levels).get_indexer(rows[x]) + dodge
         if x == "generation" and len(rows) > 1:
-            # The band closes where there is no interval, or a lone one beside it would not show.
-            low, high = (rows[end].fillna(rows["mean"]) for end in ("low", "high"))
-            limits = ax.dataLim.frozen()
-            ax.fill_between(at, low, high, color=look["color"], alpha=0.2, linewidth=0)
-            # Where only a few chains went on, the band is so wide that it may run off the axes.
-            if (is_thin := rows["runs"] < min(_RUNS_THAT_SET_THE_VIEW, rows["runs"].max())).any():
-                ax.dataLim.set(limits)
-                for end in (low, high):
-                    ax.update_datalim(np.column_stack([at, end])[~is_thin])
-            ax.plot(at, rows["mean"], markevery=_marked(rows["mean"], turn / len(looks)), **look)
+            _draw_band(ax, at, rows, look["color"])
+            ax.plot(at, rows["mean"], markevery=_marked(rows["mean"], turn / len(lines)), **look)
         else:
             ax.vlines(at, rows["low"], rows["high"], color=look["color"], linewidth=0.8)
             (line,) = ax.plot(at, rows["mean"], **look)
@@ -169,6 +133,18 @@ def draw_intervals(
     if intervals["mean"].isna().all():
         ax.text(0.5, 0.5, "Undefined", transform=ax.transAxes, ha="center", va="center")
     return ax
+
+
+def _draw_band(ax: Axes, at: Floats, rows: pd.DataFrame, colour: Any) -> None:
+    # The band closes where there is no interval, or a lone one beside it would not show.
+    low, high = (rows[end].fillna(rows["mean"]) for end in ("low", "high"))
+    limits = ax.dataLim.frozen()
+    ax.fill_between(at, low, high, color=colour, alpha=0.2, linewidth=0)
+    # Where only a few chains went on, the band is so wide that it may run off the axes.
+    if (is_thin := rows["runs"] < min(_RUNS_THAT_SET_THE_VIEW, rows["runs"].max())).any():
+        ax.dataLim.set(limits)
+        for end in (low, high):
+            ax.update_datalim(np.column_stack([at, end])[~is_thin])
 
 
 def name_axis(ax: Axes, ticks: Sequence[float], names: Sequence[str]) -> None:
@@ -232,7 +208,7 @@ def heat_map(
     Its `legend` is the colour bar.
     """
     x, y, value = (column_of(data, name) for name in (x, y, value))
-    require_columns(data, ["run", x, y, value])
+    require_columns(data, "run")
     by_run = data[value].astype(float).groupby([data[key] for key in (x, y, *run_columns(data))])
     means = by_run.mean().groupby(level=[0, 1]).mean().rename("mean").reset_index()
     levels = {key: levels_of(data[key]) for key in (x, y)}
@@ -268,9 +244,8 @@ def draw_heat(
 
 def _ticks(levels: Sequence[Any], column: str, room: float) -> tuple[list[float], list[str]]:
     stride = 1 + int(len(levels) * 8 / room)
-    return [place + 0.5 for place in range(0, len(levels), stride)], level_names(levels, column)[
-        ::stride
-    ]
+    places = [place + 0.5 for place in range(len(levels))]
+    return places[::stride], level_names(levels, column)[::stride]
 
 
 def lifetime_plot(
@@ -289,38 +264,32 @@ def lifetime_plot(
     ever in the modal map, as a folder's own figure does. Most others are inventions that die at
     once, so the two curves differ greatly. The axis says which is drawn.
     """
-    hue = hue and column_of(lifetimes, hue)
-    if isinstance(last_generation, str):
-        last_generation = column_of(lifetimes, last_generation)
-    named = [column for column in (hue, last_generation) if isinstance(column, str)]
-    require_columns(lifetimes, ["birth", "death", *named])
+    require_columns(lifetimes, "birth", "death")
     if ever_modal:
-        require_columns(lifetimes, ["ever_modal"])
-        lifetimes = lifetimes[lifetimes["ever_modal"]]
-    last = lifetimes[last_generation] if isinstance(last_generation, str) else last_generation
+        lifetimes = lifetimes[lifetimes[column_of(lifetimes, "ever_modal")]]
+    last = last_generation
+    if isinstance(last_generation, str):
+        last = lifetimes[column_of(lifetimes, last_generation)]
     if lifetimes[["birth", "death"]].gt(last, axis=0).any(axis=None):
         raise InputError("some terms are born or die after `last_generation`. Give the runs' last.")
     lifetimes = lifetimes.assign(last_generation=last).reset_index(drop=True)
-    looks = looks_of([None] if hue is None else levels_of(lifetimes[hue]))
-    rows = {level: rows_at(lifetimes, hue, level) for level in looks}
-    tallies = {level: tally_ages(each, each["last_generation"]) for level, each in rows.items()}
+    lines = Hue.of(lifetimes, hue)
+    tallies = [(look, tally_ages(rows)) for look, rows in lines.split(lifetimes)]
     # The rows may have been chosen before they were passed in.
     only_modal = "ever_modal" in lifetimes and lifetimes["ever_modal"].all()
-    ax = draw_survival(axes_or_current(ax), tallies, looks, only_modal)
+    ax = draw_survival(axes_or_current(ax), tallies, only_modal)
     if legend:
-        add_legend(ax, hue, looks)
+        lines.add_legend(ax)
     return ax
 
 
-def draw_survival(
-    ax: Axes, tallies: Mapping[Any, pd.DataFrame], looks: Looks, only_modal: bool
-) -> Axes:
-    """Draw a curve for each level's `tally_ages`. `only_modal` says which terms were counted."""
-    for turn, (level, tally) in enumerate(tallies.items()):
-        alive = survival(tally)
+def draw_survival(ax: Axes, tallies: Sequence[tuple[Look, pd.DataFrame]], only_modal: bool) -> Axes:
+    """Draw a curve for each `tally_ages`. `only_modal` says which terms were counted."""
+    for turn, (look, tally) in enumerate(tallies):
+        alive = _survival(tally)
         stride = max(1, len(alive) // 5)
         marks = slice(turn % stride, None, stride)
-        ax.step([0, *alive.index], [1, *alive], where="post", markevery=marks, **looks[level])
+        ax.step([0, *alive.index], [1, *alive], where="post", markevery=marks, **look)
     ax.xaxis.set_major_locator(whole_numbers())
     ax.set_ylim(-0.02, 1.03)
     among = "ever-modal terms" if only_modal else "all terms"
@@ -328,15 +297,16 @@ def draw_survival(
     return ax
 
 
-def tally_ages(lifetimes: pd.DataFrame, last_generation: "int | pd.Series") -> pd.DataFrame:
-    """For each age, the terms that `died` at it and those `last_seen` at it, dead or alive."""
-    age = lifetimes["death"].astype(float).fillna(last_generation) - lifetimes["birth"]
-    died = lifetimes["death"].notna().groupby(age.rename("age"))
-    return died.agg(died="sum", last_seen="size")
+def tally_ages(lifetimes: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
+    """For each `age`, the terms that `died` at it and those `last_seen` at it, dead or alive."""
+    end = lifetimes["death"].astype(float).fillna(lifetimes["last_generation"])
+    terms = lifetimes.assign(age=end - lifetimes["birth"], died=lifetimes["death"].notna())
+    died = terms.groupby([*by, "age"], observed=True)["died"]
+    return died.agg(died="sum", last_seen="size").reset_index()
 
 
-def survival(tally: pd.DataFrame) -> pd.Series:
+def _survival(tally: pd.DataFrame) -> pd.Series:
     """The Kaplan-Meier share of terms that live beyond each age. Ages may repeat in `tally`."""
-    tally = tally.groupby("age").sum()
+    tally = tally.groupby("age")[["died", "last_seen"]].sum()
     at_risk = tally["last_seen"].iloc[::-1].cumsum().iloc[::-1]
     return (1 - tally["died"] / at_risk).cumprod()

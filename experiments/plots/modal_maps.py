@@ -9,7 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from huechain.experiments.analysis.systems import modal_map
 from huechain.experiments.errors import InputError
+from huechain.experiments.readers.wcs import Survey
 from huechain.learners.arrays import TIE, Bools, Floats, Ints
 from huechain.learners.spaces.space import Space
 
@@ -61,6 +63,19 @@ class ModalMaps:
                 terms = terms[terms["run"] == naming["run"].iloc[0]]
             prototype = _prototypes(modal, names, generations, terms, space)
         return cls(space, list(generations), [str(name) for name in names], modal, prototype)
+
+    @classmethod
+    def of_system(
+        cls, space: Space, shown: Ints, system: Floats, terms: Sequence[str]
+    ) -> "ModalMaps":
+        """The one map of a system that has a row for each colour `shown`. Others stay blank."""
+        modal = {"colour": np.take(space.labels, shown), "term": np.take(terms, modal_map(system))}
+        return cls.of(pd.DataFrame(modal).assign(generation=0, share=1.0), space, [0])
+
+    @classmethod
+    def of_language(cls, survey: Survey, number: int) -> "ModalMaps":
+        language, every_chip = survey.languages[number], np.arange(survey.palette.size)
+        return cls.of_system(survey.palette, every_chip, language.to_numpy(), list(language))
 
     def widest_first(self, row: int) -> list[int]:
         """The terms of one generation's map."""

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from huechain.experiments.analysis.wording import heading
 from huechain.experiments.plots.experiment import Setting, evenly, sample_note, thinned, title_of
-from huechain.experiments.plots.legends import is_numeric, levels_of, share_legend
+from huechain.experiments.plots.legends import Hue, is_numeric, levels_of, looks_of, share_legend
 from huechain.experiments.plots.lettering import LONGEST, text_width, wrapped
 from huechain.experiments.plots.style import INCHES, Width, new_figure
 
@@ -138,6 +138,11 @@ class Layout(NamedTuple):
     facets: list[Setting]
     note: str
     """What was left out, for the caption."""
+
+    def hue(self, x: str | None = None) -> Hue:
+        """The key that makes a panel's lines, which is its first other than `x`."""
+        key = next((key for key in self.levels if key != x), None)
+        return Hue(key, looks_of(self.levels[key] if key else [None]))
 
     def shows(self, setting: Setting) -> bool:
         """Whether a panel has these values, which may be those of only some keys."""

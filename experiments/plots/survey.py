@@ -11,16 +11,9 @@ from matplotlib.lines import Line2D
 from huechain.experiments.analysis.intervals import run_columns
 from huechain.experiments.analysis.wording import heading
 from huechain.experiments.errors import InputError
-from huechain.experiments.plots.legends import (
-    labelled_legend,
-    level_names,
-    levels_of,
-    looks_of,
-    rows_at,
-)
+from huechain.experiments.plots.legends import Hue, labelled_legend, require_columns
 from huechain.experiments.plots.lettering import label_axes, literal, points, wrapped
 from huechain.experiments.plots.maps import grid_axes
-from huechain.experiments.plots.measures import column_of, require_columns
 from huechain.experiments.plots.style import Look, axes_or_current, whole_numbers
 from huechain.learners.spaces.space import Layout
 
@@ -42,8 +35,8 @@ def efficiency_plot(
 
     Each `run` is a path through its generations, with a marker at its end.
     """
-    hue = hue and column_of(systems, hue)
-    require_columns(systems, [*_PLANE, *([hue] if hue else [])])
+    sets = Hue.of(systems, hue, alone="Systems")
+    require_columns(systems, *_PLANE)
     ax = axes_or_current(ax)
     best = frontier.sort_values("complexity")[_PLANE].to_numpy(float).T
     handles, names = [ax.add_artist(Line2D(*best, color="black", linewidth=1))], ["Frontier"]
@@ -52,9 +45,7 @@ def efficiency_plot(
         ax.scatter(x, y, marker="+", color="0.25", s=10, linewidth=0.5, zorder=3)
         handles.append(Line2D([], [], marker="+", color="0.25", linestyle="none"))
         names.append("Survey languages")
-    looks = looks_of(levels_of(systems[hue]) if hue else ["Systems"])
-    for level, look in looks.items():
-        ends = rows_at(systems, hue, level)
+    for look, ends in sets.split(systems):
         if {"run", "generation"} <= set(ends):
             chains = ends.sort_values("generation").groupby(run_columns(ends), sort=False)
             for _, chain in chains:
@@ -68,9 +59,7 @@ def efficiency_plot(
     ax.autoscale_view()
     label_axes(ax, heading("complexity"), heading("accuracy"))
     if legend:
-        labelled_legend(
-            ax, handles, names + level_names(list(looks), hue), heading(hue) if hue else ""
-        )
+        labelled_legend(ax, handles, names + sets.names, sets.title)
     return ax
 
 
@@ -82,21 +71,19 @@ def scorecard_plot(
     The grey band is one standard deviation of the languages. Where the table has several sets,
     `hue` is the column that tells them apart.
     """
-    hue = hue and column_of(scorecard, hue)
-    key = ["measure", *([hue] if hue else [])]
-    require_columns(scorecard, [*key, "gap", "gap_low", "gap_high", "language_mean", "language_sd"])
-    if scorecard.duplicated(key).any():
+    sets = Hue.of(scorecard, hue, alone="Systems")
+    require_columns(
+        scorecard, "measure", "gap", "gap_low", "gap_high", "language_mean", "language_sd"
+    )
+    if scorecard.duplicated(["measure", *sets.columns]).any():
         raise InputError("these rows hold several sets. Choose one, or tell them apart by `hue`.")
     ax = axes_or_current(ax)
     measures = pd.Index(scorecard["measure"].unique())
-    looks = looks_of(levels_of(scorecard[hue]) if hue else ["Systems"])
     handles: list[Artist] = [ax.axvspan(-1, 1, color="0.92", linewidth=0)]
     ax.axvline(0, color="0.3", linewidth=0.6)
-    for turn, (level, look) in enumerate(looks.items()):
-        rows = rows_at(scorecard, hue, level)
-        at = measures.get_indexer(rows["measure"]) + (turn - (len(looks) - 1) / 2) * 0.7 / len(
-            looks
-        )
+    for turn, (look, rows) in enumerate(sets.split(scorecard)):
+        dodge = (turn - (len(sets.looks) - 1) / 2) * 0.7 / len(sets.looks)
+        at = measures.get_indexer(rows["measure"]) + dodge
         gap, low, high = rows[["gap", "gap_low", "gap_high"]].to_numpy(float).T
         ax.hlines(at, low, high, color=look["color"], linewidth=0.8)
         handles += ax.plot(gap, at, **look | _DOTS)
@@ -114,8 +101,7 @@ def scorecard_plot(
     ax.set_ylim(len(measures) - 0.5, -0.5)
     ax.set_xlabel(wrapped("Gap from the languages (their standard deviations)", points(ax)[0]))
     if legend:
-        names = ["Languages' mean ± sd", *level_names(list(looks), hue)]
-        labelled_legend(ax, handles, names, heading(hue) if hue else "")
+        labelled_legend(ax, handles, ["Languages' mean ± sd", *sets.names], sets.title)
     return ax
 
 
@@ -127,7 +113,7 @@ def best_examples_plot(
     White and black dwarf the rest, so the scale ends at the highest count among the hues. Its
     `legend` is the colour bar.
     """
-    require_columns(choices, ["cell"])
+    require_columns(choices, "cell")
     counts = np.zeros((len(_MUNSELL_ROWS), _MUNSELL_COLUMNS))
     for cell, count in choices["cell"].value_counts(dropna=False).loc[lambda n: n > 0].items():
         found = re.fullmatch(r"([A-J])(\d+)", str(cell))

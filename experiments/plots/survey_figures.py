@@ -21,20 +21,18 @@ from huechain.experiments.people.scorecard import scorecard_gaps
 from huechain.experiments.people.sources import survey_systems
 from huechain.experiments.plots.experiment import (
     Condition,
+    PooledSeries,
     Setting,
     StoredExperiment,
-    language_maps,
     language_name,
-    pooled_series,
     run_count,
     sample,
     sample_note,
-    system_maps,
 )
 from huechain.experiments.plots.lettering import wrapped
 from huechain.experiments.plots.maps import draw_mode_map, map_inches
 from huechain.experiments.plots.measure_figures import line_figures
-from huechain.experiments.plots.modal_maps import places
+from huechain.experiments.plots.modal_maps import ModalMaps, places
 from huechain.experiments.plots.panels import (
     Drawn,
     callout_inches,
@@ -193,8 +191,9 @@ def _nearest_languages(
         if system and (nearest := measurer.nearest(system.shares))["nearest_language"] is not None:
             number = int(nearest["nearest_language"] or 0)
             title = f"{language_name(survey, number)}, at gNID {nearest['gnid']:.2f}"
-            ours = system_maps(survey.palette, system.colours, system.shares, system.terms)
-            shown += [(condition.title or "Evolved", ours), (title, language_maps(survey, number))]
+            ours = ModalMaps.of_system(survey.palette, system.colours, system.shares, system.terms)
+            theirs = ModalMaps.of_language(survey, number)
+            shown += [(condition.title or "Evolved", ours), (title, theirs)]
     if not shown:
         return
     columns = 2 if width == "two" else 1
@@ -224,9 +223,8 @@ def _best_examples(
         return
     if palette.layout.form != "grid":
         return
-    series, note = pooled_series(conditions)
-    chosen = best_examples(results)
-    chosen = chosen.assign(series=chosen["run"].map(series)).dropna(subset="series")
+    series = PooledSeries(conditions)
+    chosen, note = series.rows(best_examples(results)), series.note
     chips = {title: rows["colour"] for title, rows in chosen.groupby("series", sort=False)}
     if not chips:
         return

@@ -13,14 +13,14 @@ from matplotlib.text import Text
 from huechain.experiments.analysis.intervals import ratio_interval, run_columns
 from huechain.experiments.analysis.typology import ATTESTED, DERIVED, WALS_COUNTS
 from huechain.experiments.errors import InputError, counted
-from huechain.experiments.plots.legends import labelled_legend, level_names, levels_of, rows_at
+from huechain.experiments.plots.legends import Hue, labelled_legend, require_columns
 from huechain.experiments.plots.lettering import Arrow, literal, points, text_width
-from huechain.experiments.plots.measures import column_of, name_axis, require_columns
+from huechain.experiments.plots.measures import name_axis
 from huechain.experiments.plots.style import COLOURS, Look, axes_or_current
 from huechain.learners.arrays import Floats
 
 OTHER = "other"
-MOST_SYSTEM_TYPES = 10
+_MOST_SYSTEM_TYPES = 10
 _TERM_TYPES = [*WALS_COUNTS, *DERIVED, OTHER]
 _HATCHES = ("", "/////", "", ".....", "\\\\\\\\\\", "xxxxx")
 _REAL: Look = {"facecolor": "0.85", "edgecolor": "black", "linewidth": 0.4}
@@ -41,12 +41,11 @@ def type_plot(
 
     There are bars for each value of `hue`, with 95% intervals over the runs.
     """
-    hue = hue and column_of(terms, hue)
-    require_columns(terms, ["run", "type", "basic", *([hue] if hue else [])])
+    require_columns(terms, "run", "type", "basic")
+    series = _by_name(Hue.of(terms, hue, alone="Evolved"), terms[terms["basic"].astype(float) == 1])
     ax = axes_or_current(ax)
-    basic = terms[terms["basic"].astype(float) == 1]
     evolved = {}
-    for name, rows in _series(basic, hue, terms).items():
+    for name, rows in series.items():
         counts = _counts(rows, "type", _TERM_TYPES)
         evolved[f"{name} ({counted(int(counts.sum()), 'term')})"] = counts
     wals = np.array(list(WALS_COUNTS.values()))
@@ -70,9 +69,9 @@ def system_type_plot(
     bars for each value of `hue`, with 95% intervals over the runs. Beyond the ten types with the
     tallest bars, the rest are pooled as `other`.
     """
-    hue = hue and column_of(generations, hue)
-    require_columns(generations, ["run", "system_type", *([hue] if hue else [])])
-    series = _series(generations.dropna(subset="system_type"), hue)
+    require_columns(generations, "run", "system_type")
+    typed = generations.dropna(subset="system_type")
+    series = _by_name(Hue.of(typed, hue, alone="Evolved"), typed)
     if not any(map(len, series.values())):
         raise InputError("none of these rows has a `system_type`. Set space.foci for the runs.")
     ax = axes_or_current(ax)
@@ -80,7 +79,7 @@ def system_type_plot(
     given = not surveyed.empty
     shares = [rows["system_type"].value_counts(normalize=True) for rows in series.values()]
     tallest = pd.concat([surveyed, *shares], axis=1).max(axis=1).sort_index()
-    types = sorted(tallest.nlargest(MOST_SYSTEM_TYPES).index, key=terms_in)
+    types = sorted(tallest.nlargest(_MOST_SYSTEM_TYPES).index, key=_terms_in)
     if len(tallest) > len(types):
         surveyed[OTHER] = surveyed.drop(types, errors="ignore").sum()
         types.append(OTHER)
@@ -94,13 +93,9 @@ def system_type_plot(
     return ax
 
 
-def _series(
-    rows: pd.DataFrame, hue: str | None, whole: pd.DataFrame | None = None
-) -> dict[str, pd.DataFrame]:
-    """The rows of each level that `hue` has in the `whole` table, by the level's name."""
-    levels = levels_of((rows if whole is None else whole)[hue]) if hue else ["Evolved"]
-    names = level_names(levels, hue)
-    return {name: rows_at(rows, hue, level) for name, level in zip(names, levels, strict=True)}
+def _by_name(hue: Hue, rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The rows of each level, by its name."""
+    return {name: own for name, (_, own) in zip(hue.names, hue.split(rows), strict=True)}
 
 
 def _counts(rows: pd.DataFrame, column: str, types: Sequence[str]) -> Floats:
@@ -152,7 +147,7 @@ def transition_plot(
     is left out below 1%. Types among `attested` are marked: by default Kay & Maffi's five on the
     hue circle, and none on chips.
     """
-    require_columns(transitions, ["from_type", "to_type", "transitions"])
+    require_columns(transitions, "from_type", "to_type", "transitions")
     ax = axes_or_current(ax)
     types, starts, changes = _tally(transitions)
     if attested is None:
@@ -168,7 +163,7 @@ def transition_plot(
     return ax
 
 
-def terms_in(system_type: str) -> int:
+def _terms_in(system_type: str) -> int:
     """How many terms a type such as `R|Y|GB` has."""
     return 0 if system_type == "none" else system_type.count("|") + 1
 
@@ -177,7 +172,7 @@ def _tally(transitions: pd.DataFrame) -> tuple[list[str], pd.Series, pd.Series]:
     """The types to draw, the share of steps that start in each, and each move's share."""
     counts = transitions.set_index(["from_type", "to_type"])["transitions"]
     seen = pd.concat([counts.droplevel(0), counts.droplevel(1)]).groupby(level=0).sum()
-    common = sorted(seen.nlargest(MOST_TYPES).index, key=terms_in)
+    common = sorted(seen.nlargest(MOST_TYPES).index, key=_terms_in)
     before, after = (
         transitions[end].where(transitions[end].isin(common), OTHER).to_numpy()
         for end in ("from_type", "to_type")
@@ -195,7 +190,7 @@ def _draw_boxes(
     """A column for each number of terms, with its commonest type at the top."""
 
     def place_of(name: str) -> str:
-        return "any" if name == OTHER else str(terms_in(name))
+        return "any" if name == OTHER else str(_terms_in(name))
 
     columns = {label: list(names) for label, names in groupby(types, place_of)}
     widest = max(text_width(name, 1) for name in [*types, "100.0%"])

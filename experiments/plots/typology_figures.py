@@ -11,8 +11,8 @@ from huechain.experiments.errors import counted
 from huechain.experiments.people.runs import note_on_interviews, run_systems
 from huechain.experiments.plots.experiment import (
     Condition,
+    PooledSeries,
     StoredExperiment,
-    pooled_series,
     run_count,
 )
 from huechain.experiments.plots.panels import Drawn, legend_on_top, panels, sheets
@@ -44,9 +44,8 @@ def typology_figures(experiment: StoredExperiment, width: Width) -> Iterator[Dra
 def _term_types(
     experiment: StoredExperiment, conditions: list[Condition], width: Width
 ) -> Iterator[Drawn]:
-    series, note = pooled_series(conditions)
-    terms = experiment.final("terms", ["run", "generation", "type", "basic"])
-    terms = terms.assign(series=terms["run"].map(series)).dropna(subset="series")
+    series = PooledSeries(conditions)
+    terms = series.rows(experiment.final("terms", ["run", "generation", "type", "basic"]))
     if terms.empty:
         return
     figure, (ax,) = panels([""], 1, width, 2.4)
@@ -54,9 +53,9 @@ def _term_types(
     legend_on_top(figure)
     caption = (
         "The share of each type among the basic terms of the last generation, with "
-        f"{run_count(pd.Series(series).value_counts())} in each series, beside the terms tallied "
+        f"{run_count(map(len, series.runs.values()))} in each series, beside the terms tallied "
         "from WALS 134A and 135A (Kay & Maffi). That tally has no derived terms, such as orange. "
-        f"Bars have 95% intervals over the runs.{note}"
+        f"Bars have 95% intervals over the runs.{series.note}"
     )
     yield Drawn("types", figure, caption + _without_control(conditions))
 
@@ -64,9 +63,9 @@ def _term_types(
 def _system_types(
     experiment: StoredExperiment, conditions: list[Condition], width: Width
 ) -> Iterator[Drawn]:
-    series, note = pooled_series(conditions)
+    series = PooledSeries(conditions)
     final = experiment.final("generations", ["run", "generation", "system_type"])
-    final = final.assign(series=final["run"].map(series)).dropna(subset=["series", "system_type"])
+    final, note = series.rows(final).dropna(subset="system_type"), series.note
     if final.empty:
         return
     languages = _survey_shares(experiment, conditions)
@@ -120,10 +119,10 @@ def _survey_shares(experiment: StoredExperiment, conditions: list[Condition]) ->
 def _transitions(
     name: str, experiment: StoredExperiment, conditions: list[Condition], width: Width
 ) -> Iterator[Drawn]:
-    series, note = pooled_series(conditions)
-    key = ["series", "from_type", "to_type"]
+    series = PooledSeries(conditions)
+    key, note = ["series", "from_type", "to_type"], series.note
     counts = pd.concat(
-        chunk.assign(series=chunk["run"].map(series)).groupby(key, sort=False)["transitions"].sum()
+        series.rows(chunk).groupby(key, sort=False)["transitions"].sum()
         for chunk in experiment.results.chunks("transitions")
     )
     tables = list(counts.reset_index().groupby("series", sort=False))
@@ -132,7 +131,6 @@ def _transitions(
         attested = tuple(_survey_shares(experiment, conditions))
         if attested:
             note = f" A type is attested if a language of the World Color Survey has it.{note}"
-    runs = pd.Series(series).value_counts()
     # On chips the types' names are long, and need the whole width.
     columns, height = 2 if width == "two" and conditions[0].space.unique_hues else 1, 2.8
     for sheet, part in sheets(name, tables, columns, height):
@@ -140,9 +138,10 @@ def _transitions(
         for ax, (_, table) in zip(axes, part, strict=True):
             transition_plot(table, attested=attested, ax=ax)
         legend_on_top(figure)
+        runs = run_count(len(series.runs[title]) for title, _ in part)
         caption = (
             f"Transitions between the {MOST_TYPES} commonest types of system, from one generation "
-            f"to the next, with {run_count(runs[title] for title, _ in part)} in each panel. Types "
+            f"to the next, with {runs} in each panel. Types "
             "stand from left to right by number of terms. A box gives the share of all steps that "
             "start in its type. An arrow is as wide as its share of all changes of type, and those "
             f"below {LEAST_SHARE:.0%} are left out. Rarer types are pooled as “other”, whose "
