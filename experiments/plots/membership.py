@@ -66,12 +66,15 @@ def membership_plot(
         raise InputError("these rows are not one learner's: each term needs each colour once.")
     terms = [str(name) for name in names]
     peaks = [central(space, curve >= curve.max() * TIE) for curve in membership]
+    callouts = []
     if is_line(space):
-        _draw_curves(ax, space, unique_hues, terms, membership, peaks, legend)
+        callouts = _draw_curves(ax, space, unique_hues, terms, membership, peaks)
     elif is_contoured(space, len(terms)):
-        _draw_contours(ax, space, terms, membership, peaks, legend)
+        callouts = _draw_contours(ax, space, terms, membership, peaks)
     else:
         _draw_rows(ax, space, terms, membership, legend)
+    if legend:
+        draw_callouts(ax, callouts, "top")
     if not terms:
         ax.text(0.5, 0.5, "No words", transform=ax.transAxes, ha="center", va="center")
     return ax
@@ -131,8 +134,7 @@ def _draw_curves(
     terms: list[str],
     membership: Floats,
     peaks: list[int],
-    legend: bool,
-) -> None:
+) -> list[Callout]:
     order = left_to_right(space)
     colours, membership = np.take(space.paint(unique_hues), order), membership[:, order]
     peaks = np.argsort(order)[peaks].tolist()
@@ -147,9 +149,7 @@ def _draw_curves(
     ax.set(ylim=(-0.08, 1.03), yticks=[0, 0.25, 0.5, 0.75, 1], ylabel="Membership (probability)")
     colour_axis(ax, space, unique_hues)
     highest_first = np.argsort(-membership.max(axis=1), kind="stable")
-    callouts = [Callout(terms[n], peaks[n], membership[n, peaks[n]]) for n in highest_first]
-    if legend:
-        draw_callouts(ax, callouts, "top")
+    return [Callout(terms[n], peaks[n], membership[n, peaks[n]]) for n in highest_first]
 
 
 def _draw_rows(ax: Axes, space: Space, terms: list[str], membership: Floats, legend: bool) -> None:
@@ -166,8 +166,8 @@ def _draw_rows(ax: Axes, space: Space, terms: list[str], membership: Floats, leg
 
 
 def _draw_contours(
-    ax: Axes, space: Space, terms: list[str], membership: Floats, peaks: list[int], legend: bool
-) -> None:
+    ax: Axes, space: Space, terms: list[str], membership: Floats, peaks: list[int]
+) -> list[Callout]:
     """Outline each term's membership on the grid. `peaks` has each one's best chip."""
     chips = space.layout.items
     empty = chips == EMPTY
@@ -191,9 +191,7 @@ def _draw_contours(
     )
     grid_axes(ax, space.layout)
     cells = space.layout.places[peaks]
-    callouts = [Callout(term, x, y) for term, (y, x) in zip(terms, cells, strict=True)]
-    if legend:
-        draw_callouts(ax, callouts, "top")
+    return [Callout(term, x, y) for term, (y, x) in zip(terms, cells, strict=True)]
 
 
 def _contour(ax: Axes, first: int, chips: Ints, curve: Floats, colour: Floats) -> None:
@@ -205,11 +203,6 @@ def _contour(ax: Axes, first: int, chips: Ints, curve: Floats, colour: Floats) -
     for level, dashes in zip(_CONTOURS, ("dashed", "solid"), strict=True):
         # Rounding must not lift a membership of exactly a half above it.
         if height.min() < level / TIE < height.max():
-            look: Look = {
-                "colors": [colour],
-                "linewidths": 0.7,
-                "linestyles": dashes,
-                "zorder": 1.5,
-            }
-            lines = ax.contour(first + x, y, height, [level / TIE], **look)
+            look: Look = {"colors": [colour], "linewidths": 0.7, "linestyles": dashes}
+            lines = ax.contour(first + x, y, height, [level / TIE], zorder=1.5, **look)
             lines.set_path_effects([withStroke(linewidth=1.3, foreground="white")])

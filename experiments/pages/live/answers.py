@@ -8,7 +8,7 @@ from pydantic import BaseModel, NonNegativeInt
 
 from huechain.experiments.config.keys import Document
 from huechain.experiments.errors import InputError, listing
-from huechain.experiments.pages.live.controls import Form
+from huechain.experiments.pages.live.form import Form
 from huechain.experiments.pages.live.run import EVERYONE, Example, LiveRun, taught
 from huechain.experiments.pages.live.settings import DEFAULTS, Choice, LiveConfig, Served
 from huechain.experiments.pages.picture import shown_space

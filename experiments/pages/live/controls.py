@@ -1,4 +1,4 @@
-"""The page's settings: a control for each key, made from its schema, and the form that holds them.
+"""The page's settings: a control for each key, made from its schema.
 
 The page can give numbers, colours of the space, and the choices that it was offered. No other text
 ever enters a config, since text could name a file or a plug-in.
@@ -7,7 +7,7 @@ ever enters a config, since text could name a file or a plug-in.
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal
@@ -15,21 +15,13 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from huechain.experiments.analysis import catalogue
-from huechain.experiments.config.components import ROLES, SPACE, choose_component
+from huechain.experiments.config.components import ROLES, SPACE, LearnerChoice, choose_component
 from huechain.experiments.config.inputs import SURVEY
 from huechain.experiments.config.keys import NAMED_TABLES, Document, flatten, shown
-from huechain.experiments.config.population import as_kind, introductions_of, speaks_as_written
+from huechain.experiments.config.population import as_kind, speaks_as_written
 from huechain.experiments.config.schema import ExperimentSettings, Schema, describe
-from huechain.experiments.config.setup import changes_by_generation
-from huechain.experiments.config.vary import read_vary
-from huechain.experiments.errors import InputError, counted, listing
-from huechain.experiments.pages.live.settings import (
-    NOT_RECORDED,
-    Choice,
-    LiveConfig,
-    Served,
-    outside_group,
-)
+from huechain.experiments.errors import InputError
+from huechain.experiments.pages.live.settings import NOT_RECORDED, LiveConfig, outside_group
 from huechain.learners import registry
 from huechain.learners.component import keys_of
 from huechain.learners.spaces.space import Space
@@ -47,12 +39,6 @@ _BUILT_IN_NAMES = {
     "start.system": ["random", "none", "untrained"],
     **{f"{role.section}.{role.key}": role.built_in for role in ROLES},
 }
-_MAIN = (
-    *("transmission.bottleneck", "population.size", "noise.colour", "transmission.invention"),
-    *("learner.kind", "learner.reliability", "transmission.production", "start.system"),
-    *("space.kind", "generations", "seed"),
-)
-"""The controls that come first."""
 
 
 @dataclass
@@ -190,8 +176,8 @@ def controls_of(config: LiveConfig) -> dict[str, Control]:
 def _every_control(config: LiveConfig) -> Iterator[Control]:
     settings = config.setup.settings
     seed = ExperimentSettings(seed=config.document["seed"])
-    yield from (each for each in _controls_in(seed, "") if each.key == "seed")
-    yield from (each for each in _controls_in(settings, "") if "description" in each.schema)
+    yield from _controls_in(seed, only=["seed"])
+    yield from (each for each in _controls_in(settings) if "description" in each.schema)
     yield from _controls_in(settings.space, "space.")
     yield from _learners_and_starts(config)
     yield from _own_keys_of_kinds(config)
@@ -208,11 +194,7 @@ def _learners_and_starts(config: LiveConfig) -> Iterator[Control]:
     inherited: dict[str, Control] = {}
     of_groups = []
     for group, learner, given in zip(setup.groups, setup.learners, as_given, strict=True):
-        controls = [
-            Control("learner.kind", "Learner", learner.kind, _KIND, "a learner"),
-            *_controls_in(learner.settings, "learner."),
-            *_controls_in(group.start, "start."),
-        ]
+        controls = [*_of_learner(learner), *_controls_in(group.start, "start.")]
         idle = {"learner": learner.idle, "start": group.start.unused()}
         for control in controls:
             section, _, name = control.key.partition(".")
@@ -223,11 +205,7 @@ def _learners_and_starts(config: LiveConfig) -> Iterator[Control]:
             if name not in given.get(section, {}) and is_best_yet:
                 inherited[control.key] = control
         if group.name:
-            own = [
-                each
-                for each in _controls_in(group, "")
-                if each.key in ("size", "contact", "frozen")
-            ]
+            own = _controls_in(group, only=["size", "contact", "frozen"])
             prefix = f"population.groups.{group.name}."
             of_groups += [replace(each, key=prefix + each.key) for each in (*own, *controls)]
     yield from inherited.values()
@@ -238,24 +216,30 @@ def _own_keys_of_kinds(config: LiveConfig) -> Iterator[Control]:
     """Each kind's share, and the keys in which the config has it differ."""
     settings, given = config.setup.settings, flatten(config.choice.document())
     for kind in settings.population.kinds:
-        prefix, learner = f"population.kinds.{kind.name}.", config.kind_in(kind.name).learner
-        whole = as_kind(settings, kind)
+        prefix, chosen = f"population.kinds.{kind.name}.", config.kind_in(kind.name)
+        space = choose_component(SPACE, as_kind(settings, kind), config.inputs).chosen
         for control in (
-            *(each for each in _controls_in(kind, "") if each.key == "share"),
-            *_controls_in(choose_component(SPACE, whole, config.inputs).chosen.settings, "space."),
-            Control("learner.kind", "Learner", learner.kind, _KIND, "a learner"),
-            *_controls_in(learner.settings, "learner."),
-            *_controls_in(
-                config.kind_in(kind.name).transmission(settings.transmission), "transmission."
-            ),
+            *_controls_in(kind, only=["share"]),
+            *_controls_in(space.settings, "space."),
+            *_of_learner(chosen.learner),
+            *_controls_in(chosen.transmission(settings.transmission), "transmission."),
         ):
             if prefix + control.key in given.keys() | config.setup.draw.values.keys():
                 yield replace(control, key=prefix + control.key)
 
 
-def _controls_in(settings: BaseModel, prefix: str) -> Iterator[Control]:
+def _of_learner(learner: LearnerChoice) -> Iterator[Control]:
+    yield Control("learner.kind", "Learner", learner.kind, _KIND, "a learner")
+    yield from _controls_in(learner.settings, "learner.")
+
+
+def _controls_in(
+    settings: BaseModel, prefix: str = "", only: Sequence[str] = ()
+) -> Iterator[Control]:
     values, root = settings.model_dump(mode="json", by_alias=True), _schema_of(type(settings))
     for name, key in keys_of(type(settings)).items():
+        if only and name not in only:
+            continue
         schema = root["properties"][name]
         # A plug-in's `Enum` is defined apart, and its values are needed for the menu.
         apart = root.get("$defs", {}).get(schema.get("$ref", "").rpartition("/")[2], {})
@@ -286,10 +270,11 @@ def _offered(control: Control, config: LiveConfig) -> list[tuple[Any, str]]:
     distinct = [value for place, value in enumerate(values) if value not in values[:place]]
     if len(distinct) == 1 and key not in _BUILT_IN_NAMES:
         return []
-    return [(value, _label(value, labels)) for value in distinct]
+    return [(value, label_of(value, labels)) for value in distinct]
 
 
-def _label(value: Any, labels: dict[str, str]) -> str:
+def label_of(value: Any, labels: dict[str, str]) -> str:
+    """How a menu shows a value."""
     return labels.get(value, value or "(none)") if isinstance(value, str) else shown(value)
 
 
@@ -308,149 +293,3 @@ def _labels_on_this_space(key: str, config: LiveConfig) -> dict[str, str]:
         name = survey.names.get(number, f"language {number}")
         labels[f"{SURVEY}{number}"] = f"{SURVEY}{number} ({name})"
     return labels
-
-
-class Form:
-    """The settings in one view: the experiment's menus, the main controls, and the rest."""
-
-    def __init__(self, config: LiveConfig, served: Served, view: str, group: str) -> None:
-        self.config, self.group = config, group
-        self._presets = {preset.name: preset for preset in served.presets}
-        self._is_lesson = view == "lesson"
-        self._controls = controls_of(config)
-        self._menus = self._menus_of(config.choice)
-
-    def described(self) -> Document:
-        """What the page needs to draw it."""
-        config, remarks = self.config, _remarks(self.config)
-        controls = [self._described(each, remarks.get(each.key, "")) for each in self._in_sight()]
-        can_run = not self._is_lesson and not config.refusal
-        return {
-            "experiment": config.choice.preset.name,
-            "menus": [self._described(menu) for menu in self._menus.values()],
-            "notes": config.choice.notes() + _introductions(config) if can_run else [],
-            "warnings": config.warnings,
-            "controls": controls,
-        }
-
-    def choice_after(self, key: str, text: str) -> Choice:
-        """The settings once a control holds some text, or `InputError`."""
-        choice, control = self.config.choice, self._menus.get(key) or self._controls.get(key)
-        if control is None:
-            raise InputError(f"{key} is not a setting of this page.")
-        value = control.parse(text, self.config.setup.space)
-        if key not in self._menus:
-            return choice.with_edits({key: value})
-        if key == "experiment":
-            return Choice.opening(self._presets[value])
-        if key == "condition":
-            return choice.with_condition(value)
-        return choice if value is None else choice.with_swept(key.removeprefix("sweep."), value)
-
-    def may_make_way(self, changed: str, keys: Iterable[str]) -> list[str]:
-        """The keys whose values may not block a change.
-
-        They are those that the user cannot see, and those that belong to a learner or a space
-        which the change replaces.
-        """
-        if changed == "experiment":
-            return []
-        changed = changed.removeprefix("sweep.")
-        of_the_old_kind = (changed.removesuffix("kind"),) if changed.endswith(".kind") else ()
-        in_sight = {control.key for control in self._in_sight()}
-        return [
-            key
-            for key in keys
-            if key != changed
-            and outside_group(key) != "name"
-            and (
-                key not in in_sight
-                or key.startswith(of_the_old_kind)
-                or (changed, outside_group(key)) == ("space.kind", "start.system")
-            )
-        ]
-
-    def _in_sight(self) -> list[Control]:
-        """In their order. A lesson has only the keys of its space and of its own learner."""
-        controls = list(self._controls.values())
-        if self._is_lesson:
-            of_the_kind = (
-                f"population.kinds.{self.group}.{each}." for each in ("space", "learner")
-            )
-            prefixes = ("space.", f"{self._taught}learner.", *of_the_kind, "seed")
-            controls = [each for each in controls if each.key.startswith(prefixes)]
-        places = {key: place for place, key in enumerate(_MAIN)}
-        return sorted(controls, key=lambda each: places.get(self._short(each.key), len(places)))
-
-    @property
-    def _taught(self) -> str:
-        """What begins the keys of the group whose learner is taught."""
-        group = self.config.kind_in(self.group).group.name
-        return f"population.groups.{group}." if self._is_lesson and group else ""
-
-    def _short(self, key: str) -> str:
-        return key.removeprefix(self._taught)
-
-    def _described(self, control: Control, remark: str = "") -> Document:
-        key = self._short(control.key)
-        parts = key.split(".")
-        section = parts[0] if outside_group(key) == key else f"{parts[1][:-1]} {parts[2]}"
-        return {
-            "key": control.key,
-            "section": "" if key in _MAIN else section,
-            "label": control.label,
-            "slider": control.slider,
-            "kind": control.kind,
-            "text": control.text,
-            "choices": list(control.choices.items()),
-            "help": control.schema.get("description", ""),
-            "remark": f"No effect: {control.idle}." if control.idle else remark,
-            "idle": bool(control.idle),
-        }
-
-    def _menus_of(self, choice: Choice) -> dict[str, Control]:
-        """One for the experiments, one for the conditions, and one for each swept key."""
-        design, menus = choice.preset.design, {}
-
-        def add(key: str, label: str, value: Any, options: dict[Any, str], about: str = "") -> None:
-            schema, offered = {"description": about}, list(options.items())
-            menus[key] = Control(key, label, value, schema, "a choice", offered=offered)
-
-        names = {name: name for name in self._presets}
-        add("experiment", "Experiment", choice.preset.name, names, choice.preset.about)
-        if choice.condition:
-            add("condition", "Condition", choice.condition, {n: n for n in design.conditions})
-        for key, values in design.sweep.items():
-            options: dict[int | None, str] = {n: _label(v, {}) for n, v in enumerate(values)}
-            place = None if choice.is_edited(key) else choice.swept[key]
-            options.setdefault(place, "(set below)")
-            label = self._controls[key].label if key in self._controls else key
-            add(f"sweep.{key}", f"Swept: {label}", place, options)
-        return menus
-
-
-def _introductions(config: LiveConfig) -> list[str]:
-    """A sentence on each word that the schedule introduces."""
-    return [
-        f"At the end of generation {generation}, {100 * word.speakers:g}% of the adults"
-        f"{f' of {word.group}' if word.group else ''} hear “{word.term}” "
-        f"{counted(word.examples, 'time')} each, for {listing(word.colours)}."
-        for generation, words in introductions_of(config.setup.settings).items()
-        for word in words
-    ]
-
-
-def _remarks(config: LiveConfig) -> dict[str, str]:
-    """What there is to say of each key that the run drew, or that the schedule changes."""
-    settings = config.setup.settings
-    remarks = {
-        one.key: f"Each run draws it, {one}. Another seed draws again, and a change here fixes it."
-        for one in read_vary(settings.vary)
-    }
-    changes: dict[str, list[str]] = {}
-    for generation, values in changes_by_generation(settings.schedule).items():
-        for key, value in values.items():
-            changes.setdefault(key, []).append(f"{shown(value)} from generation {generation}")
-    for key, then in changes.items():
-        remarks[key] = f"{remarks.get(key, '')} The schedule makes it {', '.join(then)}.".lstrip()
-    return remarks
