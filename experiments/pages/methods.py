@@ -23,7 +23,7 @@ from huechain.experiments.pages.clauses import (
     over_conditions,
     over_time,
 )
-from huechain.experiments.pages.drawn import timeline_with_ranges
+from huechain.experiments.pages.drawn import at_both_ends, timeline_with_ranges
 from huechain.experiments.pages.methods_clauses import MethodsWording
 from huechain.experiments.plots.experiment import Condition, StoredExperiment
 from huechain.experiments.readers.published import source_of
@@ -155,7 +155,8 @@ def _design(results: Results, conditions: Sequence[Condition], all_teach: bool) 
 
 def _values(settings: RunSettings, space: Space, plugins: Mapping[str, Document]) -> Document:
     """Every setting by its dotted key. A group's or kind's go by its name and by its place."""
-    values = stored_values(settings, space, plugins)[0]
+    # Pydantic warns of a `Drawn` number, so one end stands in until the range replaces it below.
+    values = stored_values(at_both_ends(settings)[1], space, plugins)[0]
     for tables in ("groups", "kinds"):
         for place, table in enumerate(getattr(settings.population, tables)):
             named, placed = (f"population.{tables}.{each}." for each in (table.name, place))

@@ -95,6 +95,16 @@ def test_laboratory_chains_on_a_taxonomy():
     assert text.endswith(f"\n\n{references.XU_TENENBAUM}\n")
 
 
+def test_sharpness_is_not_stated_where_examples_of_each_term_replace_the_rule():
+    conditions = [
+        {"name": "each", "transmission.examples_per_term": 3},
+        {"name": "match", "transmission.sharpness": 2},
+    ]
+    text = methods(transmission={"fixed_terms": True, "production": "match"}, conditions=conditions)
+    assert "In the condition “match”, scores were raised to the power 2" in text
+    assert text.count("scores were raised") == 1
+
+
 def test_a_lone_agent_has_no_network_and_no_partner():
     text = methods(population={"size": 1}, communication={"rounds": 1})
     assert "The population had 1 agent. Over time" in text

@@ -62,6 +62,7 @@ def methods(ranges, wcs=None, **config):
         ({"schedule.0.introduce.examples": (2, 7)}, {"schedule": [WORD]}),
     ],
 )
+@pytest.mark.filterwarnings("error:Pydantic serializer")
 def test_the_methods_give_a_range_wherever_they_would_give_the_value(
     made_up_survey, ranges, config
 ):
