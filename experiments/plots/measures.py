@@ -21,7 +21,7 @@ from huechain.experiments.plots.legends import (
     require_columns,
 )
 from huechain.experiments.plots.lettering import label_axes, points, text_width, with_unit
-from huechain.experiments.plots.style import Look, axes_or_current, whole_numbers
+from huechain.experiments.plots.style import Look, axes_or_current, colour_bar, whole_numbers
 from huechain.learners.arrays import Floats
 
 _MARKERS_A_LINE = 5
@@ -235,7 +235,7 @@ def draw_heat(
     ax.spines[:].set_visible(False)
     width, height = points(ax)
     if legend:
-        ax.figure.colorbar(mesh, ax=ax, label=with_unit(label, height))
+        colour_bar(ax, mesh, label=with_unit(label, height))
     name_axis(ax, *_ticks(columns, x, width))
     ax.set_yticks(*_ticks(rows[::-1], y, height))
     label_axes(ax, heading(x), heading(y))

@@ -30,6 +30,7 @@ from huechain.experiments.plots.style import (
     Look,
     Width,
     axes_or_current,
+    colour_bar,
     encoded,
     paper_style,
     settle,
@@ -158,7 +159,7 @@ def _draw_rows(ax: Axes, space: Space, terms: list[str], membership: Floats, leg
             membership, "YlGnBu", vmin=0, vmax=1, aspect="auto", interpolation="nearest"
         )
         if legend:
-            ax.figure.colorbar(image, ax=ax, label="Membership")
+            colour_bar(ax, image, label="Membership")
     rows = range(0, len(terms), 1 + len(terms) // (_MOST_ROWS + 1))
     ax.set_yticks(rows, map(literal, shortened(terms[row] for row in rows)))
     ax.set_ylabel("Term")

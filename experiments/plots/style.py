@@ -9,6 +9,7 @@ from typing import Any, Literal
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure, SubplotParams
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
@@ -162,6 +163,17 @@ def axes_or_current(ax: Axes | None) -> Axes:
     import matplotlib.pyplot as plt
 
     return plt.gca()
+
+
+def colour_bar(ax: Axes, shaded: ScalarMappable, **options: Any) -> None:
+    """Put the scale of an image or a mesh beside its axes, in vector graphics.
+
+    As pixels, each bar would hold a canvas as large as the whole figure until the file is written.
+    """
+    shades = ax.figure.colorbar(shaded, ax=ax, **options).solids
+    assert shades is not None
+    # Edges in the shades' own colours close the seams that PDF viewers show between them.
+    shades.set(rasterized=False, edgecolor="face", linewidth=0.2)
 
 
 def whole_numbers(most: int = 5) -> MaxNLocator:

@@ -14,7 +14,7 @@ from huechain.experiments.errors import InputError
 from huechain.experiments.plots.legends import Hue, labelled_legend, require_columns
 from huechain.experiments.plots.lettering import label_axes, literal, points, wrapped
 from huechain.experiments.plots.maps import grid_axes
-from huechain.experiments.plots.style import Look, axes_or_current, whole_numbers
+from huechain.experiments.plots.style import Look, axes_or_current, colour_bar, whole_numbers
 from huechain.learners.spaces.space import Layout
 
 _PLANE = ["complexity", "accuracy"]
@@ -132,5 +132,5 @@ def best_examples_plot(
     if legend:
         beyond = "max" if counts.max() > most else "neither"
         ticks = whole_numbers(4)
-        ax.figure.colorbar(image, ax=ax, label="Choices", extend=beyond, ticks=ticks, pad=0.02)
+        colour_bar(ax, image, label="Choices", extend=beyond, ticks=ticks, pad=0.02)
     return ax
