@@ -5,7 +5,8 @@
 Words choose the rows whose names hold them. `--quick` takes fewer and shorter turns at the first
 three rows, in about a minute. `--python` names an environment that has the commit already.
 A ratio above 1 is in this checkout's favour. The chips need the World Color Survey.
-Compiling raises the peak of memory, so read that from a second call.
+Compiling raises the peak of memory, so read that from a second call. `commands.py` compares whole
+commands.
 """
 
 import argparse
@@ -14,12 +15,11 @@ import os
 import statistics
 import subprocess
 import sys
-import time
 import venv
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-ROUNDS, COMMAND_ROUNDS, SECONDS_A_TURN = 7, 3, 1.5
+ROUNDS, SECONDS_A_TURN = 7, 1.5
 QUICK_ROUNDS, QUICK_SECONDS, QUICK_ROWS = 5, 1.0, ["defaults", "overlapping", "chips"]
 
 _HUES_40 = {"space.hues": 40, "learner.salient_hues": [7, 19, 26, 30], "learner.reliability": 0.5}
@@ -80,19 +80,6 @@ class Version:
             runs *= 4
         return max(4, round(runs * seconds_a_turn / seconds))
 
-    def first_command(self, compiled):
-        """Wall seconds and peak megabytes of `huechain run bottleneck`, on every core."""
-        with TemporaryDirectory() as folder:
-            cache = {} if compiled else {"NUMBA_CACHE_DIR": str(Path(folder, "kernels"))}
-            command = [self.python, "-m", "huechain.experiments", "run", "bottleneck"]
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            began = time.perf_counter()
-            process = subprocess.Popen(command, cwd=folder, env=os.environ | cache, **quiet)
-            _, status, usage = os.wait4(process.pid, 0)
-            assert status == 0
-            megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-            return time.perf_counter() - began, megabytes
-
 
 def install(commit, scratch):
     venv.create(scratch / "venv", with_pip=True)
@@ -129,13 +116,6 @@ def compare(versions, words, rounds, seconds_a_turn):
         ]
         report(label, pairs, "ms of CPU a further run")
         report("  the peak memory so far", [[version.peak for version in versions]], "MB")
-    for label, compiled in (("command, the first time", False), ("command, again", True)):
-        if wanted(label):
-            turns = [
-                [each.first_command(compiled) for each in versions] for _ in range(COMMAND_ROUNDS)
-            ]
-            report(label, [[seconds for seconds, _ in pair] for pair in turns], "s of wall time")
-            report("  its peak memory", [[size for _, size in pair] for pair in turns], "MB")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """Times whole commands, from the start of the process to its exit, and their peak memory.
 
-    python benchmarks/commands.py [--against OTHER/bin/huechain] [--repeats 2]
+    python benchmarks/commands.py [--against OTHER/bin/huechain] [--repeats 2] [--compiling]
 
 The commands are the tutorial's `run`, `run fitted` (which needs the survey), and `report` on the
 tutorial's folder, whose figures are drawn. Two installs take turns, and the best time of each
 counts. An untimed run comes first, so compiling and the survey's frontier are not in the times.
+With `--compiling` every command compiles afresh, as the first after an install does.
 Memory is that of the command and all its workers together, sampled 20 times a second. Pages that
 processes share count once for each, as `top` shows them.
 """
@@ -44,13 +45,18 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost_of(command: list[str], folder: Path) -> Cost:
+def cost_of(command: list[str], folder: Path, compiling: bool = False) -> Cost:
     """Run a command in a folder. It must succeed."""
-    # A forced BLAS kernel would slow one install more than another.
-    os.environ.pop("OPENBLAS_CORETYPE", None)
-    with TemporaryFile() as messages:
+    # A forced BLAS kernel, or a lack of bytecode, would slow one install more than another.
+    unfair = "OPENBLAS_CORETYPE", "PYTHONDONTWRITEBYTECODE"
+    env = {name: value for name, value in os.environ.items() if name not in unfair}
+    with TemporaryFile() as messages, TemporaryDirectory() as kernels:
+        if compiling:
+            env["NUMBA_CACHE_DIR"] = kernels
         began, peak, cpu = time.perf_counter(), 0, {}
-        process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=messages)
+        process = psutil.Popen(
+            command, cwd=folder, env=env, stdout=subprocess.DEVNULL, stderr=messages
+        )
         while process.poll() is None:
             # A process may end while it is being looked at.
             with suppress(psutil.Error):
@@ -65,21 +71,24 @@ def cost_of(command: list[str], folder: Path) -> Cost:
     return Cost(seconds, sum(cpu.values()), peak / 2**20)
 
 
-def measure(installs: list[str], commands: list[str], repeats: int) -> dict[str, list[Cost]]:
+def measure(
+    installs: list[str], commands: list[str], repeats: int, compiling: bool
+) -> dict[str, list[Cost]]:
     """For each command, each install's least time and greatest memory."""
     costs = {command: [[] for _ in installs] for command in commands}
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "noise.toml").write_text(TUTORIAL)
         for install in installs:
-            cost_of([install, *RUN.split(), *FEWER_RUNS, "--no-figures"], folder)
+            cost_of([install, *RUN.split(), *FEWER_RUNS], folder)
             if FITTED in commands:
                 cost_of([install, *FITTED.split(), *FEWER_RUNS], folder)
             shutil.rmtree(folder / "results")
         for _ in range(repeats):
             for place, install in enumerate(installs):
                 for command in commands:
-                    costs[command][place].append(cost_of([install, *command.split()], folder))
+                    cost = cost_of([install, *command.split()], folder, compiling)
+                    costs[command][place].append(cost)
                 shutil.rmtree(folder / "results")
     return {
         command: [min(each)._replace(megabytes=max(c.megabytes for c in each)) for each in found]
@@ -91,6 +100,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--against", type=Path, help="another install's `huechain`")
     parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--compiling", action="store_true")
     parser.add_argument("--no-survey", action="store_true", help=f"leave out `{FITTED}`")
     options = parser.parse_args()
     installs = [shutil.which("huechain", path=Path(sys.executable).parent)]
@@ -104,7 +114,8 @@ def main() -> None:
             sys.exit(f"{error} Or add --no-survey.")
         commands.append(FITTED)
     print(f"{psutil.cpu_count()} cores, load {psutil.getloadavg()[0]:.1f} at the start")
-    for command, (ours, *others) in measure(installs, commands, options.repeats).items():
+    costs = measure(installs, commands, options.repeats, options.compiling)
+    for command, (ours, *others) in costs.items():
         print(f"huechain {command}")
         for name, cost in zip(("this", "other"), (ours, *others), strict=False):
             print(
