@@ -226,6 +226,7 @@ def test_a_doubtful_introduction_earns_a_warning(word, message):
         build_model(SMALL | introducing(**word))
 
 
+@pytest.mark.slow
 def test_loanword_spreads_only_with_contact_and_its_control_stays_apinaye(shared_data):
     survey = shared_data / "wcs"
     results = simulate(

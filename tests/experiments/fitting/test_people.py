@@ -48,6 +48,7 @@ DESIGNS = {
 
 
 @pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.slow
 def test_the_model_that_made_a_labs_data_has_no_gap_from_them(fit, imported, table, design):
     measures = ["n_terms", "complexity", "change"]
     aim = SHORT | {"target": imported(DESIGNS[design](table)), "by": measures}

@@ -73,6 +73,7 @@ def learners(imported, chains):
 
 
 @pytest.mark.parametrize("by", ["energy", "distance", "[complexity,change]"])
+@pytest.mark.slow
 def test_the_model_that_made_the_target_comes_first(rank, rivals, by):
     found = rank(rivals, f"fit.by={by}")
     scores = found.scores

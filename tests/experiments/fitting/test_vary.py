@@ -74,6 +74,7 @@ def test_sensitivity_to_an_end(ends, tmp_path):
     assert set(found.indices["key"]) == {LOW, HIGH, "chance"}
 
 
+@pytest.mark.slow
 def test_rivals_share_what_they_can_use_and_may_fix_it_or_draw_more(ends, tmp_path):
     decay = {"vary.learner.decay.high": {"low": 0.5, "high": 2}}
     conditions = [

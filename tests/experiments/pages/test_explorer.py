@@ -14,6 +14,8 @@ from huechain.experiments.plots.experiment import StoredExperiment
 from huechain.experiments.plots.map_figures import map_figures
 from huechain.experiments.readers.wcs import load_survey
 
+pytestmark = pytest.mark.slow
+
 
 def run_of(results, **values):
     runs = results.runs

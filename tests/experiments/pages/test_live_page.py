@@ -13,6 +13,8 @@ from selenium.webdriver import Keys
 
 from huechain.experiments import compare, learn, list_experiments, load_results, simulate
 
+pytestmark = pytest.mark.slow
+
 AWKWARD = ["<img src=x onerror=console.error(1)>", "</script>", "$x^$ &amp; 红"]
 CONFIG = f"""
 generations = 8
@@ -280,7 +282,6 @@ def test_stability_opens_where_english_lasts_with_kept_in_sight_and_new_words_ma
         assert {is_new[hue] for hue in within} == {True, False}
 
 
-@pytest.mark.slow
 def test_teaching_reaches_the_neural_learner(live, made_up_survey):
     with live() as page:
         page.click("#show-lesson")
@@ -301,7 +302,6 @@ def test_teaching_reaches_the_neural_learner(live, made_up_survey):
         assert "fixed_terms" in page.text("#refusal")
 
 
-@pytest.mark.slow
 def test_teaching_does_not_wait_for_the_population_and_loses_no_click_when_that_stops(live):
     with live() as page:
         page.step()
@@ -379,7 +379,6 @@ def test_a_message_outlasts_the_click_that_caused_it_and_no_more(live):
         assert page.text("#status") == ""
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "noun", "to_the_right"),
     [("grid", "item", "5"), ("vowels:Vowels", "vowel", "i"), ("vowels:Ring", "vowel", "e")],
@@ -409,7 +408,6 @@ def test_any_space_is_shown_and_taught_by_its_own_layout_and_noun(
         assert f"Membership of {noun} {label}" in page.text("#lesson-learner thead")
 
 
-@pytest.mark.slow
 def test_users_text_stays_text_and_fits_a_phone(live, tmp_path):
     with live(PHONE) as page:
         assert page.texts("#terms bdi") == page.texts("#agent-learner bdi") == AWKWARD
@@ -437,7 +435,6 @@ def test_it_listens_on_loopback_and_connects_to_nothing(live, server):
     assert {each.laddr for each in sockets} == set(listening)
 
 
-@pytest.mark.slow
 def test_pause_holds_the_run_and_a_change_during_play_does_not(live, tmp_path):
     with live() as page:
         page.set("generations", 1500)
@@ -457,7 +454,6 @@ def test_pause_holds_the_run_and_a_change_during_play_does_not(live, tmp_path):
         assert (page.generation, page.value("seed")) == (0, "0")
 
 
-@pytest.mark.slow
 def test_a_tab_that_is_left_gives_up_its_process_and_back_starts_afresh(live, server):
     with live() as page:
         page.set("seed", 3)
@@ -470,7 +466,6 @@ def test_a_tab_that_is_left_gives_up_its_process_and_back_starts_afresh(live, se
         assert (page.generation, page.value("seed"), len(workers_of(server))) == (2, "0", 1)
 
 
-@pytest.mark.slow
 def test_a_process_that_dies_is_replaced(live, server):
     with live() as page:
         page.step(2)
@@ -484,7 +479,6 @@ def test_a_process_that_dies_is_replaced(live, server):
         assert page.measures == before
 
 
-@pytest.mark.slow
 def test_on_chips_it_names_the_nearest_language(live, tmp_path, made_up_survey):
     with live(PHONE) as page:
         assert page.texts(f"{control('experiment')} option") == [
@@ -522,7 +516,6 @@ def test_on_chips_it_names_the_nearest_language(live, tmp_path, made_up_survey):
         assert taught[2] == f"{curve[space.index(taught[1])]:.3f}"
 
 
-@pytest.mark.slow
 def test_without_the_survey_it_says_what_it_lacks(browse, run, made_up_survey):
     stored = run(wcs=made_up_survey, space={"kind": "chips"}).path / "config.toml"
     with serving(stored) as server, browse(server.address) as page:
@@ -537,7 +530,6 @@ def test_without_the_survey_it_says_what_it_lacks(browse, run, made_up_survey):
         page.wait_until(lambda: "server has stopped" in page.text("#status"))
 
 
-@pytest.mark.slow
 def test_a_taxonomy_is_shown_as_tiles(live, tmp_path):
     with live(PHONE) as page:
         page.set("experiment", "chain")
@@ -551,7 +543,6 @@ def test_a_taxonomy_is_shown_as_tiles(live, tmp_path):
         )
 
 
-@pytest.mark.slow
 def test_the_keyboard_alone_works_every_part(live):
     def press(*keys):
         page.press(*keys)
@@ -590,7 +581,6 @@ def test_the_keyboard_alone_works_every_part(live):
         assert page.table("#lesson-learner")[0][:2] == ["wug", "1"]
 
 
-@pytest.mark.slow
 def test_a_large_setting_can_be_stopped_and_holds_up_no_other_tab(live, server, tmp_path):
     with live() as page:
         page.step(2)

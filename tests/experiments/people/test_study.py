@@ -33,6 +33,7 @@ def test_the_real_languages_hold(shared_data):
 
 
 @pytest.mark.parametrize("name", ["scorecard", "foci"])
+@pytest.mark.slow
 def test_the_surveys_own_figures_hold_and_an_invented_surveys_do_not(
     name, made_up_survey, shared_data, tmp_path
 ):

@@ -151,6 +151,7 @@ def test_types_stand_beside_the_control_or_a_warning(run, figures, clear, contro
     assert ("No control" in found["types"].caption) != control
 
 
+@pytest.mark.slow
 def test_the_figures_beside_the_survey_are_those_of_compare(
     laboratory, made_up_survey, figures, clear
 ):

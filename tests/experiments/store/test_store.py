@@ -1,5 +1,6 @@
 import gc
 import json
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -48,8 +49,9 @@ def test_finished_work_is_freed_though_the_collector_seldom_runs(config, tmp_pat
     """A sweep holds no finished model, and a session only the tables of its last experiment."""
 
     def alive():
-        kinds = ColourModel, Blueprint, Posterior, Space
-        return [sum(issubclass(type(each), kind) for each in gc.get_objects()) for kind in kinds]
+        counts = Counter(map(type, gc.get_objects()))
+        watched = ColourModel, Blueprint, Posterior, Space
+        return {kind: count for kind, count in counts.items() if issubclass(kind, watched)}
 
     def experiment():
         run(config | {"replicates": 6, "generations": 2}, tmp_path)

@@ -116,6 +116,7 @@ def keys_that_leave_the_search(plan, config):
 
 
 @pytest.mark.parametrize(("name", "search"), SEARCHES.items())
+@pytest.mark.slow
 def test_a_fitted_experiment_is_a_point_of_its_search(name, search, survey_with_foci):
     fitted = flatten(tomllib.loads(show_experiment(name)))
     changed = keys_that_leave_the_search(load_plan(search, (), survey_with_foci), fitted)

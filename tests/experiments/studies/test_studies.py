@@ -17,17 +17,10 @@ QUICK = StudyRunner(workers=1, quick=True)
 
 
 NEED_THE_SURVEY = ("survey", "neural", "likeness", "scorecard", "foci", "people")
-SLOW = ("bottleneck", "prior", "teachers", "typology")
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=[pytest.mark.slow] if name in SLOW else [])
-        for name in STUDIES
-        if name not in NEED_THE_SURVEY
-    ],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name in STUDIES if name not in NEED_THE_SURVEY])
 def test_a_study_holds_and_writes_its_table_and_figure(name, tmp_path):
     table = write_study(name, find_study(name), QUICK, tmp_path)
     judged = table.dropna(subset="holds")
