@@ -60,9 +60,10 @@ def batch_of(learners: Sequence[Learner]) -> Batch | None:
     Gives `None` if counting would lose something: a further column, or a hue between whole ones.
     """
     space, known = learners[0].space, [learner._known for learner in learners]
-    terms, each_colours, *further = zip(*[learner.examples for learner in learners], strict=True)
-    if [column for columns in further for column in columns if column is not None]:
+    examples = [learner.examples for learner in learners]
+    if not all(each.plain for each in examples):
         return None
+    terms, each_colours, *_ = zip(*examples, strict=True)
     if learners[0].real_hues:
         hues = np.concatenate(each_colours)
         if not ((hues % 1 == 0) & (hues >= 0) & (hues < space.size)).all():

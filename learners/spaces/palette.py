@@ -82,6 +82,7 @@ class Perception(Section):
         off_clause="",
         ge=0,
     )
+    # Past 1, hues would change places.
     hue_pull: Share = setting(
         0.0,
         "Hue pull",
